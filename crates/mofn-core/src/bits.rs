@@ -1,0 +1,126 @@
+//! Sets of rows.
+
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
+
+/// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bits(Vec<u64>);
+
+impl Bits {
+    /// The empty set, with room for `rows` rows.
+    pub fn empty(rows: usize) -> Self {
+        Self(vec![0; rows.div_ceil(64)])
+    }
+
+    /// The set in which row `64 * i + j` is bit `j` of word `i`.
+    pub fn from_words(words: Vec<u64>) -> Self {
+        Self(words)
+    }
+
+    /// The words that hold the set.
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    /// Adds a row, making room if there is none.
+    pub fn insert(&mut self, row: usize) {
+        if row / 64 >= self.0.len() {
+            self.0.resize(row / 64 + 1, 0);
+        }
+        self.0[row / 64] |= 1 << (row % 64);
+    }
+
+    /// Takes a row out.
+    pub fn remove(&mut self, row: usize) {
+        if let Some(word) = self.0.get_mut(row / 64) {
+            *word &= !(1 << (row % 64));
+        }
+    }
+
+    /// Whether `row` is in the set.
+    pub fn contains(&self, row: usize) -> bool {
+        self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+    }
+
+    /// How many rows it has.
+    pub fn count(&self) -> usize {
+        count_both(&self.0, &self.0) as usize
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    /// Whether the two sets share a row.
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
+    /// Whether every row of this set is in `other`, a set with as much room.
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(a, b)| a & !b == 0)
+    }
+
+    /// Its rows, in rising order.
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        self.0.iter().enumerate().flat_map(|(i, &word)| ones(word).map(move |bit| 64 * i + bit))
+    }
+}
+
+/// The places of the set bits of a word, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+vectorised! {
+    /// How many bits are set in both slices.
+    pub(crate) fn count_both(a: &[u64], b: &[u64]) -> u64 {
+        a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
+    }
+}
+
+macro_rules! set_operation {
+    ($trait:ident $method:ident, $assign_trait:ident $assign:ident, |$a:ident, $b:ident| $word:expr) => {
+        impl $assign_trait<&Bits> for Bits {
+            fn $assign(&mut self, other: &Bits) {
+                vectorised! {
+                    fn apply(words: &mut [u64], other: &[u64]) {
+                        for (word, &$b) in words.iter_mut().zip(other) {
+                            let $a = *word;
+                            *word = $word;
+                        }
+                    }
+                }
+                apply(&mut self.0, &other.0);
+            }
+        }
+
+        impl $trait<&Bits> for Bits {
+            type Output = Bits;
+
+            fn $method(mut self, other: &Bits) -> Bits {
+                self.$assign(other);
+                self
+            }
+        }
+
+        impl $trait for &Bits {
+            type Output = Bits;
+
+            fn $method(self, other: &Bits) -> Bits {
+                self.clone().$method(other)
+            }
+        }
+    };
+}
+
+set_operation!(BitAnd bitand, BitAndAssign bitand_assign, |a, b| a & b);
+set_operation!(BitOr bitor, BitOrAssign bitor_assign, |a, b| a | b);
+set_operation!(BitXor bitxor, BitXorAssign bitxor_assign, |a, b| a ^ b);
+set_operation!(Sub sub, SubAssign sub_assign, |a, b| a & !b);

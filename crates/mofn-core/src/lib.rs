@@ -1,0 +1,51 @@
+//! The vocabulary of the mofn rule learner: attributes, selectors, rules, tables and models.
+//!
+//! A [`Model`] is an ordered list of [`Rule`]s over a [`Schema`], and decides the rows of any
+//! [`Table`] that has the columns it mentions.
+//!
+//! ```
+//! use mofn_core::{Attribute, ClassId, Model, Rule, RuleList, Schema, Selector, Table, Target, Test};
+//!
+//! let mut schema = Schema::default();
+//! let age = schema.add_input(Attribute::numeric("age"))?;
+//! let rule = Rule::new(vec![Selector::new(age, Test::above(40.0))], ClassId::new(0));
+//! let rules = RuleList { rules: vec![rule], otherwise: ClassId::new(1) };
+//! let model = Model::new(schema, Target::new("risk", ["high", "low"]), rules)?;
+//!
+//! let table = Table::default().with_numeric("age", [35.0, 62.0])?;
+//! let labels: Vec<_> = model.predict(&table)?.iter().map(|&c| model.target().label(c)).collect();
+//! assert_eq!(labels, ["low", "high"]);
+//! # Ok::<(), mofn_core::Error>(())
+//! ```
+
+#[macro_use]
+mod simd;
+
+mod attribute;
+mod bits;
+mod column;
+mod definition;
+mod error;
+mod evaluator;
+mod examples;
+pub mod limits;
+mod model;
+mod reading;
+mod rule;
+mod schema;
+mod selector;
+mod table;
+
+pub use attribute::{Attribute, AttributeId, ClassId, Domain, Target};
+pub use bits::Bits;
+pub use column::{Codes, Column};
+pub use definition::{Case, Definition, Operation};
+pub use error::{Error, Nearest};
+pub use evaluator::{Block, Evaluator};
+pub use examples::{Examples, Weights};
+pub use model::{CountRecord, Model, Record, RoundSummary, RuleRecord, Statistics};
+pub use reading::Reading;
+pub use rule::{Rule, RuleList};
+pub use schema::Schema;
+pub use selector::{Bound, Relation, Selector, Test};
+pub use table::Table;

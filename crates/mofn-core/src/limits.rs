@@ -1,0 +1,10 @@
+//! Limits on tables and models, far above real use.
+
+/// The most classes that a target may have.
+pub const CLASSES: usize = 1_000;
+/// The most rows in one table, which lets a row's number fit 32 bits with room to spare.
+pub const ROWS: usize = 1 << 30;
+/// The longest chain of definitions that rest on one another.
+pub const DEFINITION_DEPTH: usize = 32;
+/// The largest frequency of one row. Sums of frequencies stay exact well beyond it.
+pub const FREQUENCY: f64 = 1e12;

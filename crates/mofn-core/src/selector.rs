@@ -1,0 +1,217 @@
+//! Selectors: the conditions that rules and counts are made of.
+
+use serde::{Deserialize, Serialize};
+
+use crate::AttributeId;
+
+/// One end of a range.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bound {
+    /// Where the range ends.
+    pub value: f64,
+    /// Whether the end itself is in the range.
+    pub inclusive: bool,
+}
+
+impl Bound {
+    /// An end that is in the range.
+    pub const fn inclusive(value: f64) -> Self {
+        Self { value, inclusive: true }
+    }
+
+    /// An end that is not in the range.
+    pub const fn exclusive(value: f64) -> Self {
+        Self { value, inclusive: false }
+    }
+
+    /// The same cut, as the end of the range on its other side.
+    pub const fn flipped(self) -> Self {
+        Self { value: self.value, inclusive: !self.inclusive }
+    }
+}
+
+/// How two attributes compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    /// `=`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `<`
+    Less,
+    /// `<=`
+    AtMost,
+    /// `>`
+    Greater,
+    /// `>=`
+    AtLeast,
+}
+
+impl Relation {
+    /// Whether `a` stands in this relation to `b`. Neither may be missing.
+    #[inline(always)]
+    pub fn holds(self, a: f64, b: f64) -> bool {
+        match self {
+            Self::Equal => a == b,
+            Self::NotEqual => a != b,
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            Self::AtLeast => a >= b,
+        }
+    }
+
+    /// The relation that holds exactly where this one fails.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    /// Its sign in the rule language.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
+    }
+}
+
+/// What a selector asks of a cell that is not missing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Test {
+    /// It is one of these values of a discrete domain, listed in rising order. With no values this
+    /// fits any domain, and never holds.
+    In(Vec<u32>),
+    /// It is none of these, as a label never seen in training is. With no values this fits any
+    /// domain, and always holds.
+    NotIn(Vec<u32>),
+    /// It lies in a range of an ordered domain. At least one end is given.
+    Range {
+        /// The lower end, if there is one.
+        lower: Option<Bound>,
+        /// The upper end, if there is one.
+        upper: Option<Bound>,
+    },
+    /// It stands in a relation to the cell of another attribute. Labels compare as text.
+    Compare(Relation, AttributeId),
+}
+
+impl Test {
+    /// `> value`
+    pub const fn above(value: f64) -> Self {
+        Self::Range { lower: Some(Bound::exclusive(value)), upper: None }
+    }
+
+    /// `>= value`
+    pub const fn at_least(value: f64) -> Self {
+        Self::Range { lower: Some(Bound::inclusive(value)), upper: None }
+    }
+
+    /// `< value`
+    pub const fn below(value: f64) -> Self {
+        Self::Range { lower: None, upper: Some(Bound::exclusive(value)) }
+    }
+
+    /// `<= value`
+    pub const fn at_most(value: f64) -> Self {
+        Self::Range { lower: None, upper: Some(Bound::inclusive(value)) }
+    }
+
+    /// From `lower` to `upper`, both included.
+    pub const fn between(lower: f64, upper: f64) -> Self {
+        Self::Range { lower: Some(Bound::inclusive(lower)), upper: Some(Bound::inclusive(upper)) }
+    }
+
+    /// The least and the greatest `f64` that a range admits; everything, for another test.
+    #[inline(always)]
+    pub fn span(&self) -> (f64, f64) {
+        let Self::Range { lower, upper } = self else { return (f64::NEG_INFINITY, f64::INFINITY) };
+        let least = |b: Bound| if b.inclusive { b.value } else { b.value.next_up() };
+        let greatest = |b: Bound| if b.inclusive { b.value } else { b.value.next_down() };
+        (lower.map_or(f64::NEG_INFINITY, least), upper.map_or(f64::INFINITY, greatest))
+    }
+
+    /// Whether a value passes. A comparison needs two values, and passes none here.
+    #[inline]
+    pub fn admits(&self, value: f64) -> bool {
+        let listed = |values: &[u32]| value >= 0.0 && values.binary_search(&(value as u32)).is_ok();
+        match self {
+            Self::In(values) => listed(values),
+            Self::NotIn(values) => !value.is_nan() && !listed(values),
+            Self::Range { .. } => (self.span().0..=self.span().1).contains(&value),
+            Self::Compare(..) => false,
+        }
+    }
+}
+
+/// A condition on one attribute, such as `[age > 40]` or `[colour = red, blue]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Selector {
+    /// The attribute that it looks at.
+    pub attribute: AttributeId,
+    /// What it asks of a cell that is not missing.
+    pub test: Test,
+    /// Whether it holds where the cell, or either cell of a comparison, is missing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub missing: bool,
+}
+
+impl Selector {
+    /// A selector that a missing cell does not satisfy.
+    pub const fn new(attribute: AttributeId, test: Test) -> Self {
+        Self { attribute, test, missing: false }
+    }
+
+    /// `[attribute = value]`, on a discrete attribute.
+    pub fn equals(attribute: AttributeId, value: u32) -> Self {
+        Self::new(attribute, Test::In(vec![value]))
+    }
+
+    /// Whether it holds for a cell of its attribute. See [`Test::admits`] for comparisons.
+    #[inline]
+    pub fn admits(&self, cell: f64) -> bool {
+        if cell.is_nan() { self.missing } else { self.test.admits(cell) }
+    }
+
+    /// The selector that holds on exactly the other training rows. A two-sided range has none.
+    pub fn negated(&self) -> Option<Self> {
+        let test = match &self.test {
+            Test::In(values) => Test::NotIn(values.clone()),
+            Test::NotIn(values) => Test::In(values.clone()),
+            Test::Range { lower: Some(_), upper: Some(_) } => return None,
+            Test::Range { lower, upper } => {
+                Test::Range { lower: upper.map(Bound::flipped), upper: lower.map(Bound::flipped) }
+            }
+            Test::Compare(relation, other) => Test::Compare(relation.negated(), *other),
+        };
+        Some(Self { attribute: self.attribute, test, missing: !self.missing })
+    }
+
+    /// The one or two attributes that it looks at.
+    pub fn attributes(&self) -> impl Iterator<Item = AttributeId> + use<> {
+        let other = if let Test::Compare(_, other) = self.test { Some(other) } else { None };
+        [self.attribute].into_iter().chain(other)
+    }
+
+    /// Gives its attributes new identifiers.
+    pub fn renumber(&mut self, new: impl Fn(AttributeId) -> AttributeId) {
+        self.attribute = new(self.attribute);
+        if let Test::Compare(_, other) = &mut self.test {
+            *other = new(*other);
+        }
+    }
+}
