@@ -44,7 +44,7 @@ pub use error::{Error, Nearest};
 pub use evaluator::{Block, Evaluator};
 pub use examples::{Examples, Weights};
 pub use model::{CountRecord, Model, Record, RoundSummary, RuleRecord, Statistics};
-pub use reading::Reading;
+pub use reading::{DateOrder, Reading};
 pub use rule::{Rule, RuleList};
 pub use schema::Schema;
 pub use selector::{Bound, Relation, Selector, Test};

@@ -2,22 +2,123 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Which number comes first in a date such as `01/02/2024`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    /// 1 February.
+    DayFirst,
+    /// 2 January.
+    MonthFirst,
+}
+
 /// The spellings that a column accepts. It is part of the model, so that prediction never guesses.
+///
+/// A label is read in three steps, which an export must take too:
+///
+/// 1. [`PADDING`](Self::PADDING) is trimmed from both ends.
+/// 2. The cell is missing if it is exactly one of [`missing_labels`](Self::missing_labels).
+/// 3. It is the label with the same [`key`](Self::key). Put another way, it is among the label's
+///    [`spellings`](Self::spellings), once in lower case if [`any_case`](Self::any_case) is set.
+///
+/// Numbers and dates that are already typed, as in a database, need no reading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reading {
     /// Labels match whatever their ASCII letter case, as is safe for words such as yes and no.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub any_case: bool,
+    /// Labels are whole numbers, and match with or without a final `.0`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub whole_numbers: bool,
+    /// Numbers in text have a decimal comma, so `1,234` is a little over one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub decimal_comma: bool,
+    /// Numbers in text group their thousands with the other mark: `1,234`, or `1.234` under
+    /// [`decimal_comma`](Self::decimal_comma). Without it such a cell is refused as ambiguous.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub thousands: bool,
+    /// How `01/02/2024` is read. Without it such a cell is refused as ambiguous.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
+    /// Words that mean a missing value here, beyond the usual ones. They match exactly, and none
+    /// is a number.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 impl Reading {
+    /// What is trimmed from both ends of every cell: space, tab, line ends and no-break space.
+    pub const PADDING: [char; 5] = [' ', '\t', '\r', '\n', '\u{a0}'];
+
+    /// The name of each switch in a file of rules: every field but [`missing`](Self::missing).
+    pub const WORDS: [&'static str; 6] =
+        ["any-case", "whole-numbers", "decimal-comma", "thousands", "day-first", "month-first"];
+
     /// Whether cells are read in the plain way.
     pub fn is_plain(&self) -> bool {
         *self == Self::default()
     }
 
+    /// Those of [`WORDS`](Self::WORDS) that are on.
+    pub fn words(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let on = [
+            self.any_case,
+            self.whole_numbers,
+            self.decimal_comma,
+            self.thousands,
+            self.date_order == Some(DateOrder::DayFirst),
+            self.date_order == Some(DateOrder::MonthFirst),
+        ];
+        Self::WORDS.into_iter().zip(on).filter_map(|(word, on)| on.then_some(word))
+    }
+
+    /// Turns on the switch called `word`, and says whether it is one of [`WORDS`](Self::WORDS).
+    pub fn turn_on(&mut self, word: &str) -> bool {
+        match word {
+            "any-case" => self.any_case = true,
+            "whole-numbers" => self.whole_numbers = true,
+            "decimal-comma" => self.decimal_comma = true,
+            "thousands" => self.thousands = true,
+            "day-first" => self.date_order = Some(DateOrder::DayFirst),
+            "month-first" => self.date_order = Some(DateOrder::MonthFirst),
+            _ => return false,
+        }
+        true
+    }
+
+    /// The trimmed cells that are missing in a column with these `labels`: an empty one, `?` unless
+    /// that is a label, and the words of [`missing`](Self::missing).
+    pub fn missing_labels(&self, labels: &[String]) -> Vec<&str> {
+        let question = labels.iter().all(|label| label != "?").then_some("?");
+        [""].into_iter().chain(question).chain(self.missing.iter().map(String::as_str)).collect()
+    }
+
     /// The form in which two spellings of one label are equal.
     pub fn key(&self, label: &str) -> String {
+        let label = label.strip_suffix(".0").filter(|_| self.whole_numbers).unwrap_or(label);
         if self.any_case { label.to_ascii_lowercase() } else { label.to_owned() }
+    }
+
+    /// The trimmed cells that are read as `label`; in lower case under [`any_case`](Self::any_case).
+    pub fn spellings(&self, label: &str) -> Vec<String> {
+        let key = self.key(label);
+        let with_point = self.whole_numbers.then(|| format!("{key}.0"));
+        [key].into_iter().chain(with_point).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_word_turns_on_its_own_switch() {
+        for word in Reading::WORDS {
+            let mut reading = Reading::default();
+            assert!(reading.turn_on(word));
+            assert_eq!(reading.words().collect::<Vec<_>>(), [word]);
+        }
+        assert!(!Reading::default().turn_on("loud"));
     }
 }
