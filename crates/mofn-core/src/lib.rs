@@ -28,6 +28,7 @@ mod definition;
 mod error;
 mod evaluator;
 mod examples;
+pub mod language;
 pub mod limits;
 mod model;
 mod reading;

@@ -1,0 +1,226 @@
+//! The layout of a whole model.
+
+use std::fmt::{self, Write};
+
+use super::literal::{self, counted, number_text, percent_text, rows_text};
+use super::{DefinitionSummary, LevelSummary, RuleSummary, Summary};
+use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Selector, Target};
+
+/// Where long rules and lists are wrapped.
+const WIDTH: usize = 100;
+/// The widest rule that leaves room for its statistics beside it.
+const BESIDE: usize = 60;
+/// The longest heading of a rule that the others are padded to line up with.
+const ALIGNED_HEAD: usize = 40;
+/// The most labels that a nominal column lists. Rules decide alike without the list, so a longer
+/// one is left out.
+const LISTED_LABELS: usize = 12;
+/// The most classes that get a column each in a count's table, or a mention in one of its rows.
+const TABLED_CLASSES: usize = 4;
+
+impl Schema {
+    /// Rules and the definitions that they need, with no statistics or declarations.
+    pub fn rules_text(&self, target: &Target, list: &RuleList) -> String {
+        let mut text = self.rule_texts(target, list).join("\n") + "\n";
+        let needed = self.needed(list.selectors().flat_map(Selector::attributes));
+        for (id, definition) in self.definitions().filter(|(id, _)| needed[id.index()]) {
+            let (lead, items) = self.definition_parts(definition);
+            text += &format!("\n{}", definition_lines(&self.attribute(id).name, &lead, &items));
+        }
+        text
+    }
+
+    /// Each rule, wrapped, and then `otherwise`.
+    fn rule_texts(&self, target: &Target, list: &RuleList) -> Vec<String> {
+        let class = |class| literal::label(target.label(class));
+        let head = |class| format!("{} = {class}", literal::name(&target.name));
+        let heads: Vec<String> = list.rules.iter().map(|rule| head(class(rule.class))).collect();
+        let pad = heads.iter().map(|h| width(h)).filter(|&w| w <= ALIGNED_HEAD).max().unwrap_or(0);
+        let rules = list.rules.iter().zip(heads).map(|(rule, head)| {
+            let selectors = rule.selectors.iter().enumerate().map(|(place, selector)| {
+                format!("{}{}", if place == 0 { "" } else { "& " }, self.selector_text(selector))
+            });
+            let pieces = selectors.chain(rule.fixed.then(|| "(fixed)".to_owned()));
+            wrapped(format!("{head:pad$}  if "), pieces, pad + 3)
+        });
+        rules.chain([format!("otherwise {}", class(list.otherwise))]).collect()
+    }
+}
+
+/// The text that `mofn show` prints, which is a valid `.rules` file.
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let summary = self.summary();
+        let rules = self.schema().rule_texts(self.target(), self.list());
+        let widest = rules.iter().map(|rule| width(rule)).max().unwrap_or(0);
+        for (text, rule) in rules.iter().zip(&summary.rules) {
+            match record(rule) {
+                None => writeln!(f, "{text}")?,
+                Some(record) if widest <= BESIDE => writeln!(f, "{text:widest$}  # {record}")?,
+                Some(record) => writeln!(f, "{text}\n    # {record}")?,
+            }
+        }
+        for definition in &summary.definitions {
+            let DefinitionSummary { name, lead, items, .. } = definition;
+            write!(f, "\n{}", definition_lines(name, lead, items))?;
+            write_levels(f, definition, &summary.classes)?;
+        }
+        writeln!(f)?;
+        write_legend(f, &summary)?;
+        writeln!(f)?;
+        write_declarations(f, self, &summary)
+    }
+}
+
+fn width(text: &str) -> usize {
+    text.chars().count()
+}
+
+/// `start` and then `pieces` with spaces between, going on to indented lines where they overflow.
+fn wrapped(start: String, pieces: impl Iterator<Item = String>, indent: usize) -> String {
+    let (mut column, mut text) = (width(&start), start);
+    for (place, piece) in pieces.enumerate() {
+        if place > 0 && column + 1 + width(&piece) > WIDTH {
+            _ = write!(text, "\n{:indent$}", "");
+            column = indent;
+        } else if place > 0 {
+            text.push(' ');
+            column += 1;
+        }
+        column += width(&piece);
+        text += &piece;
+    }
+    text
+}
+
+/// `items` with `separator` after each but the last, which has `end`.
+fn separated(items: Vec<String>, separator: &str, end: &str) -> impl Iterator<Item = String> {
+    let last = items.len().saturating_sub(1);
+    items
+        .into_iter()
+        .enumerate()
+        .map(move |(i, item)| item + if i < last { separator } else { end })
+}
+
+fn definition_lines(name: &str, lead: &str, items: &[String]) -> String {
+    let items: String = items.iter().map(|item| format!("  {item}\n")).collect();
+    format!("{} = {lead}\n{items}", literal::name(name))
+}
+
+fn record(rule: &RuleSummary) -> Option<String> {
+    let mut text = counted(rule.rows?, "row");
+    if let Some(precision) = rule.precision_text() {
+        text += &format!(", {precision}");
+    }
+    if rule.conditions.is_empty() {
+        return Some(text);
+    }
+    let (t, u) = (rule.t_weight?, rule.u_weight?);
+    Some(format!("{}: {text}, t={t} u={u}", rule.rule))
+}
+
+impl RuleSummary {
+    /// Its precision in words, such as `96% right (94-98%)`.
+    pub fn precision_text(&self) -> Option<String> {
+        let (low, high) = (percent_text(self.precision_low?), percent_text(self.precision_high?));
+        let low = low.trim_end_matches('%');
+        Some(format!("{} right ({low}-{high})", percent_text(self.precision?)))
+    }
+}
+
+/// A count's table, from its value to the rates of the classes.
+fn write_levels(
+    out: &mut impl Write,
+    count: &DefinitionSummary,
+    classes: &[String],
+) -> fmt::Result {
+    if count.levels.is_empty() {
+        return Ok(());
+    }
+    let tabled = classes.len() <= TABLED_CLASSES;
+    let mut header = vec!["hold".to_owned(), "rows".to_owned()];
+    header.extend(classes.iter().filter(|_| tabled).map(|c| literal::label(c).into_owned()));
+    let row = |level: &LevelSummary| {
+        let rates = level.rates.iter().filter(|_| tabled).map(|rate| percent_text(rate.share));
+        let commonest = level.commonest().into_iter().filter(|_| !tabled).take(TABLED_CLASSES);
+        let rest =
+            commonest.map(|r| format!("{} {}", percent_text(r.share), literal::label(&r.class)));
+        let cells = [level.count.to_string(), rows_text(level.rows)].into_iter().chain(rates);
+        (cells.collect(), rest.collect::<Vec<_>>().join(", "))
+    };
+    let mut rows = vec![(header, if tabled { "" } else { "commonest classes" }.to_owned())];
+    rows.extend(count.levels.iter().map(row));
+    let widest = |i: usize| rows.iter().filter_map(|(row, _)| row.get(i)).map(|c| width(c)).max();
+    let widths: Vec<usize> = (0..).map_while(widest).collect();
+    for (cells, rest) in &rows {
+        let pad =
+            |(cell, &width): (&String, &usize)| " ".repeat(2 + width - self::width(cell)) + cell;
+        let cells: String = cells.iter().zip(&widths).map(pad).collect();
+        writeln!(out, "{}", format!("  #{cells}  {rest}").trim_end())?;
+    }
+    Ok(())
+}
+
+fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
+    let rules = summary.rules.len() - 1;
+    if rules == 0 {
+        write!(out, "# There are no rules, so every row gets the same class")?;
+    } else {
+        let size = (counted(rules as f64, "rule"), counted(summary.conditions as f64, "condition"));
+        write!(out, "# The first rule that matches decides. {}, {}", size.0, size.1)?;
+    }
+    let (Some(rows), Some(accuracy)) = (summary.rows, summary.accuracy) else {
+        return writeln!(out, ".");
+    };
+    writeln!(out, "; {} right on {}.", percent_text(accuracy), counted(rows, "row"))?;
+    if rules > 0 {
+        writeln!(
+            out,
+            "# (95% interval). t: rows of its class that a rule matches; u: that it alone matches."
+        )?;
+    }
+    Ok(())
+}
+
+fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::Result {
+    let Target { name, classes, reading } = model.target();
+    let name = literal::name(name);
+    let labels = |labels: &[String]| labels.iter().map(|l| literal::label(l).into()).collect();
+    let listing = |start: String, items: Vec<String>, separator: &str| {
+        wrapped(start + " (", separated(items, separator, ")"), 4)
+    };
+    let listed = listing(format!("{name}: target"), labels(classes), ",");
+    writeln!(out, "{listed}{}", reading_text(reading))?;
+    if let Some(weights) = model.class_weights() {
+        let weight =
+            |(c, w): (&String, &f64)| format!("{} = {}", literal::label(c), number_text(*w));
+        let weights = classes.iter().zip(weights).map(weight).collect();
+        writeln!(out, "{}", listing(format!("{name}: weights"), weights, ","))?;
+    }
+
+    // Columns of one type share a line.
+    let mut groups = indexmap::IndexMap::<String, Vec<String>>::new();
+    let schema = model.schema();
+    for id in summary.columns.iter().filter_map(|column| schema.find(&column.name)) {
+        let Attribute { domain, reading, .. } = schema.attribute(id);
+        let kind = domain.kind().to_owned();
+        let declared = match domain {
+            Domain::Nominal(all) if (1..=LISTED_LABELS).contains(&all.len()) => {
+                listing(kind, labels(all), ",")
+            }
+            Domain::Ordinal(all) if all.is_empty() => kind + " ()",
+            Domain::Ordinal(all) => listing(kind, labels(all), " <"),
+            _ => kind,
+        };
+        groups.entry(declared + &reading_text(reading)).or_default().push(schema.name_text(id));
+    }
+    for (declared, names) in groups {
+        let end = format!(": {declared}");
+        writeln!(out, "{}", wrapped(String::new(), separated(names, ",", &end), 4))?;
+    }
+    Ok(())
+}
+
+fn reading_text(reading: &Reading) -> String {
+    if reading.any_case { ", any case" } else { "" }.to_owned()
+}

@@ -1,0 +1,127 @@
+//! The text of selectors and definitions.
+
+use super::literal::{self, COLUMN, MISSING, number_text};
+use crate::{AttributeId, Bound, Definition, Domain, Schema, Selector, Test};
+
+impl Schema {
+    /// An attribute's name as the rule language writes it, in quotes if it needs them.
+    pub fn name_text(&self, id: AttributeId) -> String {
+        literal::name(&self.attribute(id).name).into_owned()
+    }
+
+    /// A selector in the rule language, such as `[age > 40]`.
+    pub fn selector_text(&self, selector: &Selector) -> String {
+        let id = selector.attribute;
+        let name = self.name_text(id);
+        let list = |values: &[u32]| {
+            let texts: Vec<_> = values.iter().map(|&v| self.value_text(id, v.into())).collect();
+            texts.join(", ")
+        };
+        let test = match &selector.test {
+            Test::In(values) if values.is_empty() && selector.missing => {
+                return format!("[{name} = {MISSING}]");
+            }
+            Test::In(values) if values.is_empty() => format!("{name} = ()"),
+            Test::NotIn(values) if values.is_empty() => format!("{name} != {MISSING}"),
+            Test::In(values) => format!("{name} = {}", list(values)),
+            Test::NotIn(values) => format!("{name} != {}", list(values)),
+            Test::Range { lower, upper } => self.range_text(id, *lower, *upper),
+            Test::Compare(relation, other) => {
+                format!("{name} {} {}", relation.symbol(), self.other_text(id, *other))
+            }
+        };
+        if selector.missing { format!("[{test} or {MISSING}]") } else { format!("[{test}]") }
+    }
+
+    /// The conditions of a rule, such as `[age > 40] & [smoker = yes]`.
+    pub fn conditions_text(&self, selectors: &[Selector]) -> String {
+        let texts: Vec<_> = selectors.iter().map(|s| self.selector_text(s)).collect();
+        texts.join(" & ")
+    }
+
+    /// A definition on one line, such as `how many of these 2 hold: [a = x] [b > 3]`.
+    pub fn definition_text(&self, definition: &Definition) -> String {
+        let (lead, items) = self.definition_parts(definition);
+        let between = if matches!(definition, Definition::Mapping(_)) { ", " } else { " " };
+        if items.is_empty() { lead } else { format!("{lead} {}", items.join(between)) }
+    }
+
+    /// The opening words of a definition, and the items that follow them.
+    pub(super) fn definition_parts(&self, definition: &Definition) -> (String, Vec<String>) {
+        let texts = |items: &[Selector]| items.iter().map(|s| self.selector_text(s)).collect();
+        match definition {
+            Definition::Selector(selector) => (self.selector_text(selector), Vec::new()),
+            Definition::All(items) => ("all of these hold:".to_owned(), texts(items)),
+            Definition::Any(items) => ("any of these holds:".to_owned(), texts(items)),
+            Definition::Count(items) => {
+                (format!("how many of these {} hold:", items.len()), texts(items))
+            }
+            Definition::Arithmetic(left, operation, right) => {
+                let (left, right) = (self.name_text(*left), self.name_text(*right));
+                (format!("{left} {} {right}", operation.symbol()), Vec::new())
+            }
+            Definition::Mapping(cases) => {
+                let case = |case: &crate::Case| {
+                    let (label, test) = (&case.label, &case.selector);
+                    format!("{} if {}", literal::label(label), self.selector_text(test))
+                };
+                ("the first of these:".to_owned(), cases.iter().map(case).collect())
+            }
+        }
+    }
+
+    fn range_text(&self, id: AttributeId, lower: Option<Bound>, upper: Option<Bound>) -> String {
+        let name = self.name_text(id);
+        let value = |bound: Bound| self.value_text(id, bound.value);
+        let or_equal = |bound: Bound| if bound.inclusive { "=" } else { "" };
+        let size = self.domain(id).size();
+        // Values of a discrete domain are listed; ends between or beyond them cannot be.
+        let listable = |end: Bound| {
+            let fits = |size| end.value.fract() == 0.0 && (0.0..size as f64).contains(&end.value);
+            end.inclusive && size.is_none_or(fits)
+        };
+        match (lower, upper) {
+            (Some(a), Some(b)) if a == b && listable(a) => format!("{name} = {}", value(a)),
+            (Some(a), Some(b))
+                if size.is_some()
+                    && listable(a)
+                    && listable(b)
+                    && a.value < b.value
+                    && !value(a).ends_with('.')
+                    && !value(b).starts_with('.') =>
+            {
+                format!("{name} = {}..{}", value(a), value(b))
+            }
+            (Some(a), Some(b)) => {
+                format!("{} <{} {name} <{} {}", value(a), or_equal(a), or_equal(b), value(b))
+            }
+            (Some(a), None) => format!("{name} >{} {}", or_equal(a), value(a)),
+            (None, Some(b)) => format!("{name} <{} {}", or_equal(b), value(b)),
+            (None, None) => format!("{name} != {MISSING}"),
+        }
+    }
+
+    fn value_text(&self, id: AttributeId, cell: f64) -> String {
+        let domain = self.domain(id);
+        match domain.labels().and_then(|labels| labels.get(cell as usize)) {
+            Some(label) if self.find(label).is_some() => literal::quoted(label),
+            Some(label) => literal::label(label).into_owned(),
+            None if *domain == Domain::Date => literal::date(cell),
+            None => number_text(cell),
+        }
+    }
+
+    /// The right side of a comparison, marked where it could be taken for a value of the left.
+    fn other_text(&self, id: AttributeId, other: AttributeId) -> String {
+        let (attribute, name) = (self.attribute(id), &self.attribute(other).name);
+        let text = self.name_text(other);
+        let like_a_value = match attribute.domain.labels() {
+            Some(labels) => {
+                let key = attribute.reading.key(name);
+                text != *name || labels.iter().any(|label| attribute.reading.key(label) == key)
+            }
+            None => literal::parse_number(name).or(literal::parse_date(name)).is_some(),
+        };
+        if like_a_value { format!("{COLUMN} {text}") } else { text }
+    }
+}

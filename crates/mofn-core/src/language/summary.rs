@@ -1,0 +1,214 @@
+//! What a model's printed text says, as data.
+
+use serde::Serialize;
+
+use crate::{AttributeId, ClassId, Definition, Model, Record, Selector};
+
+/// A model as a reader sees it: text and figures, with no identifiers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The column that it predicts.
+    pub target: String,
+    /// The labels of the classes.
+    pub classes: Vec<String>,
+    /// The weight of each class, where they differ.
+    pub class_weights: Option<Vec<f64>>,
+    /// Its size. See [`Model::conditions`].
+    pub conditions: usize,
+    /// How many rows it was counted on.
+    pub rows: Option<f64>,
+    /// The share of those rows that it gets right.
+    pub accuracy: Option<f64>,
+    /// Each rule, and then `otherwise`.
+    pub rules: Vec<RuleSummary>,
+    /// The constructed attributes that the rules need.
+    pub definitions: Vec<DefinitionSummary>,
+    /// The columns that the rules need.
+    pub columns: Vec<ColumnSummary>,
+}
+
+/// One rule, or `otherwise`, as a flat row for a data frame. Figures are `None` without statistics.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RuleSummary {
+    /// Its number from 1, or `otherwise`.
+    pub rule: String,
+    /// The class that it predicts.
+    pub class: String,
+    /// Its selectors joined by `&`; empty for `otherwise`.
+    pub conditions: String,
+    /// Whether revising must leave it as it is.
+    pub fixed: bool,
+    /// How many rows it decides.
+    pub rows: Option<f64>,
+    /// The share of those rows that belong to its class; `None` too where it decides none.
+    pub precision: Option<f64>,
+    /// The lower end of the precision's 95% interval.
+    pub precision_low: Option<f64>,
+    /// The upper end of the precision's 95% interval.
+    pub precision_high: Option<f64>,
+    /// The rows of its class that it matches.
+    pub t_weight: Option<f64>,
+    /// Those of them that no other rule for the class matches.
+    pub u_weight: Option<f64>,
+}
+
+/// A constructed attribute, spelt out.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DefinitionSummary {
+    /// Its name.
+    pub name: String,
+    /// `count`, `all`, `any`, `selector`, `arithmetic` or `mapping`.
+    pub kind: &'static str,
+    /// The opening words of its definition, which are all of it where there are no items.
+    pub lead: String,
+    /// The selectors or cases that follow.
+    pub items: Vec<String>,
+    /// For a count with statistics, the rows seen at each value from 0 up.
+    pub levels: Vec<LevelSummary>,
+}
+
+/// The rows seen at one value of a count.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LevelSummary {
+    /// How many items hold.
+    pub count: usize,
+    /// How many rows.
+    pub rows: f64,
+    /// The rate of each class among them; empty where there are no rows.
+    pub rates: Vec<ClassShare>,
+}
+
+/// One class's share of some rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClassShare {
+    /// The class's label.
+    pub class: String,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+/// A column that a model needs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ColumnSummary {
+    /// Its name.
+    pub name: String,
+    /// `numeric`, `nominal`, `ordinal` or `date`.
+    pub kind: &'static str,
+}
+
+impl Record {
+    /// Wilson's 95% interval for the share of `class`; `None` where there are no rows.
+    pub fn interval(&self, class: ClassId) -> Option<(f64, f64)> {
+        /// The normal quantile that leaves 2.5% in each tail.
+        const Z: f64 = 1.959_963_984_540_054;
+        let (share, rows) = (self.share(class)?, Some(self.rows).filter(|&rows| rows > 0.0)?);
+        let centre = rows * share + Z * Z / 2.0;
+        let reach = Z * (rows * share * (1.0 - share) + Z * Z / 4.0).sqrt();
+        let end = |end: f64| end / (rows + Z * Z);
+        let low = if share == 0.0 { 0.0 } else { end(centre - reach) };
+        Some((low, if share == 1.0 { 1.0 } else { end(centre + reach) }))
+    }
+}
+
+impl Model {
+    /// What its printed text says, as data.
+    pub fn summary(&self) -> Summary {
+        let schema = self.schema();
+        let needed = schema.needed(self.list().selectors().flat_map(Selector::attributes));
+        let column = |id| {
+            let attribute = schema.attribute(id);
+            ColumnSummary { name: attribute.name.clone(), kind: attribute.domain.kind() }
+        };
+        let records = self.statistics().map(|s| s.rules.iter().map(|rule| &rule.decided));
+        let accuracy = records.clone().and_then(|records| {
+            let all: f64 = records.clone().flat_map(|record| &record.classes).sum();
+            let own = |(place, r): (usize, &Record)| r.classes[self.list().class_at(place).index()];
+            (all > 0.0).then(|| records.enumerate().map(own).sum::<f64>() / all)
+        });
+        Summary {
+            target: self.target().name.clone(),
+            classes: self.target().classes.clone(),
+            class_weights: self.class_weights().map(<[f64]>::to_vec),
+            conditions: self.conditions(),
+            rows: records.map(|records| records.map(|record| record.rows).sum()),
+            accuracy,
+            rules: (0..=self.rules().len()).map(|place| self.rule_summary(place)).collect(),
+            definitions: (schema.definitions().filter(|(id, _)| needed[id.index()]))
+                .map(|(id, definition)| self.definition_summary(id, definition))
+                .collect(),
+            columns: (schema.ids())
+                .filter(|&id| needed[id.index()] && schema.definition(id).is_none())
+                .map(column)
+                .collect(),
+        }
+    }
+
+    /// What the rule at `place` is called: its number from 1, or `otherwise`.
+    pub fn rule_name(&self, place: usize) -> String {
+        self.rules().get(place).map_or("otherwise".to_owned(), |_| (place + 1).to_string())
+    }
+
+    fn rule_summary(&self, place: usize) -> RuleSummary {
+        let (rule, class) = (self.rules().get(place), self.list().class_at(place));
+        let record = self.statistics().map(|statistics| &statistics.rules[place]);
+        let interval = record.and_then(|record| record.decided.interval(class));
+        RuleSummary {
+            rule: self.rule_name(place),
+            class: self.target().label(class).to_owned(),
+            conditions: self.schema().conditions_text(rule.map_or(&[], |rule| &rule.selectors)),
+            fixed: rule.is_some_and(|rule| rule.fixed),
+            rows: record.map(|record| record.decided.rows),
+            precision: record.and_then(|record| record.decided.share(class)),
+            precision_low: interval.map(|(low, _)| low),
+            precision_high: interval.map(|(_, high)| high),
+            t_weight: record.map(|record| record.total),
+            u_weight: record.map(|record| record.unique),
+        }
+    }
+
+    fn definition_summary(&self, id: AttributeId, definition: &Definition) -> DefinitionSummary {
+        let (lead, items) = self.schema().definition_parts(definition);
+        let counts = self.statistics().map_or(&[][..], |statistics| &statistics.counts);
+        let found = counts.binary_search_by_key(&id, |count| count.attribute);
+        let level = |(count, record): (usize, &Record)| {
+            let rate = |class| {
+                let share = record.share(class)?;
+                Some(ClassShare { class: self.target().label(class).to_owned(), share })
+            };
+            let rates = self.target().ids().map_while(rate).collect();
+            LevelSummary { count, rows: record.rows, rates }
+        };
+        DefinitionSummary {
+            name: self.schema().attribute(id).name.clone(),
+            kind: match definition {
+                Definition::Selector(_) => "selector",
+                Definition::All(_) => "all",
+                Definition::Any(_) => "any",
+                Definition::Count(_) => "count",
+                Definition::Arithmetic(..) => "arithmetic",
+                Definition::Mapping(_) => "mapping",
+            },
+            lead,
+            items,
+            levels: found
+                .iter()
+                .flat_map(|&i| counts[i].levels.iter().enumerate())
+                .map(level)
+                .collect(),
+        }
+    }
+}
+
+impl LevelSummary {
+    /// The classes seen at this value, commonest first.
+    pub fn commonest(&self) -> Vec<&ClassShare> {
+        let mut seen: Vec<_> = self.rates.iter().filter(|rate| rate.share > 0.0).collect();
+        seen.sort_by(|a, b| b.share.total_cmp(&a.share));
+        seen
+    }
+}
