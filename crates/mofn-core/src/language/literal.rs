@@ -51,14 +51,14 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// A label, in quotes if it needs them.
-pub(super) fn label(text: &str) -> Cow<'_, str> {
+pub fn label_text(text: &str) -> Cow<'_, str> {
     if is_bare(text) { text.into() } else { quoted(text).into() }
 }
 
 /// An attribute's name, in quotes if it needs them. A lone sign in it would read as arithmetic.
 pub(super) fn name(text: &str) -> Cow<'_, str> {
     let sign = |word| OPERATIONS.iter().any(|operation| operation.symbol() == word);
-    if text.split(' ').any(sign) { quoted(text).into() } else { label(text) }
+    if text.split(' ').any(sign) { quoted(text).into() } else { label_text(text) }
 }
 
 /// The shortest decimal that reads back as `number`.
@@ -118,7 +118,7 @@ pub fn rows_text(rows: f64) -> String {
     text
 }
 
-/// `1 row`, `2 rows`.
-pub(super) fn counted(count: f64, noun: &str) -> String {
+/// A number of things, such as `1 row` or `2 rows`.
+pub fn counted(count: f64, noun: &str) -> String {
     format!("{} {noun}{}", rows_text(count), if count == 1.0 { "" } else { "s" })
 }

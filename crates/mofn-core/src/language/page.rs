@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::literal::{self, counted, number_text, percent_text, rows_text};
+use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::{DefinitionSummary, LevelSummary, RuleSummary, Summary};
 use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Selector, Target};
 
@@ -32,7 +32,7 @@ impl Schema {
 
     /// Each rule, wrapped, and then `otherwise`.
     fn rule_texts(&self, target: &Target, list: &RuleList) -> Vec<String> {
-        let class = |class| literal::label(target.label(class));
+        let class = |class| label_text(target.label(class));
         let head = |class| format!("{} = {class}", literal::name(&target.name));
         let heads: Vec<String> = list.rules.iter().map(|rule| head(class(rule.class))).collect();
         let pad = heads.iter().map(|h| width(h)).filter(|&w| w <= ALIGNED_HEAD).max().unwrap_or(0);
@@ -47,7 +47,7 @@ impl Schema {
     }
 }
 
-/// The text that `mofn show` prints, which is a valid `.rules` file.
+/// The text that `mofn show` prints, which [`Model::from_rules`] reads back.
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let summary = self.summary();
@@ -139,12 +139,11 @@ fn write_levels(
     }
     let tabled = classes.len() <= TABLED_CLASSES;
     let mut header = vec!["hold".to_owned(), "rows".to_owned()];
-    header.extend(classes.iter().filter(|_| tabled).map(|c| literal::label(c).into_owned()));
+    header.extend(classes.iter().filter(|_| tabled).map(|c| label_text(c).into_owned()));
     let row = |level: &LevelSummary| {
         let rates = level.rates.iter().filter(|_| tabled).map(|rate| percent_text(rate.share));
         let commonest = level.commonest().into_iter().filter(|_| !tabled).take(TABLED_CLASSES);
-        let rest =
-            commonest.map(|r| format!("{} {}", percent_text(r.share), literal::label(&r.class)));
+        let rest = commonest.map(|r| format!("{} {}", percent_text(r.share), label_text(&r.class)));
         let cells = [level.count.to_string(), rows_text(level.rows)].into_iter().chain(rates);
         (cells.collect(), rest.collect::<Vec<_>>().join(", "))
     };
@@ -176,7 +175,7 @@ fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
     if rules > 0 {
         writeln!(
             out,
-            "# (95% interval). t: rows of its class that a rule matches; u: that it alone matches."
+            "# Ranges are 95% intervals. t = rows of its class that a rule matches; u = that it alone matches."
         )?;
     }
     Ok(())
@@ -185,15 +184,14 @@ fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
 fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::Result {
     let Target { name, classes, reading } = model.target();
     let name = literal::name(name);
-    let labels = |labels: &[String]| labels.iter().map(|l| literal::label(l).into()).collect();
+    let labels = |labels: &[String]| labels.iter().map(|l| label_text(l).into()).collect();
     let listing = |start: String, items: Vec<String>, separator: &str| {
         wrapped(start + " (", separated(items, separator, ")"), 4)
     };
     let listed = listing(format!("{name}: target"), labels(classes), ",");
     writeln!(out, "{listed}{}", reading_text(reading))?;
     if let Some(weights) = model.class_weights() {
-        let weight =
-            |(c, w): (&String, &f64)| format!("{} = {}", literal::label(c), number_text(*w));
+        let weight = |(c, w): (&String, &f64)| format!("{} = {}", label_text(c), number_text(*w));
         let weights = classes.iter().zip(weights).map(weight).collect();
         writeln!(out, "{}", listing(format!("{name}: weights"), weights, ","))?;
     }
@@ -208,6 +206,8 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
             Domain::Nominal(all) if (1..=LISTED_LABELS).contains(&all.len()) => {
                 listing(kind, labels(all), ",")
             }
+            // Whether `?` is a label decides whether it is read as missing.
+            Domain::Nominal(all) if all.iter().any(|label| label == "?") => kind + " (?, ...)",
             Domain::Ordinal(all) if all.is_empty() => kind + " ()",
             Domain::Ordinal(all) => listing(kind, labels(all), " <"),
             _ => kind,
@@ -222,5 +222,7 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
 }
 
 fn reading_text(reading: &Reading) -> String {
-    if reading.any_case { ", any case" } else { "" }.to_owned()
+    let missing: Vec<_> = reading.missing.iter().map(|word| label_text(word)).collect();
+    let missing = (!missing.is_empty()).then(|| format!(", missing ({})", missing.join(", ")));
+    reading.words().map(|word| format!(", {word}")).chain(missing).collect()
 }

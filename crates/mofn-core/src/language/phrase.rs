@@ -63,7 +63,7 @@ impl Schema {
             Definition::Mapping(cases) => {
                 let case = |case: &crate::Case| {
                     let (label, test) = (&case.label, &case.selector);
-                    format!("{} if {}", literal::label(label), self.selector_text(test))
+                    format!("{} if {}", literal::label_text(label), self.selector_text(test))
                 };
                 ("the first of these:".to_owned(), cases.iter().map(case).collect())
             }
@@ -105,7 +105,7 @@ impl Schema {
         let domain = self.domain(id);
         match domain.labels().and_then(|labels| labels.get(cell as usize)) {
             Some(label) if self.find(label).is_some() => literal::quoted(label),
-            Some(label) => literal::label(label).into_owned(),
+            Some(label) => literal::label_text(label).into_owned(),
             None if *domain == Domain::Date => literal::date(cell),
             None => number_text(cell),
         }

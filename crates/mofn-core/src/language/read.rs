@@ -1,0 +1,228 @@
+//! From statements to a checked model.
+
+use super::error::{Fault, Outcome, SyntaxError};
+use super::literal::{self, parse_number};
+use super::scope::{Named, Scope};
+use super::syntax::{Body, Condition, Declaration, Statements, Text, statements};
+use crate::{
+    Attribute, AttributeId, Case, ClassId, Definition, Domain, Error, Examples, Model, Nearest,
+    Rule, RuleList, Schema, Selector, Target, limits,
+};
+
+const KINDS: [&str; 6] = ["numeric", "nominal", "ordinal", "date", "target", "weights"];
+/// The most labels that the declarations of one text may give, over all the columns that they name.
+const DECLARED_LABELS: usize = 10_000_000;
+
+impl Model {
+    /// Reads the text that a model prints, or one that a person wrote.
+    ///
+    /// The model has no statistics, and leaves out the columns and definitions that no rule needs.
+    pub fn from_rules(text: &str) -> Result<Self, SyntaxError> {
+        read(text, None).map_err(|fault| fault.locate(text))
+    }
+
+    /// As [`from_rules`](Self::from_rules), but the target and any column that the text does not
+    /// declare are taken to be as they are in `examples`.
+    pub fn from_rules_over(text: &str, examples: &Examples) -> Result<Self, SyntaxError> {
+        read(text, Some(examples)).map_err(|fault| fault.locate(text))
+    }
+}
+
+fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
+    let all = statements(text)?;
+    let end = text.trim_end().len();
+    let no_end = || Fault::new(end, "the rules must end with a line such as `otherwise no`");
+    let otherwise = all.otherwise.as_ref().ok_or_else(no_end)?;
+    let (mut scope, target) = scope(&all, examples)?;
+    let mut target = target.ok_or_else(|| {
+        let name = all.targets.first().map_or("NAME".into(), |name| literal::name(&name.text));
+        let at = all.targets.first().unwrap_or(otherwise).at;
+        Fault::new(at, format!("the target is not declared; add the line `{name}: target`"))
+    })?;
+    let name = &target.attribute.name;
+    if let Some(other) = all.targets.iter().find(|other| other.text != *name) {
+        return Err(other.fault(format!("the target is {name:?}, not {:?}", other.text)));
+    }
+
+    let mut definitions: Vec<Option<Definition>> = vec![None; scope.entries.len()];
+    for (name, body) in &all.definitions {
+        definitions[scope.find(name)?.index()] = Some(definition(&mut scope, body)?);
+    }
+    let mut class = |label| target.cell(label).map(|cell| ClassId::new(cell as usize));
+    let mut rules = Vec::new();
+    for line in &all.rules {
+        let (class, selectors) = (class(&line.class)?, selectors(&mut scope, &line.conditions)?);
+        rules.push(Rule { selectors, class, fixed: line.fixed });
+    }
+    let mut list = RuleList { rules, otherwise: class(otherwise)? };
+    let mut weights = Vec::new();
+    for (label, weight) in &all.weights {
+        let number = parse_number(&weight.text).ok_or_else(|| weight.fault("expected a number"))?;
+        weights.push((class(label)?, number));
+    }
+
+    let schema = schema(scope, definitions, &mut list)?;
+    for (selector, written) in list.selectors().zip(all.rules.iter().flat_map(|l| &l.conditions)) {
+        schema.check_selector(selector).map_err(|problem| written.name.fault(problem))?;
+    }
+    let Attribute { name, domain, reading } = target.attribute;
+    let classes = domain.labels().unwrap_or_default().to_vec();
+    let mut all_weights = vec![1.0; classes.len()];
+    weights.into_iter().for_each(|(class, weight)| all_weights[class.index()] = weight);
+    let weights_at = all.weights.first().map_or(0, |(label, _)| label.at);
+    Model::new(schema, Target { name, classes, reading }, list)
+        .map_err(|error| Fault::new(target.at, error))?
+        .with_class_weights(all_weights)
+        .map_err(|error| Fault::new(weights_at, error))
+}
+
+/// Every attribute that is declared, defined or among `examples`, and the target.
+fn scope(all: &Statements, examples: Option<&Examples>) -> Outcome<(Scope, Option<Named>)> {
+    let (mut scope, mut target, mut labels) = (Scope::default(), None, 0);
+    for declaration in &all.declarations {
+        let Declaration { names, kind, open, reading, .. } = declaration;
+        labels += names.len() * (declaration.labels.len() + reading.missing.len());
+        Error::check_limit("declared labels", labels, DECLARED_LABELS)
+            .map_err(|e| kind.fault(e))?;
+        let domain = declared_domain(declaration)?;
+        for name in names {
+            let attribute = Attribute {
+                name: name.text.clone(),
+                domain: domain.clone(),
+                reading: reading.clone(),
+            };
+            attribute.check().map_err(|error| name.fault(error))?;
+            let named = Named::new(attribute, name.at, *open);
+            if kind.text != "target" {
+                scope.add(name, named)?;
+            } else if target.replace(named).is_some() {
+                return Err(name.fault("there is a second target"));
+            }
+        }
+    }
+    for (name, body) in &all.definitions {
+        let domain = match body {
+            Body::Selector(_) | Body::All(_) | Body::Any(_) => Domain::logical(),
+            Body::Count(items) => Domain::Count(items.len() as u32),
+            Body::Arithmetic(..) => Domain::Numeric,
+            Body::Mapping(cases) => Domain::Nominal(texts(cases.iter().map(|(label, _)| label))),
+        };
+        scope.add(name, Named::new(Attribute::new(&name.text, domain), name.at, false))?;
+    }
+    if let Some(examples) = examples {
+        for attribute in examples.table().attributes() {
+            let named = || Named::new(attribute.clone(), 0, false);
+            scope.entries.entry(attribute.name.clone()).or_insert_with(named);
+        }
+        let Target { name, classes, reading } = examples.target().clone();
+        let attribute = Attribute { name, domain: Domain::Nominal(classes), reading };
+        target.get_or_insert_with(|| Named::new(attribute, 0, false));
+    }
+    Ok((scope, target))
+}
+
+fn texts<'a>(labels: impl IntoIterator<Item = &'a Text>) -> Vec<String> {
+    labels.into_iter().map(|label| label.text.clone()).collect()
+}
+
+fn declared_domain(Declaration { kind, labels, open, .. }: &Declaration) -> Outcome<Domain> {
+    match kind.text.as_str() {
+        "nominal" | "target" => Ok(Domain::Nominal(texts(labels))),
+        "ordinal" if *open => Err(kind.fault("list every label in order: `ordinal (low < high)`")),
+        "ordinal" => Ok(Domain::Ordinal(texts(labels))),
+        "numeric" | "date" if !labels.is_empty() => Err(kind.fault("this type has no labels")),
+        "numeric" => Ok(Domain::Numeric),
+        "date" => Ok(Domain::Date),
+        other => Err(kind.fault(format!(
+            "{other:?} is none of the types numeric, nominal, ordinal, date and target{}",
+            Nearest::among(other, KINDS)
+        ))),
+    }
+}
+
+fn selectors(scope: &mut Scope, conditions: &[Condition]) -> Outcome<Vec<Selector>> {
+    conditions.iter().map(|condition| scope.selector(condition)).collect()
+}
+
+fn definition(scope: &mut Scope, body: &Body) -> Outcome<Definition> {
+    Ok(match body {
+        Body::Selector(condition) => Definition::Selector(scope.selector(condition)?),
+        Body::All(items) => Definition::All(selectors(scope, items)?),
+        Body::Any(items) => Definition::Any(selectors(scope, items)?),
+        Body::Count(items) => Definition::Count(selectors(scope, items)?),
+        Body::Arithmetic(left, operation, right) => {
+            Definition::Arithmetic(scope.find(left)?, *operation, scope.find(right)?)
+        }
+        Body::Mapping(cases) => {
+            let case = |(label, condition): &(Text, Condition)| {
+                Ok(Case { selector: scope.selector(condition)?, label: label.text.clone() })
+            };
+            Definition::Mapping(cases.iter().map(case).collect::<Outcome<_>>()?)
+        }
+    })
+}
+
+/// The schema of what `list` needs, in the text's order where that can be kept. Renumbers `list`.
+fn schema(
+    scope: Scope,
+    definitions: Vec<Option<Definition>>,
+    list: &mut RuleList,
+) -> Outcome<Schema> {
+    let mut needed = vec![false; definitions.len()];
+    let mut waiting: Vec<_> = list.selectors().flat_map(Selector::attributes).collect();
+    while let Some(id) = waiting.pop() {
+        if !std::mem::replace(&mut needed[id.index()], true) {
+            waiting.extend(definitions[id.index()].iter().flat_map(Definition::attributes));
+        }
+    }
+    let ids = vec![None; needed.len()];
+    let mut builder =
+        Builder { scope, definitions, ids, path: Vec::new(), schema: Schema::default() };
+    for place in (0..needed.len()).filter(|&place| needed[place]) {
+        builder.add(place)?;
+    }
+    list.selectors_mut().for_each(|selector| selector.renumber(|id| builder.new_id(id)));
+    Ok(builder.schema)
+}
+
+/// Adds attributes to a schema, each after those that it is defined over.
+struct Builder {
+    scope: Scope,
+    definitions: Vec<Option<Definition>>,
+    ids: Vec<Option<AttributeId>>,
+    /// The definitions that are waiting for their parts.
+    path: Vec<usize>,
+    schema: Schema,
+}
+
+impl Builder {
+    fn new_id(&self, id: AttributeId) -> AttributeId {
+        self.ids[id.index()].expect("every needed attribute is added before it is used")
+    }
+
+    fn add(&mut self, place: usize) -> Outcome<()> {
+        if self.ids[place].is_some() {
+            return Ok(());
+        }
+        let Named { attribute, at, .. } = &self.scope.entries[place];
+        let (attribute, at) = (attribute.clone(), *at);
+        if self.path.contains(&place) {
+            return Err(Fault::new(at, format!("{:?} is defined over itself", attribute.name)));
+        }
+        let added = match self.definitions[place].take() {
+            None => self.schema.add_input(attribute),
+            Some(mut definition) => {
+                self.path.push(place);
+                let what = "definitions resting on one another";
+                Error::check_limit(what, self.path.len(), limits::DEFINITION_DEPTH)
+                    .map_err(|error| Fault::new(at, error))?;
+                definition.attributes().into_iter().try_for_each(|part| self.add(part.index()))?;
+                self.path.pop();
+                definition.renumber(|id| self.new_id(id));
+                self.schema.define(&attribute.name, definition)
+            }
+        };
+        self.ids[place] = Some(added.map_err(|error| Fault::new(at, error))?);
+        Ok(())
+    }
+}
