@@ -1,0 +1,174 @@
+//! The options that say which table to read and how.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use mofn_core::{DateOrder, Model};
+use mofn_io::{Columns, Decimal, Format, Labelled, Source};
+
+use crate::output;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DecimalArg {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DatesArg {
+    DayFirst,
+    MonthFirst,
+}
+
+/// A table, and how its file is laid out.
+#[derive(clap::Args)]
+pub struct DataArgs {
+    /// The table: CSV, TSV, ARFF, Parquet or Excel, perhaps gzipped; - is standard input
+    #[arg(value_name = "DATA")]
+    pub path: PathBuf,
+    /// The first row is data; the columns are called c1, c2 and so on
+    #[arg(long, help_heading = "File")]
+    no_header: bool,
+    /// The sheet of a workbook, by name or number [default: the first with cells]
+    #[arg(long, value_name = "NAME", help_heading = "File")]
+    sheet: Option<String>,
+    /// The character between cells, or "tab" [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = "File")]
+    delimiter: Option<char>,
+    /// The decimal mark, where the numbers leave it in doubt
+    #[arg(long, value_name = "MARK", help_heading = "File")]
+    decimal: Option<DecimalArg>,
+    /// How to read 01/02/2024, where the dates leave it in doubt
+    #[arg(long, value_name = "ORDER", help_heading = "File")]
+    dates: Option<DatesArg>,
+    /// Further words that mean a missing value
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "File"
+    )]
+    missing: Vec<String>,
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    if matches!(text, "tab" | "\\t") {
+        Ok('\t')
+    } else {
+        text.parse().map_err(|_| "give one character, or \"tab\"")
+    }
+}
+
+impl DataArgs {
+    /// Opens the table.
+    pub fn open(&self) -> Result<Source> {
+        let format = Format {
+            no_header: self.no_header,
+            delimiter: self.delimiter,
+            sheet: self.sheet.clone(),
+            decimal: self.decimal.map(|mark| match mark {
+                DecimalArg::Point => Decimal::Point,
+                DecimalArg::Comma => Decimal::Comma,
+            }),
+            dates: self.dates.map(|order| match order {
+                DatesArg::DayFirst => DateOrder::DayFirst,
+                DatesArg::MonthFirst => DateOrder::MonthFirst,
+            }),
+            missing: self.missing.clone(),
+        };
+        Ok(Source::open(&self.path, &format)?)
+    }
+}
+
+/// A table with a class for each row: what `evaluate`, `recount` and `report` read.
+#[derive(clap::Args)]
+pub struct LabelledArgs {
+    #[command(flatten)]
+    pub data: DataArgs,
+    /// The column of classes [default: a model's own target, or else the last column]
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    target: Option<String>,
+    /// A column that says how much each row matters beside the others
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    weight: Option<String>,
+    /// A column that says how many times each row was observed
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    frequency: Option<String>,
+}
+
+impl LabelledArgs {
+    fn columns(&self) -> Columns {
+        let (target, weight, frequency) =
+            (self.target.clone(), self.weight.clone(), self.frequency.clone());
+        Columns { target, weight, frequency, ..Columns::default() }
+    }
+
+    /// Reads the rows as the types of `model`, and says what was read.
+    pub fn read_for(&self, model: &Model) -> Result<Labelled> {
+        Ok(told(self.data.open()?.examples_for(model, &self.columns())?))
+    }
+}
+
+/// A table to learn from: what `learn` and `crossval` read.
+#[derive(clap::Args)]
+pub struct TrainingArgs {
+    #[command(flatten)]
+    pub labelled: LabelledArgs,
+    /// Columns to leave out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    ignore: Vec<String>,
+    /// Columns of categories, whatever they look like
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    nominal: Vec<String>,
+    /// Columns of numbers, whatever they look like
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    numeric: Vec<String>,
+    /// A column of ordered categories, from lowest to highest; may be repeated
+    #[arg(long, value_name = "COL=low,mid,high", value_parser = ordinal, help_heading = "Columns")]
+    ordinal: Vec<(String, Vec<String>)>,
+    /// Columns of categories in which letter case does not matter
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    any_case: Vec<String>,
+}
+
+fn ordinal(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (name, labels) = text.split_once('=').ok_or("write it as COL=low,mid,high")?;
+    Ok((name.to_owned(), labels.split(',').map(str::to_owned).collect()))
+}
+
+impl TrainingArgs {
+    /// The path of the table.
+    pub fn path(&self) -> &std::path::Path {
+        &self.labelled.data.path
+    }
+
+    /// The columns' roles and types, to which a command may add before [`read_as`](Self::read_as).
+    pub fn columns(&self) -> Columns {
+        Columns {
+            ignore: self.ignore.clone(),
+            nominal: self.nominal.clone(),
+            numeric: self.numeric.clone(),
+            ordinal: self.ordinal.clone(),
+            any_case: self.any_case.clone(),
+            ..self.labelled.columns()
+        }
+    }
+
+    /// Reads the rows, works out their types, and says what was read.
+    pub fn read(&self) -> Result<Labelled> {
+        self.read_as(&self.columns())
+    }
+
+    /// As [`read`](Self::read), with other `columns`, such as ones that name a group.
+    pub fn read_as(&self, columns: &Columns) -> Result<Labelled> {
+        Ok(told(self.labelled.data.open()?.examples(columns)?))
+    }
+}
+
+fn told(read: Labelled) -> Labelled {
+    output::tell(&read.summary);
+    output::notes(&read.notes);
+    read
+}

@@ -1,0 +1,129 @@
+//! `mofn predict`: a class for each record, as CSV.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use mofn_core::Model;
+use mofn_io::Rows;
+
+use crate::exit;
+use crate::input::DataArgs;
+use crate::output::{self, Destination};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mofn predict model.json new.csv
+  mofn predict model.json new.xlsx --keep id --probabilities --explain -o scored.csv")]
+pub struct Args {
+    /// A saved model, or a file of rules
+    model: PathBuf,
+    #[command(flatten)]
+    data: DataArgs,
+    /// Write the predictions to this file [default: standard output]
+    #[arg(short, long, value_name = "OUT.csv")]
+    output: Option<PathBuf>,
+    /// Add the probability of each class
+    #[arg(long)]
+    probabilities: bool,
+    /// Copy these columns, such as an identifier, ahead of the prediction
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    keep: Vec<String>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let destination = Destination::new(args.output.as_deref(), &[&args.model, &args.data.path])?;
+    let load = || anyhow::Ok(Model::from_json(&std::fs::read_to_string(&args.model)?)?);
+    let model = load().with_context(|| args.model.display().to_string())?;
+    let (names, verdicts) = verdicts(&model, args)?;
+    let source = args.data.open()?;
+
+    let kept = source.names_of("keep", &args.keep)?;
+    if let Some(name) = kept.iter().find(|name| names.contains(name)) {
+        return Err(exit::usage(format!("--keep: the output has its own column {name:?}")));
+    }
+    let mut header = Some(record(kept.iter().chain(&names)) + "\n");
+    let lines = |rows: &Rows<'_>| {
+        let mut lines = String::new();
+        for (row, place) in model.decide(rows.table())?.into_iter().enumerate() {
+            for cell in rows.kept(row) {
+                write_cell(&mut lines, &cell);
+                lines.push(',');
+            }
+            lines.push_str(&verdicts[place as usize]);
+            lines.push('\n');
+        }
+        anyhow::Ok(lines)
+    };
+    let notes = destination.stream(|out| {
+        // The header waits for the first rows, so that a table that does not fit prints nothing.
+        let mut write = |lines: String| {
+            out.write_all(header.take().unwrap_or_default().as_bytes())?;
+            Ok(out.write_all(lines.as_bytes())?)
+        };
+        let notes = source.stream(&model, &args.keep, lines, &mut write)?;
+        write(String::new()).map(|()| notes)
+    })?;
+    output::notes(notes);
+    Ok(())
+}
+
+/// The names of the columns that depend only on the deciding rule, and their cells for each rule.
+fn verdicts(model: &Model, args: &Args) -> Result<(Vec<String>, Vec<String>)> {
+    let mut names = vec!["prediction".to_owned()];
+    let label = |place| vec![model.target().label(model.list().class_at(place)).to_owned()];
+    let mut cells: Vec<Vec<String>> = (0..=model.rules().len()).map(label).collect();
+    if args.probabilities {
+        let path = args.model.display();
+        let probabilities = model.probabilities().with_context(|| {
+            format!("{path} has no counts to give probabilities; add them with `mofn recount {path} DATA -o MODEL.json`")
+        })?;
+        names.extend(model.target().classes.iter().map(|class| format!("p({class})")));
+        for (cells, shares) in cells.iter_mut().zip(probabilities) {
+            // Single precision is short, and still keeps a rare class off 0.
+            cells.extend(shares.into_iter().map(|share| (share as f32).to_string()));
+        }
+    }
+    Ok((names, cells.iter().map(record).collect()))
+}
+
+fn record<'a>(cells: impl IntoIterator<Item = &'a String>) -> String {
+    let mut line = String::new();
+    for cell in cells {
+        write_cell(&mut line, cell);
+        line.push(',');
+    }
+    line.pop();
+    line
+}
+
+/// Appends a CSV cell. One that a spreadsheet would run gets the apostrophe that marks text.
+fn write_cell(line: &mut String, text: &str) {
+    let mark = if is_formula(text) { "'" } else { "" };
+    // Some spreadsheets cut at semicolons and tabs, which would start a new cell.
+    if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
+        line.extend(["\"", mark, &text.replace('"', "\"\""), "\""]);
+    } else {
+        line.extend([mark, text]);
+    }
+}
+
+/// Whether a spreadsheet would compute something from `text`. After a sign, one number or plain
+/// words compute nothing, so `-1.5e-3`, `+`, `--` and `-ve` are safe.
+fn is_formula(text: &str) -> bool {
+    let text = text.trim_start();
+    match text.as_bytes() {
+        [b'=' | b'@', _, ..] => true,
+        [b'+' | b'-', ..] => {
+            let rest = text.trim_start_matches(['+', '-', '/']).trim_end();
+            let number = rest.bytes().all(|b| b.is_ascii_digit() || b".,% ".contains(&b))
+                || rest.parse::<f64>().is_ok();
+            // Letters and then digits name a cell, as in `-A1`.
+            let names_cell = rest.starts_with(char::is_alphabetic)
+                && rest.contains(|c: char| c.is_ascii_digit());
+            let words =
+                rest.chars().all(|c| c.is_alphanumeric() || " _.".contains(c)) && !names_cell;
+            !(number || words)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,196 @@
+//! Dates and times as people write them.
+
+use chrono::{DateTime, Month, NaiveDate};
+
+use super::Value;
+
+pub(crate) const DAY: f64 = 86_400.0;
+/// A two-digit year below this is in the 2000s, as in POSIX's `strptime`.
+const CENTURY_TURN: u32 = 69;
+/// `Wednesday, September 30th, 2024 11:59:59.123456789 PM +01:00` is not this long.
+const LONGEST: usize = 72;
+const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// One of a date's three parts.
+#[derive(Clone, Copy)]
+enum Part {
+    Digits { value: u32, count: usize },
+    Month(u32),
+}
+
+/// Reads trimmed `text` as seconds since 1970, with the day first and with the month first.
+pub(crate) fn read(text: &str) -> Option<Value> {
+    if !(6..=LONGEST).contains(&text.len()) {
+        return None;
+    }
+    let mut rest = without_weekday(text);
+    let a = part(&mut rest)?;
+    let gap = separator(&mut rest);
+    let b = part(&mut rest)?;
+    let same_gap = separator(&mut rest) == gap;
+    let c = part(&mut rest)?;
+    let time = time(rest)?;
+    let on = |year: u32, month: u32, day: u32| {
+        let days = NaiveDate::from_ymd_opt(year as i32, month, day)?.to_epoch_days();
+        Some(f64::from(days) * DAY + time)
+    };
+    let year = |part| match part {
+        Part::Digits { value, count: 4 } => Some(value),
+        Part::Digits { value, count: 2 } => {
+            Some(value + if value < CENTURY_TURN { 2000 } else { 1900 })
+        }
+        _ => None,
+    };
+    let numeric = same_gap && matches!(gap, "-" | "/" | ".");
+    use Part::{Digits, Month};
+    match (a, b, c) {
+        (Digits { value: y, count: 4 }, Digits { value: m, count: ..=2 }, Digits { value: d, count: ..=2 })
+            if numeric =>
+        {
+            on(y, m, d).map(Value::either_way)
+        }
+        (Digits { value: y, count: 4 }, Month(m), Digits { value: d, count: ..=2 }) => {
+            on(y, m, d).map(Value::either_way)
+        }
+        (Digits { value: d, count: ..=2 }, Month(m), _) | (Month(m), Digits { value: d, count: ..=2 }, _) => {
+            on(year(c)?, m, d).map(Value::either_way)
+        }
+        (Digits { value: a, count: i @ ..=2 }, Digits { value: b, count: j @ ..=2 }, Digits { count, .. })
+            // With a short year, `1.2.10` is a version and `12-10-14` a code.
+            if numeric && (count == 4 || gap == "/" || (gap == "." && i + j == 4)) =>
+        {
+            let (first, second) = (on(year(c)?, b, a), on(year(c)?, a, b));
+            // Those who write dots put the day first.
+            let second = second.filter(|_| gap != "." || first.is_none());
+            first.or(second).map(|_| Value { first, second })
+        }
+        _ => None,
+    }
+}
+
+fn take<'a>(rest: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a str {
+    let taken;
+    (taken, *rest) = rest.split_at(rest.bytes().position(|b| !wanted(b)).unwrap_or(rest.len()));
+    taken
+}
+
+fn without_weekday(text: &str) -> &str {
+    let mut rest = text;
+    let word = take(&mut rest, |b| b.is_ascii_alphabetic());
+    separator(&mut rest);
+    let is_weekday =
+        word.get(..3).is_some_and(|w| WEEKDAYS.iter().any(|d| d.eq_ignore_ascii_case(w)));
+    if is_weekday { rest } else { text }
+}
+
+fn separator<'a>(rest: &mut &'a str) -> &'a str {
+    take(rest, |b| matches!(b, b'-' | b'/' | b'.' | b' ' | b','))
+}
+
+fn part(rest: &mut &str) -> Option<Part> {
+    let digits = take(rest, |b| b.is_ascii_digit());
+    if digits.is_empty() {
+        let name = take(rest, |b| b.is_ascii_alphabetic());
+        let name = if name.eq_ignore_ascii_case("sept") { "sep" } else { name };
+        return Some(Part::Month(name.parse::<Month>().ok()?.number_from_month()));
+    }
+    *rest = ["st", "nd", "rd", "th"].iter().find_map(|end| rest.strip_prefix(end)).unwrap_or(rest);
+    Some(Part::Digits { value: digits.parse().ok()?, count: digits.len() })
+}
+
+fn two_digits(rest: &mut &str) -> Option<f64> {
+    let number: u8 = rest.get(..2).filter(|d| !d.starts_with('+'))?.parse().ok()?;
+    *rest = &rest[2..];
+    (number < 60).then_some(f64::from(number))
+}
+
+/// The seconds that follow midnight, in UTC if a zone is given.
+fn time(mut rest: &str) -> Option<f64> {
+    if rest.is_empty() {
+        return Some(0.0);
+    }
+    rest = rest.strip_prefix(", ").or(rest.strip_prefix(['T', ' ']))?;
+    let hour: u8 =
+        take(&mut rest, |b| b.is_ascii_digit()).parse().ok().filter(|&hour| hour < 24)?;
+    rest = rest.strip_prefix(':')?;
+    let (minute, mut second) = (two_digits(&mut rest)?, 0.0);
+    if let Some(after) = rest.strip_prefix(':') {
+        rest = after;
+        let digits = take(&mut rest, |b| b.is_ascii_digit() || b == b'.');
+        second = digits.parse().ok().filter(|&second| second < 61.0)?;
+    }
+    let space = [' ', '\u{202f}'];
+    rest = rest.trim_start_matches(space);
+    let half =
+        ["am", "pm"].iter().position(|m| rest.get(..2).is_some_and(|r| r.eq_ignore_ascii_case(m)));
+    let hour = match half {
+        Some(_) if hour > 12 => return None,
+        Some(half) => {
+            rest = rest[2..].trim_start_matches(space);
+            hour % 12 + 12 * half as u8
+        }
+        None => hour,
+    };
+    Some(f64::from(hour) * 3600.0 + minute * 60.0 - zone(rest)? + second)
+}
+
+/// How many seconds a zone is ahead of UTC.
+fn zone(text: &str) -> Option<f64> {
+    if matches!(text, "" | "Z" | "UTC" | "GMT") {
+        return Some(0.0);
+    }
+    let mut rest = text.strip_prefix(['+', '-'])?;
+    let hours = two_digits(&mut rest)?;
+    rest = rest.strip_prefix(':').unwrap_or(rest);
+    let minutes = if rest.is_empty() { 0.0 } else { two_digits(&mut rest)? };
+    let ahead = hours * 3600.0 + minutes * 60.0;
+    rest.is_empty().then_some(if text.starts_with('-') { -ahead } else { ahead })
+}
+
+/// Seconds since 1970 in ISO 8601, with the time only if it is not midnight.
+#[allow(dead_code)]
+pub(crate) fn write(seconds: f64) -> String {
+    match DateTime::from_timestamp_micros((seconds * 1e6).round() as i64) {
+        Some(date) if seconds % DAY == 0.0 => date.date_naive().to_string(),
+        Some(date) => date.naive_utc().to_string(),
+        None => seconds.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn both(text: &str) -> Option<[String; 2]> {
+        read(text)
+            .map(|value| [value.first, value.second].map(|v| v.map(write).unwrap_or_default()))
+    }
+
+    #[test]
+    fn spellings_with_one_meaning() {
+        for text in
+            ["2024-01-31", "2024/1/31", "31 Jan 2024", "31-JAN-24", "Wed, January 31st, 2024"]
+        {
+            assert_eq!(both(text).unwrap(), ["2024-01-31"; 2], "{text}");
+        }
+        for text in ["2024-01-31T15:04:00Z", "2024-01-31 16:34+01:30", "Jan 31, 2024, 3:04 PM"] {
+            assert_eq!(both(text).unwrap(), ["2024-01-31 15:04:00"; 2], "{text}");
+        }
+    }
+
+    #[test]
+    fn day_and_month_may_come_in_either_order() {
+        assert_eq!(both("01/02/2024").unwrap(), ["2024-02-01", "2024-01-02"]);
+        assert_eq!(both("1/31/99").unwrap(), ["", "1999-01-31"]);
+        assert_eq!(both("01.02.2024").unwrap(), ["2024-02-01", ""]);
+    }
+
+    #[test]
+    fn ranges_versions_and_impossible_days_are_not_dates() {
+        for text in
+            ["12-14", "12-10-14", "1.2.10", "2024-02-30", "2011-12", "1 2 2024", "2024-01-31x"]
+        {
+            assert_eq!(both(text), None, "{text}");
+        }
+    }
+}

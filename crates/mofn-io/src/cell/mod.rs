@@ -1,0 +1,119 @@
+//! What the text of one cell can mean.
+
+pub(crate) mod date;
+pub(crate) mod number;
+
+use std::borrow::Cow;
+
+use mofn_core::Reading;
+
+/// What stands for a missing number or date, in lower case. Among categories most are labels.
+const MISSING: &[&str] = &[
+    "", "?", "-", "--", "---", "\u{2013}", "\u{2014}", ".", "..", "na", "n/a", "n.a.", "n.a",
+    "nan", "-nan", "nat", "none", "null", "(null)", "nil", "missing", "<na>", "\\n", "#n/a", "#na",
+    "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+];
+
+/// Removes the padding around a cell.
+pub(crate) fn trim(text: &str) -> &str {
+    text.trim_matches(Reading::PADDING)
+}
+
+/// A cell's text without padding and, if it is still `quoted` as in CSV, without its quotes.
+pub(crate) fn clean(raw: &[u8], quoted: bool) -> Cow<'_, str> {
+    // Every source hands over UTF-8, cut between characters.
+    let text = str::from_utf8(raw).unwrap_or_default();
+    match unquote(text, quoted) {
+        Cow::Borrowed(text) => Cow::Borrowed(trim(text)),
+        Cow::Owned(text) => Cow::Owned(trim(&text).to_owned()),
+    }
+}
+
+/// The text of a CSV cell that may be in quotes. Text after the closing quote is kept.
+pub(crate) fn unquote(text: &str, quoted: bool) -> Cow<'_, str> {
+    let Some(inner) = text.trim_start_matches(' ').strip_prefix('"').filter(|_| quoted) else {
+        return Cow::Borrowed(text);
+    };
+    if let Some(inner) = inner.strip_suffix('"').filter(|inner| !inner.contains('"')) {
+        return Cow::Borrowed(inner);
+    }
+    let (mut unquoted, mut rest) = (String::new(), inner);
+    while let Some((before, after)) = rest.split_once('"') {
+        unquoted.push_str(before);
+        rest = after;
+        let Some(after) = after.strip_prefix('"') else { break };
+        unquoted.push('"');
+        rest = after;
+    }
+    Cow::Owned(unquoted + rest)
+}
+
+/// The kinds of value that lie on a scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scale {
+    Number,
+    Date,
+}
+
+/// One of the two ways to spell the values of a [`Scale`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Way {
+    /// A decimal point, or the day before the month.
+    First,
+    /// A decimal comma, or the month before the day.
+    Second,
+}
+
+/// A number or a date, as each [`Way`] reads it. At least one of them does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Value {
+    pub(crate) first: Option<f64>,
+    pub(crate) second: Option<f64>,
+}
+
+impl Value {
+    pub(crate) fn either_way(value: f64) -> Self {
+        Self { first: Some(value), second: Some(value) }
+    }
+
+    pub(crate) fn read(self, way: Way) -> Option<f64> {
+        if way == Way::First { self.first } else { self.second }
+    }
+
+    /// The only way in which it can be read.
+    pub(crate) fn proves(self) -> Option<Way> {
+        match (self.first, self.second) {
+            (Some(_), None) => Some(Way::First),
+            (None, Some(_)) => Some(Way::Second),
+            _ => None,
+        }
+    }
+
+    /// Whether the two ways read it as different values.
+    pub(crate) fn is_ambiguous(self) -> bool {
+        self.first.zip(self.second).is_some_and(|(first, second)| first != second)
+    }
+}
+
+/// What a cell would be in a column of numbers or dates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    Missing,
+    On(Scale, Value),
+    Word,
+}
+
+impl Meaning {
+    /// The meaning of trimmed `text`, given the caller's own words for a `missing` value.
+    pub(crate) fn of(text: &str, missing: &[String]) -> Self {
+        if let Some(value) = number::read(text) {
+            Self::On(Scale::Number, value)
+        } else if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
+            || missing.iter().any(|word| word == text)
+        {
+            Self::Missing
+        } else {
+            date::read(text).map_or(Self::Word, |value| Self::On(Scale::Date, value))
+        }
+    }
+}

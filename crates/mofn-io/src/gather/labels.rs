@@ -1,0 +1,164 @@
+//! Turning gathered cells into categories.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use mofn_core::{Column, Nearest, Reading};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Gatherer;
+use crate::Error;
+use crate::error::list;
+
+/// Words whose letter case never tells two categories apart. Single letters may be alleles.
+const CASELESS: &[&str] = &["yes", "no", "true", "false", "male", "female", "positive", "negative"];
+
+/// A column of categories.
+#[derive(Debug)]
+pub(crate) struct Labels {
+    pub(crate) labels: Vec<String>,
+    pub(crate) column: Column,
+    pub(crate) reading: Reading,
+}
+
+impl Labels {
+    /// The most lenient reading that cannot merge two different categories among `texts`.
+    pub(crate) fn reading(texts: &[impl AsRef<str>], any_case: bool) -> Reading {
+        let texts = || texts.iter().map(AsRef::as_ref);
+        let caseless = |text: &str| CASELESS.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let safe =
+            || texts().any(caseless) && case_clashes(texts()).iter().all(|set| caseless(set[0]));
+        let whole_numbers = texts().next().is_some() && texts().all(is_whole);
+        Reading { any_case: any_case || safe(), whole_numbers, ..Reading::default() }
+    }
+}
+
+/// The form in which spellings of one label are equal, however their accents are encoded.
+fn key<'a>(reading: &Reading, text: &'a str) -> Cow<'a, str> {
+    match (text.is_ascii(), reading.any_case || reading.whole_numbers) {
+        (true, false) => text.into(),
+        (true, true) => reading.key(text).into(),
+        (false, _) => reading.key(&text.nfc().collect::<String>()).into(),
+    }
+}
+
+fn is_whole(text: &str) -> bool {
+    let digits = text.strip_suffix(".0").unwrap_or(text);
+    let digits = digits.strip_prefix('-').unwrap_or(digits);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The sets of `labels` that differ only in letter case, in order.
+pub(crate) fn case_clashes<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<Vec<&'a str>> {
+    let mut sets = HashMap::<String, Vec<&str>>::default();
+    labels.for_each(|label| sets.entry(label.to_lowercase()).or_default().push(label));
+    let mut clashes: Vec<Vec<&str>> = sets.into_values().filter(|set| set.len() > 1).collect();
+    for set in &mut clashes {
+        set.sort_unstable();
+        set.dedup();
+    }
+    clashes.retain(|set| set.len() > 1);
+    clashes.sort_unstable();
+    clashes
+}
+
+impl Gatherer {
+    /// Each spelling's text, or `None` if it is missing in a column with the `known` labels.
+    fn texts(&self, reading: &Reading, known: &[String]) -> Vec<Option<Cow<'_, str>>> {
+        let missing = reading.missing_labels(known);
+        let text = |code| Some(self.text(code)).filter(|text| !missing.contains(&text.as_ref()));
+        (0..self.spellings.len()).map(text).collect()
+    }
+
+    /// The cells as the categories that they spell. Of several spellings of one, the commonest is
+    /// its label. A file may have `declared` some labels.
+    pub(crate) fn into_labels(self, declared: &[String], any_case: bool) -> Labels {
+        let plain = Reading { missing: self.hints.missing.clone(), ..Reading::default() };
+        let texts = self.texts(&plain, declared);
+        let present: Vec<&Cow<'_, str>> = texts.iter().flatten().collect();
+        let reading = Reading { missing: plain.missing, ..Labels::reading(&present, any_case) };
+
+        let (mut places, mut spellings) = (HashMap::default(), Vec::<Vec<usize>>::new());
+        let mut values = vec![f64::NAN; texts.len()];
+        for (code, text) in
+            texts.iter().enumerate().filter_map(|(code, text)| Some((code, text.as_ref()?)))
+        {
+            let place = *places.entry(key(&reading, text)).or_insert(spellings.len());
+            spellings.resize_with(places.len(), Vec::new);
+            spellings[place].push(code);
+            values[code] = place as f64;
+        }
+        let counts =
+            if spellings.iter().any(|codes| codes.len() > 1) { self.counts() } else { Vec::new() };
+        let commonest = |codes: &Vec<usize>| {
+            let mut rows = HashMap::<&str, usize>::default();
+            for &code in codes {
+                *rows.entry(texts[code].as_deref().unwrap_or_default()).or_default() +=
+                    counts.get(code).unwrap_or(&0);
+            }
+            let best = rows.into_iter().min_by_key(|&(text, rows)| (Reverse(rows), text));
+            best.map(|(text, _)| text.to_owned()).unwrap_or_default()
+        };
+        let labels = spellings.iter().map(commonest).collect();
+        drop(places);
+        Labels { labels, column: Column::coded(self.codes, values), reading }
+    }
+}
+
+/// The labels of a model's attribute or of a scale, ready to be looked up.
+#[derive(Debug)]
+pub(crate) struct Known {
+    labels: Vec<String>,
+    reading: Reading,
+    places: HashMap<String, usize>,
+    ordered: bool,
+}
+
+impl Known {
+    pub(crate) fn new(labels: &[String], reading: &Reading, ordered: bool) -> Self {
+        let places = labels.iter().map(|label| key(reading, label).into_owned()).zip(0..).collect();
+        Self { labels: labels.to_vec(), reading: reading.clone(), places, ordered }
+    }
+
+    /// Reads `column`, and gives the labels that are new too, each with its number of rows.
+    ///
+    /// An ordered scale keeps all of its labels and admits no others. Otherwise the labels are just
+    /// those that occur.
+    pub(crate) fn read(&self, column: Gatherer) -> Result<(Labels, Vec<(String, usize)>), Error> {
+        let mut reading = self.reading.clone();
+        reading.missing.extend_from_slice(&column.hints.missing);
+        let texts = column.texts(&reading, &self.labels);
+        let mut labels = if self.ordered { self.labels.clone() } else { Vec::new() };
+        let (mut places, mut new) = (HashMap::default(), Vec::new());
+        let mut values = vec![f64::NAN; texts.len()];
+        for (code, text) in
+            texts.iter().enumerate().filter_map(|(code, text)| Some((code, text.as_ref()?)))
+        {
+            let key = key(&reading, text);
+            let known = self.places.get(key.as_ref()).copied();
+            values[code] = match known {
+                Some(place) if self.ordered => place,
+                None if self.ordered => {
+                    let nearest = Nearest::among(text, self.labels.iter().map(String::as_str));
+                    return Err(column.error(
+                        code,
+                        format!("is not on the scale {}{nearest}", list(&self.labels)),
+                    ));
+                }
+                _ => *places.entry(key).or_insert_with(|| {
+                    new.extend(known.is_none().then_some(labels.len()));
+                    labels.push(
+                        known.map_or_else(|| text.to_string(), |place| self.labels[place].clone()),
+                    );
+                    labels.len() - 1
+                }),
+            } as f64;
+        }
+        drop(places);
+        let column = Column::coded(column.codes, values);
+        let counts = if new.is_empty() { Vec::new() } else { column.label_counts(labels.len()) };
+        let new = new.into_iter().map(|place| (labels[place].clone(), counts[place])).collect();
+        Ok((Labels { labels, column, reading: self.reading.clone() }, new))
+    }
+}

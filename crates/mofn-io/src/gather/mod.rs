@@ -1,0 +1,308 @@
+//! Collecting a column's cells as they stream past, in little memory.
+//!
+//! Cells are coded by their spelling, so that types are worked out on the distinct spellings alone.
+//! A column with very many numbers or dates moves to a [`Lane`], which keeps values instead.
+
+mod census;
+mod labels;
+mod numbers;
+mod spellings;
+mod values;
+
+use mofn_core::Codes;
+
+pub(crate) use census::{Census, Proofs};
+pub(crate) use labels::{Known, Labels, case_clashes};
+pub(crate) use values::Style;
+
+use crate::block::{Block, Cell};
+use crate::cell::number::{self, Plain};
+use crate::cell::{self, Meaning, Scale, Way};
+use crate::{Error, Place, limits};
+use numbers::Numbers;
+use spellings::Spellings;
+
+/// A column with this many distinct numbers or dates is never guessed to be nominal, so its
+/// spellings can be forgotten. Beyond it, parsing a cell is also quicker than looking it up.
+const MANY_VALUES: usize = 1024;
+/// With this many distinct words among many numbers, a column holds codes and not measurements.
+const MANY_WORDS: usize = 256;
+
+/// What is known of a column before its cells are read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Expect {
+    Anything,
+    Labels,
+    On(Scale),
+    /// The values of a model's attribute, in a known style.
+    Styled(Scale, Style),
+}
+
+/// What is known of a whole file's spellings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    /// The way that the caller gave, for numbers and for dates.
+    pub(crate) ways: [Option<Way>; 2],
+    /// Whether `1.234` can be taken for a decimal before the other columns have been seen.
+    pub(crate) trusts_points: bool,
+    pub(crate) missing: Vec<String>,
+}
+
+/// The values of a column. Only cells that cannot be read yet keep their spellings.
+#[derive(Debug)]
+struct Lane {
+    scale: Scale,
+    /// `None` while only cells that read alike both ways are taken.
+    style: Option<Style>,
+    numbers: Numbers,
+    /// The row and code of each cell that was not taken.
+    others: Vec<(u32, u32)>,
+    /// Whether a number had its thousands grouped, and whether one had a leading zero.
+    grouped: bool,
+    padded: bool,
+}
+
+/// One column's cells so far.
+#[derive(Debug)]
+pub(crate) struct Gatherer {
+    expect: Expect,
+    hints: Hints,
+    spellings: Spellings,
+    /// A code for each row, until there is a lane.
+    codes: Codes,
+    lane: Option<Lane>,
+    /// Whether it turned out to hold too many different texts, and was given up.
+    abandoned: bool,
+    /// The number of spellings at which to look at them again.
+    review_at: usize,
+}
+
+impl Gatherer {
+    pub(crate) fn new(expect: Expect, hints: Hints) -> Self {
+        let lane = match expect {
+            Expect::Styled(scale, style) => {
+                Some(Lane::new(scale, Some(style), Numbers::Float(Vec::new())))
+            }
+            _ => None,
+        };
+        let review_at = if matches!(expect, Expect::Anything | Expect::On(_)) {
+            MANY_VALUES
+        } else {
+            usize::MAX
+        };
+        let (spellings, codes) = Default::default();
+        Self { expect, hints, spellings, codes, lane, abandoned: false, review_at }
+    }
+
+    /// Adds cells of text, which `block` can place.
+    #[inline(always)]
+    pub(crate) fn add_text<'a>(
+        &mut self,
+        cells: impl ExactSizeIterator<Item = Cell<'a>>,
+        quoted: bool,
+        block: &dyn Block,
+    ) -> Result<(), Error> {
+        self.spellings.quoted = quoted;
+        let mut cells = cells.enumerate();
+        while !self.abandoned {
+            // Each loop runs until a cell that has no code, so that the usual cell costs little.
+            let spellings = &self.spellings;
+            let new = match (&mut self.lane, &mut self.codes) {
+                (Some(lane), _) => lane.take_all(&mut cells, spellings, &self.hints),
+                (None, Codes::U8(codes)) => {
+                    code_all(&mut cells, spellings, codes, |code| code as u8)
+                }
+                (None, Codes::U16(codes)) => {
+                    code_all(&mut cells, spellings, codes, |code| code as u16)
+                }
+                (None, Codes::U32(codes)) => code_all(&mut cells, spellings, codes, |code| code),
+            };
+            let Some((row, cell)) = new else { break };
+            self.add_new(cell, block.place(row))?;
+        }
+        Ok(())
+    }
+
+    fn add_new(&mut self, cell: Cell<'_>, place: Place) -> Result<(), Error> {
+        Error::check_limit("the length of a cell in bytes", cell.len, limits::CELL_BYTES)
+            .map_err(|e| e.at(place))?;
+        let code = self.spellings.add(cell, place);
+        match &mut self.lane {
+            Some(lane) => lane.put_off(code),
+            None => self.codes.push(code),
+        }
+        if self.spellings.len() >= self.review_at {
+            self.review();
+            self.review_at = (self.spellings.len() * 5 / 4).max(MANY_VALUES);
+        }
+        Ok(())
+    }
+
+    /// Gives up a column of identifiers or free text, and moves one of many values to a lane.
+    fn review(&mut self) {
+        // Most columns of text can be passed over without reading every spelling.
+        let digits = (0..self.spellings.len())
+            .filter(|&code| self.spellings.raw(code).iter().any(u8::is_ascii_digit));
+        if self.spellings.len() <= limits::CATEGORIES && digits.count() < MANY_VALUES {
+            return;
+        }
+        let census = self.census();
+        if self.expect == Expect::Anything && census.is_unusable() {
+            *self = Self { abandoned: true, ..Self::new(Expect::Labels, Hints::default()) };
+            return;
+        }
+        let Some(scale) = census.scale().filter(|_| census.has_many_values()) else { return };
+        let trusted = self.hints.trusts_points || self.spellings.len() > limits::CATEGORIES;
+        let point =
+            (scale == Scale::Number && trusted && census.has_points()).then_some(Way::First);
+        let way = self.hints.ways[scale as usize].or(census.proofs(scale).only()).or(point);
+        let style = way.map(|way| Style { way, sure: true });
+        match &mut self.lane {
+            Some(lane) => lane.style = lane.style.or(style),
+            None => self.open_lane(Lane::new(scale, style, Numbers::compact()), &census),
+        }
+    }
+
+    fn open_lane(&mut self, mut lane: Lane, census: &Census) {
+        let quoted = self.spellings.quoted;
+        let (old, codes) = (std::mem::take(&mut self.spellings), std::mem::take(&mut self.codes));
+        self.spellings.quoted = quoted;
+        let mut fate = |code| {
+            let value = lane.value(&old.text(code), census.meanings[code]);
+            value.ok_or_else(|| self.spellings.add(Cell::new(old.raw(code)), old.place(code)))
+        };
+        let fates: Vec<Result<f64, u32>> = (0..old.len()).map(&mut fate).collect();
+        for row in 0..codes.len() {
+            match fates[codes.get(row)] {
+                Ok(value) => lane.numbers.push(value),
+                Err(code) => lane.put_off(code),
+            }
+        }
+        self.lane = Some(lane);
+    }
+
+    /// What its spellings mean.
+    pub(crate) fn census(&self) -> Census {
+        Census::new(self)
+    }
+
+    /// The text of a spelling.
+    pub(crate) fn text(&self, code: usize) -> std::borrow::Cow<'_, str> {
+        self.spellings.text(code)
+    }
+
+    /// Where a spelling was first seen.
+    pub(crate) fn place(&self, code: usize) -> Place {
+        self.spellings.place(code)
+    }
+
+    /// The error for the first cell with a spelling.
+    pub(crate) fn error(&self, code: usize, problem: impl std::fmt::Display) -> Error {
+        Error::cell(self.place(code), &self.text(code), problem)
+    }
+
+    /// How many rows have each spelling. In a lane, only the spellings that were kept count.
+    pub(crate) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.spellings.len()];
+        (0..self.codes.len()).for_each(|row| counts[self.codes.get(row)] += 1);
+        self.lane
+            .iter()
+            .flat_map(|lane| &lane.others)
+            .for_each(|&(_, code)| counts[code as usize] += 1);
+        counts
+    }
+}
+
+#[inline(always)]
+fn code_all<'a, T>(
+    cells: &mut impl Iterator<Item = (usize, Cell<'a>)>,
+    spellings: &Spellings,
+    codes: &mut Vec<T>,
+    narrow: impl Fn(u32) -> T,
+) -> Option<(usize, Cell<'a>)> {
+    // As a local, the vector's length can stay in a register.
+    let mut local = std::mem::take(codes);
+    let new = cells
+        .find(|&(_, cell)| spellings.find(cell).map(|code| local.push(narrow(code))).is_none());
+    *codes = local;
+    new
+}
+
+impl Lane {
+    fn new(scale: Scale, style: Option<Style>, numbers: Numbers) -> Self {
+        Self { scale, style, numbers, others: Vec::new(), grouped: false, padded: false }
+    }
+
+    /// Takes cells up to the first that it can neither read nor find a code for.
+    #[inline(always)]
+    fn take_all<'a>(
+        &mut self,
+        cells: &mut impl Iterator<Item = (usize, Cell<'a>)>,
+        spellings: &Spellings,
+        hints: &Hints,
+    ) -> Option<(usize, Cell<'a>)> {
+        // 0xff is in no UTF-8 text, so it admits whole numbers only.
+        let mark =
+            self.style.map_or(0xff, |style| if style.way == Way::First { b'.' } else { b',' });
+        cells.find(|&(_, cell)| {
+            let bytes = match cell.bytes() {
+                [b'"', inner @ .., b'"'] if spellings.quoted => inner,
+                [b' ', rest @ ..] => rest,
+                bytes => bytes,
+            };
+            match Plain::read(bytes, mark).filter(|_| self.scale == Scale::Number) {
+                Some(plain) => {
+                    self.padded |= number::is_padded(bytes);
+                    self.numbers.push_plain(plain);
+                    false
+                }
+                None if bytes.is_empty() => {
+                    self.numbers.push(f64::NAN);
+                    false
+                }
+                None => !self.take_unusual(cell, bytes, mark, spellings, hints),
+            }
+        })
+    }
+
+    fn take_unusual(
+        &mut self,
+        cell: Cell<'_>,
+        bytes: &[u8],
+        mark: u8,
+        spellings: &Spellings,
+        hints: &Hints,
+    ) -> bool {
+        let long =
+            (self.scale == Scale::Number && mark == b'.').then(|| fast_float2::parse(bytes).ok());
+        let value = long.flatten().filter(|number: &f64| number.is_finite()).or_else(|| {
+            let text = cell::clean(cell.bytes(), spellings.quoted);
+            self.value(&text, Meaning::of(&text, &hints.missing))
+        });
+        match value {
+            Some(value) => self.numbers.push(value),
+            None => return spellings.find(cell).map(|code| self.put_off(code)).is_some(),
+        }
+        true
+    }
+
+    /// The value of a cell, if it can be told by now.
+    fn value(&mut self, text: &str, meaning: Meaning) -> Option<f64> {
+        let value = match meaning {
+            Meaning::Missing => return Some(f64::NAN),
+            Meaning::On(scale, value) if scale == self.scale => value,
+            _ => return None,
+        };
+        self.padded |= number::is_padded(text.as_bytes());
+        let Some(style) = self.style else {
+            return value.first.filter(|_| value.first == value.second);
+        };
+        self.grouped |= style.way.groups(text);
+        style.read(self.scale, value)
+    }
+
+    fn put_off(&mut self, code: u32) {
+        self.others.push((self.numbers.len() as u32, code));
+        self.numbers.push(f64::NAN);
+    }
+}

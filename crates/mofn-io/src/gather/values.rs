@@ -1,0 +1,150 @@
+//! Turning gathered cells into numbers or dates.
+
+use mofn_core::{Column, DateOrder, Reading};
+
+use super::{Census, Gatherer, Hints};
+use crate::cell::{Meaning, Scale, Value, Way};
+use crate::{Decimal, Error, Format};
+
+impl Way {
+    /// Whether a number that is spelled this way has the mark that groups thousands.
+    pub(super) fn groups(self, text: &str) -> bool {
+        text.contains(if self == Self::First { ',' } else { '.' })
+    }
+
+    fn of_dates(order: DateOrder) -> Self {
+        if order == DateOrder::DayFirst { Self::First } else { Self::Second }
+    }
+}
+
+impl Hints {
+    pub(crate) fn new(format: &Format, delimiter: Option<u8>) -> Self {
+        let numbers = format
+            .decimal
+            .map(|mark| if mark == Decimal::Point { Way::First } else { Way::Second });
+        Self {
+            ways: [numbers, format.dates.map(Way::of_dates)],
+            trusts_points: delimiter.is_none_or(|delimiter| delimiter == b','),
+            missing: format.missing.clone(),
+        }
+    }
+}
+
+/// How the values of a column are spelled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Style {
+    pub(crate) way: Way,
+    /// Whether the way is known well enough to read `1,234` as grouped, or `01/02/2024` at all.
+    pub(crate) sure: bool,
+}
+
+impl Style {
+    /// The style that a model recorded.
+    pub(crate) fn of(scale: Scale, reading: &Reading) -> Self {
+        match scale {
+            Scale::Number => Self {
+                way: if reading.decimal_comma { Way::Second } else { Way::First },
+                sure: reading.thousands,
+            },
+            Scale::Date => {
+                let way = reading.date_order.map(Way::of_dates);
+                Self { way: way.unwrap_or(Way::First), sure: way.is_some() }
+            }
+        }
+    }
+
+    pub(super) fn read(self, scale: Scale, value: Value) -> Option<f64> {
+        let read = value.read(self.way)?;
+        let as_decimal = || {
+            scale == Scale::Number
+                && [value.first, value.second].iter().flatten().all(|v| read.abs() <= v.abs())
+        };
+        (self.sure || !value.is_ambiguous() || as_decimal()).then_some(read)
+    }
+
+    /// Why a cell cannot be read, and what would help.
+    fn problem(self, scale: Scale, meaning: Meaning) -> &'static str {
+        let value = match (meaning, scale) {
+            (Meaning::On(found, value), _) if found == scale => value,
+            (_, Scale::Number) => return "is not a number; correct it, or name it in --missing",
+            (_, Scale::Date) => {
+                return "is not a date such as 2024-01-31; correct it, or name it in --missing";
+            }
+        };
+        match (scale, value.proves()) {
+            (Scale::Number, None) => {
+                "can be read with a decimal point or comma; pass --decimal point or --decimal comma"
+            }
+            (Scale::Date, None) => {
+                "can be read with the day or the month first; pass --dates day-first or --dates month-first"
+            }
+            (Scale::Number, Some(Way::First)) => {
+                "has a decimal point, but the column is read with a decimal comma; correct it, or pass --decimal point"
+            }
+            (Scale::Number, Some(Way::Second)) => {
+                "has a decimal comma, but the column is read with a decimal point; correct it, or pass --decimal comma"
+            }
+            (Scale::Date, Some(Way::First)) => {
+                "has the day first, but the column is read with the month first; correct it, or pass --dates day-first"
+            }
+            (Scale::Date, Some(Way::Second)) => {
+                "has the month first, but the column is read with the day first; correct it, or pass --dates month-first"
+            }
+        }
+    }
+}
+
+impl Gatherer {
+    /// The cells as values on `scale`, and the reading that a model should keep for them.
+    pub(crate) fn into_values(
+        self,
+        census: &Census,
+        scale: Scale,
+        style: Style,
+    ) -> Result<(Column, Reading), Error> {
+        let mut grouped = self.lane.as_ref().is_some_and(|lane| lane.grouped);
+        let mut ordered = self.lane.as_ref().is_some_and(|lane| lane.style.is_some());
+        let mut values = Vec::with_capacity(census.meanings.len());
+        for (code, &meaning) in census.meanings.iter().enumerate() {
+            let value = match meaning {
+                Meaning::Missing => Some(f64::NAN),
+                Meaning::On(found, value) if found == scale => {
+                    ordered |= value.first != value.second;
+                    grouped = grouped
+                        || (value.first != value.second && style.way.groups(&self.text(code)));
+                    style.read(scale, value)
+                }
+                _ => None,
+            };
+            values.push(value.ok_or_else(|| self.error(code, style.problem(scale, meaning)))?);
+        }
+        let mut reading = Reading { missing: self.hints.missing, ..Reading::default() };
+        match (scale, style.way) {
+            (Scale::Number, way) => {
+                (reading.decimal_comma, reading.thousands) =
+                    (ordered && way == Way::Second, grouped)
+            }
+            (Scale::Date, Way::First) => {
+                reading.date_order = ordered.then_some(DateOrder::DayFirst)
+            }
+            (Scale::Date, Way::Second) => {
+                reading.date_order = ordered.then_some(DateOrder::MonthFirst)
+            }
+        }
+        let Some(mut lane) = self.lane else {
+            return Ok((Column::coded(self.codes, values), reading));
+        };
+        if lane.scale != scale {
+            let problem = if scale == Scale::Number {
+                "it holds dates, not numbers"
+            } else {
+                "it holds numbers, not dates"
+            };
+            return Err(crate::Fault::Cell(problem.to_owned()).into());
+        }
+        for (row, code) in lane.others {
+            lane.numbers.floats()[row as usize] = values[code as usize];
+        }
+        Ok((lane.numbers.into_column(), reading))
+    }
+}

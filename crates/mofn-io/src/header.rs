@@ -1,0 +1,110 @@
+//! Finding the header among the first rows of a text file or a sheet.
+
+use std::collections::HashMap;
+
+use crate::block::{Declared, Field};
+use crate::cell::{self, Meaning};
+use crate::error::{counted, quote};
+use crate::{Error, Format, Place, limits};
+
+/// How many rows are looked at: room for any title, and enough data below it.
+pub(crate) const SAMPLE_ROWS: usize = 40;
+
+/// One of the first rows, with trimmed cells.
+pub(crate) struct Row {
+    pub(crate) place: Place,
+    pub(crate) cells: Vec<String>,
+}
+
+impl Row {
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// How many cells are numbers or dates, as names seldom are.
+    fn values(&self) -> usize {
+        self.cells.iter().filter(|cell| matches!(Meaning::of(cell, &[]), Meaning::On(..))).count()
+    }
+}
+
+/// The columns of a table, and where its data starts.
+pub(crate) struct Header {
+    pub(crate) fields: Vec<Field>,
+    /// How many of the first rows are not data.
+    pub(crate) rows: usize,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Header {
+    pub(crate) fn find(rows: &[Row], format: &Format) -> Result<Self, Error> {
+        let first = rows.iter().position(|row| row.filled() > 0);
+        let first =
+            first.ok_or_else(|| Error::malformed("there is no table in it: it is empty"))?;
+        if format.no_header {
+            let names = (1..=rows[first].cells.len()).map(|number| format!("c{number}"));
+            return Ok(Self { fields: fields(names)?, rows: 0, notes: Vec::new() });
+        }
+        let at = (first..rows.len()).find(|&at| !is_title(&rows[at..])).unwrap_or(first);
+        // A row of values is data, so the sparse row above it was the header after all.
+        let named = |at: &usize| rows[*at].filled() > 0;
+        let is_data = |row: &Row| 2 * row.values() > row.filled();
+        let above = at
+            .checked_sub(1)
+            .filter(named)
+            .filter(|&up| rows[up].cells.len() == rows[at].cells.len());
+        let at = above.filter(|_| is_data(&rows[at])).unwrap_or(at);
+
+        let (header, mut notes) = (&rows[at], Vec::new());
+        let titles = (first..at).filter(named).count();
+        if titles > 0 {
+            let titles = counted(titles, "row");
+            notes.push(format!("skipped {titles} above the header, which is on {}", header.place));
+        }
+        let hint = format!("if {} is data, pass --no-header", header.place);
+        if is_data(header) {
+            notes.push(format!("the names of the columns look like values; {hint}"));
+        }
+        let fields = fields(header.cells.iter().cloned()).map_err(|error| match error.fault() {
+            crate::Fault::Malformed(problem) => Error::malformed(format!("{problem}; {hint}")),
+            _ => error,
+        });
+        Ok(Self { fields: fields.map_err(|error| error.at(header.place))?, rows: at + 1, notes })
+    }
+}
+
+/// Whether the first of `rows` stands above the table: it is blank, or is too narrow to name the
+/// columns that the next few rows fill.
+fn is_title(rows: &[Row]) -> bool {
+    let (row, below) = (&rows[0], &rows[1..]);
+    let mut widths: Vec<usize> = below.iter().map(Row::filled).filter(|&n| n > 0).collect();
+    widths.sort_unstable();
+    // A high quantile, since data has gaps, but not the greatest, since one row may be ragged.
+    let width = widths.get(widths.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0);
+    let narrow = |row: &Row| row.filled() < width;
+    let set_apart = below
+        .iter()
+        .find(|row| !narrow(row) || row.filled() == 0)
+        .is_some_and(|row| row.filled() == 0);
+    let over_index = row.cells.first().is_some_and(String::is_empty) && row.filled() + 1 == width;
+    row.filled() == 0 || (narrow(row) && !over_index && (set_apart || 2 * row.filled() <= width))
+}
+
+/// Columns of text with these names. One with no name is called after its place.
+pub(crate) fn fields(names: impl Iterator<Item = String>) -> Result<Vec<Field>, Error> {
+    let (mut fields, mut places) = (Vec::new(), HashMap::new());
+    for (number, name) in (1..).zip(names) {
+        Error::check_limit("the number of columns", number, limits::COLUMNS)?;
+        Error::check_limit("the length of a cell in bytes", name.len(), limits::CELL_BYTES)?;
+        let name = cell::trim(&name);
+        let unnamed = name.is_empty();
+        let name = if unnamed { format!("column {number}") } else { name.to_owned() };
+        if let Some(first) = places.insert(name.clone(), number) {
+            let name = quote(&name);
+            return Err(Error::malformed(format!(
+                "columns {first} and {number} are both called {name}"
+            )));
+        }
+        fields.push(Field { name, declared: Declared::Text, unnamed });
+    }
+    Ok(fields)
+}

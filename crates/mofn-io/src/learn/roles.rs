@@ -1,0 +1,104 @@
+//! What each column is for, from the caller's options.
+
+use crate::error::quote;
+use crate::{Columns, Error, Source};
+
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Input,
+    Target,
+    Weight,
+    Frequency,
+    Group,
+    Ignored,
+}
+
+/// The type that the caller gave a column.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Given {
+    Nominal,
+    Numeric,
+    Ordinal(Vec<String>),
+}
+
+/// What the caller said of one column.
+#[derive(Clone, Debug)]
+pub(super) struct Wish {
+    pub(super) role: Role,
+    pub(super) given: Option<Given>,
+    pub(super) any_case: bool,
+}
+
+/// The wish for each column of `source`. Exactly one is the target.
+pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Error> {
+    let fields = &source.opened.fields;
+    let mut wishes = vec![Wish { role: Role::Input, given: None, any_case: false }; fields.len()];
+    let clash = |place: usize, a: &str, b: &str| {
+        Error::options(format!(
+            "column {} is named by both --{a} and --{b}",
+            quote(&fields[place].name)
+        ))
+    };
+
+    let mut options = vec![""; fields.len()];
+    for (option, role, names) in [
+        ("target", Role::Target, columns.target.as_slice()),
+        ("weight", Role::Weight, columns.weight.as_slice()),
+        ("frequency", Role::Frequency, columns.frequency.as_slice()),
+        ("group", Role::Group, columns.group.as_slice()),
+        ("ignore", Role::Ignored, &columns.ignore),
+    ] {
+        for place in source.find_all(option, names)? {
+            match wishes[place].role {
+                Role::Input => (wishes[place].role, options[place]) = (role, option),
+                Role::Weight | Role::Frequency | Role::Group | Role::Ignored
+                    if role == Role::Ignored => {}
+                _ => return Err(clash(place, options[place], option)),
+            }
+        }
+    }
+    if columns.target.is_none() {
+        let free = |&place: &usize| wishes[place].role == Role::Input && !fields[place].unnamed;
+        let last = (0..fields.len())
+            .rfind(free)
+            .ok_or_else(|| Error::options("no column is left to be the target"))?;
+        wishes[last].role = Role::Target;
+    }
+
+    let scales = columns.ordinal.iter().map(|(name, labels)| {
+        let labels = labels.iter().map(|label| crate::cell::trim(label).to_owned()).collect();
+        ("ordinal", Given::Ordinal(labels), std::slice::from_ref(name))
+    });
+    let types = [
+        ("nominal", Given::Nominal, &columns.nominal[..]),
+        ("numeric", Given::Numeric, &columns.numeric),
+    ];
+    let mut typed = vec![""; fields.len()];
+    for (option, given, names) in types.into_iter().chain(scales) {
+        for place in source.find_all(option, names)? {
+            if wishes[place].given.replace(given.clone()).is_some_and(|earlier| earlier != given) {
+                return Err(clash(place, typed[place], option));
+            }
+            let problem = match wishes[place].role {
+                Role::Target if given == Given::Numeric => {
+                    "is the target, whose values are classes"
+                }
+                Role::Weight | Role::Frequency if given != Given::Numeric => "holds weights",
+                _ => "",
+            };
+            if !problem.is_empty() {
+                let name = quote(&fields[place].name);
+                return Err(Error::options(format!(
+                    "column {name} {problem}, so it cannot be --{option}"
+                )));
+            }
+            typed[place] = option;
+        }
+    }
+    source
+        .find_all("any-case", &columns.any_case)?
+        .into_iter()
+        .for_each(|place| wishes[place].any_case = true);
+    Ok(wishes)
+}

@@ -1,0 +1,52 @@
+//! What a caller may say about a table. The names are those of the command line's options.
+
+use mofn_core::DateOrder;
+
+/// The mark before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// How a file is laid out and spelled. What is left unset is worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct Format {
+    /// The first row is data, and the columns are called `c1`, `c2` and so on.
+    pub no_header: bool,
+    /// The ASCII character between the cells of a text file.
+    pub delimiter: Option<char>,
+    /// The sheet of a workbook, by name or by its number from 1.
+    pub sheet: Option<String>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// How `01/02/2024` is read.
+    pub dates: Option<DateOrder>,
+    /// Words that mean a missing value in any column, beyond the usual ones.
+    pub missing: Vec<String>,
+}
+
+/// The role and type of columns. What is left unset is worked out from the cells.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    /// The column to predict; by default the last that has no other role.
+    pub target: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns of categories.
+    pub nominal: Vec<String>,
+    /// Columns of numbers.
+    pub numeric: Vec<String>,
+    /// Columns of ordered categories, each with its labels from lowest to highest.
+    pub ordinal: Vec<(String, Vec<String>)>,
+    /// Columns of categories in which letter case does not matter.
+    pub any_case: Vec<String>,
+    /// The column of relative weights.
+    pub weight: Option<String>,
+    /// The column that says how many times each row was observed.
+    pub frequency: Option<String>,
+    /// The column that says which rows belong together. It is not learned from.
+    pub group: Option<String>,
+}

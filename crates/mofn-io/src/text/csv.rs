@@ -1,0 +1,211 @@
+//! Text with a delimiter between its cells.
+
+use super::split::{last_record_end, split};
+use super::{CHUNK_BYTES, Chunk, Text};
+use crate::block::{Block, Grid, Part, Reader};
+use crate::error::counted;
+use crate::header::{Header, Row, SAMPLE_ROWS};
+use crate::source::Opened;
+use crate::{Error, Format, Place, cell, limits};
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// Bytes of a chunk for each column of a wide table, so that a visit to a column finds many rows.
+const BYTES_PER_COLUMN: usize = 1 << 10;
+/// The most that this makes a chunk grow.
+const WIDEST_CHUNK: usize = 1 << 22;
+
+pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
+    let declared = excel_delimiter(&mut text);
+    let length = text.whole(CHUNK_BYTES, super::last_line_end)?;
+    let sample = &text.buffer[..length];
+    if sample.trim_ascii_start().starts_with(b"<?xml")
+        || [&b"<!doctype"[..], b"<html", b"{\"", b"[{", b"{\n", b"[\n", b"{\r", b"[\r"].iter().any(
+            |start| {
+                sample
+                    .trim_ascii_start()
+                    .get(..start.len())
+                    .is_some_and(|s| s.eq_ignore_ascii_case(start))
+            },
+        )
+    {
+        return Err(Error::malformed("this is no table: it looks like JSON, XML or a web page"));
+    }
+    let delimiter = match format.delimiter {
+        Some(given) if given.is_ascii() && !"\"\r\n\0".contains(given) => given as u8,
+        Some(given) => return Err(Error::options(format!("{given:?} cannot be a delimiter"))),
+        None => declared.unwrap_or_else(|| sniff(sample)),
+    };
+
+    let length = text.whole(CHUNK_BYTES, |bytes| last_record_end(bytes, delimiter))?;
+    let mut rows = Vec::new();
+    first_records(&text.buffer[..length], delimiter, text.line, SAMPLE_ROWS, |bounds, line| {
+        let cell = |b: &[u32]| {
+            cell::clean(&text.buffer[b[0] as usize..b[1] as usize - 1], true).into_owned()
+        };
+        // One cell past the limit is enough to be refused.
+        let cells = bounds.windows(2).take(limits::COLUMNS + 1).map(cell).collect();
+        rows.push(Row { place: Place::Line(line), cells });
+    })?;
+    let Header { fields, rows: above, notes } = Header::find(&rows, format)?;
+    if above > 0 {
+        let length = first_records(&text.buffer[..length], delimiter, text.line, above, |_, _| {})?;
+        text.take(length).as_str()?;
+    }
+    let named = fields.iter().rposition(|field| !field.unnamed).map_or(0, |last| last + 1);
+    let layout = Layout { delimiter, width: fields.len(), named, blank_rows: false };
+    Ok(Opened { fields, notes, delimiter: Some(delimiter), reader: Box::new(Csv { text, layout }) })
+}
+
+/// Takes a first line such as `sep=;`, which tells Excel the delimiter.
+fn excel_delimiter(text: &mut Text) -> Option<u8> {
+    let (delimiter, length) = match *text.buffer.strip_prefix(b"sep=")? {
+        [delimiter, b'\r', b'\n', ..] => (delimiter, 7),
+        [delimiter, b'\r' | b'\n', ..] => (delimiter, 6),
+        _ => return None,
+    };
+    DELIMITERS.contains(&delimiter).then(|| text.take(length)).map(|_| delimiter)
+}
+
+/// Shows `each` the bounds and line of the first `most` records, and gives their length in bytes.
+fn first_records(
+    text: &[u8],
+    delimiter: u8,
+    line: usize,
+    most: usize,
+    mut each: impl FnMut(&[u32], usize),
+) -> Result<usize, Error> {
+    let mut seen = 0;
+    split(text, delimiter, line, &mut Vec::new(), |starts, first, line| {
+        each(&starts[first..], line);
+        starts.truncate(first);
+        seen += 1;
+        Ok(seen < most)
+    })
+}
+
+/// The delimiter of `text`. The sniffer takes milliseconds, so it is asked only if there is a choice.
+fn sniff(text: &[u8]) -> u8 {
+    let end = memchr::memchr2_iter(b'\n', b'\r', text)
+        .nth(2 * SAMPLE_ROWS)
+        .map_or(text.len(), |at| at + 1);
+    let sample = &text[..end];
+    let present: Vec<u8> = DELIMITERS.into_iter().filter(|d| sample.contains(d)).collect();
+    let splits_evenly = |&delimiter: &u8| {
+        let mut widths = Vec::new();
+        // The sample may stop inside a quoted cell; the records before that are enough.
+        _ = first_records(sample, delimiter, 1, SAMPLE_ROWS, |bounds, _| {
+            widths.push(bounds.len() - 1)
+        });
+        widths.first().is_some_and(|&first| first > 1 && widths.iter().all(|&width| width == first))
+    };
+    match (&present[..], &present.iter().copied().filter(splits_evenly).collect::<Vec<_>>()[..]) {
+        ([], _) => b',',
+        (&[only], _) | (_, &[only]) => only,
+        _ => {
+            let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).map(|m| m.dialect.delimiter);
+            sniffed.ok().filter(|delimiter| present.contains(delimiter)).unwrap_or(present[0])
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    delimiter: u8,
+    width: usize,
+    /// How many columns there are up to the last that has a name.
+    named: usize,
+    blank_rows: bool,
+}
+
+struct Csv {
+    text: Text,
+    layout: Layout,
+}
+
+impl Reader for Csv {
+    fn prepare(&mut self, _: &[usize], blank_rows: bool) {
+        self.layout.blank_rows = blank_rows;
+    }
+
+    fn next(&mut self) -> Result<Option<Part>, Error> {
+        let layout = self.layout;
+        let size = (layout.width * BYTES_PER_COLUMN).clamp(CHUNK_BYTES, WIDEST_CHUNK);
+        let length = self.text.whole(size, |bytes| last_record_end(bytes, layout.delimiter))?;
+        let chunk = self.text.take(length);
+        Ok((length > 0).then(|| -> Part {
+            Box::new(move || Ok(Box::new(layout.grid(chunk)?) as Box<dyn Block>))
+        }))
+    }
+}
+
+impl Layout {
+    fn grid(self, chunk: Chunk) -> Result<Grid, Error> {
+        chunk.as_str()?;
+        let Chunk { bytes: mut text, line } = chunk;
+        let (mut starts, mut places) = (Vec::with_capacity(text.len() / 4), Vec::new());
+        let mut spare = Vec::new();
+        split(&text, self.delimiter, line, &mut starts, |starts, first, line| {
+            let bounds = &starts[first..];
+            let cells = bounds.len() - 1;
+            let usual = cells == self.width
+                && (self.blank_rows
+                    || !matches!(text[bounds[0] as usize], 0..=b'"' | 0xc2)
+                        && bounds[1] > bounds[0] + 1);
+            if usual
+                || self
+                    .mend(&text, starts, first, &mut spare)
+                    .map_err(|e| e.at(Place::Line(line)))?
+            {
+                places.push(Place::Line(line));
+            }
+            Ok(true)
+        })?;
+        text.append(&mut spare);
+        Ok(Grid { text, starts, places, width: self.width, quoted: true })
+    }
+
+    /// Makes a record as wide as the table where that loses nothing, or drops it if it is blank.
+    /// `spare` holds text that will follow `text`. The result says whether the record is kept.
+    fn mend(
+        self,
+        text: &[u8],
+        starts: &mut Vec<u32>,
+        first: usize,
+        spare: &mut Vec<u8>,
+    ) -> Result<bool, Error> {
+        let bounds = &starts[first..];
+        let cells = bounds.len() - 1;
+        let blank =
+            |b: &[u32]| cell::clean(&text[b[0] as usize..b[1] as usize - 1], true).is_empty();
+        // Of several columns, an empty line is no record. Bare delimiters are a blank one.
+        let all_blank = bounds.windows(2).all(blank);
+        if all_blank && (!self.blank_rows || cells < self.named.max(2).min(self.width)) {
+            starts.truncate(first);
+            return Ok(false);
+        }
+        if cells >= self.width && bounds[self.width..].windows(2).all(blank) {
+            starts.truncate(first + self.width + 1);
+        } else if (self.named..self.width).contains(&cells) {
+            let (start, end) = (bounds[0], bounds[cells]);
+            let moved = (text.len() + spare.len()) as u32;
+            spare.extend(&text[start as usize..end as usize]);
+            starts[first..].iter_mut().for_each(|bound| *bound = *bound - start + moved);
+            for _ in cells..self.width {
+                spare.push(b' ');
+                starts.push((text.len() + spare.len()) as u32);
+            }
+            Error::check_limit("the padding of short rows", spare.len(), limits::RECORD_BYTES)?;
+        } else {
+            let (cells, width) = (counted(cells, "cell"), counted(self.width, "column"));
+            let hint = if bounds.len() > self.width {
+                format!("; a cell that holds {:?} needs quotes", self.delimiter as char)
+            } else {
+                String::new()
+            };
+            return Err(Error::malformed(format!(
+                "this row has {cells}, but the table has {width}{hint}"
+            )));
+        }
+        Ok(true)
+    }
+}
