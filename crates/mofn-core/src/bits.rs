@@ -1,6 +1,8 @@
 //! Sets of rows.
 
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
+use std::ops::{
+    BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Range, Sub, SubAssign,
+};
 
 /// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,7 +66,31 @@ impl Bits {
 
     /// Its rows, in rising order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.0.iter().enumerate().flat_map(|(i, &word)| ones(word).map(move |bit| 64 * i + bit))
+        self.iter_in(0..self.0.len())
+    }
+
+    /// Its rows in some of its words.
+    pub(crate) fn iter_in(&self, words: Range<usize>) -> impl Iterator<Item = usize> + '_ {
+        let numbered = words.clone().zip(&self.0[words]);
+        numbered.flat_map(|(i, &word)| ones(word).map(move |bit| 64 * i + bit))
+    }
+
+    /// How many rows it has in some of its words.
+    pub(crate) fn count_in(&self, words: Range<usize>) -> usize {
+        count_both(&self.0[words.clone()], &self.0[words]) as usize
+    }
+
+    /// Adds `amount` to the sum of each of its rows.
+    pub(crate) fn add_to(&self, sums: &mut [u32], amount: u32) {
+        vectorised! {
+            fn add(words: &[u64], sums: &mut [u32], amount: u32) {
+                let halves = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
+                for (sums, half) in sums.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
+                    (0..32).for_each(|i| sums[i] += if half & 1 << i == 0 { 0 } else { amount });
+                }
+            }
+        }
+        add(&self.0, sums, amount);
     }
 }
 

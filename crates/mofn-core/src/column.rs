@@ -23,6 +23,7 @@ macro_rules! each_width {
         }
     };
 }
+pub(crate) use each_width;
 
 impl Default for Codes {
     fn default() -> Self {
@@ -201,11 +202,19 @@ impl Column {
     }
 
     /// The cells in `rows`, in that order.
+    pub(crate) fn cells_at(&self, rows: &[u32]) -> Vec<f64> {
+        match &self.0 {
+            Storage::Plain(cells) => rows.iter().map(|&row| cells[row as usize]).collect(),
+            Storage::Coded { codes, values } => each_width!(&**codes, codes => {
+                rows.iter().map(|&row| values[codes[row as usize] as usize]).collect()
+            }),
+        }
+    }
+
+    /// The column of the cells in `rows`, in that order.
     pub(crate) fn gather(&self, rows: &[u32]) -> Self {
         Self(match &self.0 {
-            Storage::Plain(cells) => {
-                Storage::Plain(Arc::new(rows.iter().map(|&row| cells[row as usize]).collect()))
-            }
+            Storage::Plain(_) => Storage::Plain(Arc::new(self.cells_at(rows))),
             Storage::Coded { codes, values } => {
                 Storage::Coded { codes: Arc::new(codes.gather(rows)), values: values.clone() }
             }

@@ -69,6 +69,16 @@ pub enum Error {
     /// A saved model cannot be opened.
     #[error("{0}")]
     ModelFile(String),
+    /// An exact cover has outgrown its budget, as it does on a large table with noise.
+    #[error(
+        "the exact cover of class {class:?} is still incomplete after {rules} rules, and has used up its budget of work; the table is too large and noisy for exact learning, so leave that option out"
+    )]
+    NoExactCover {
+        /// The class being covered.
+        class: String,
+        /// The rules found so far.
+        rules: usize,
+    },
     /// The observer asked for the work to stop.
     #[error("cancelled")]
     Cancelled,

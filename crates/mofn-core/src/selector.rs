@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::AttributeId;
+use crate::{AttributeId, Domain};
 
 /// One end of a range.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,6 +199,110 @@ impl Selector {
             Test::Compare(relation, other) => Test::Compare(relation.negated(), *other),
         };
         Some(Self { attribute: self.attribute, test, missing: !self.missing })
+    }
+
+    /// `[attribute = values]` in its plainest form, for values in rising order: a range where they
+    /// are adjacent in an order, and otherwise the shorter of `=` and `!=`.
+    pub fn of_values(
+        attribute: AttributeId,
+        domain: &Domain,
+        values: Vec<u32>,
+        missing: bool,
+    ) -> Self {
+        let size = domain.size().unwrap_or(0) as u32;
+        let test = match values[..] {
+            [first, .., last]
+                if domain.is_ordered() && (last - first) as usize + 1 == values.len() =>
+            {
+                let lower = (first > 0).then_some(Bound::inclusive(first.into()));
+                let upper = (last + 1 < size).then_some(Bound::inclusive(last.into()));
+                if lower.or(upper).is_some() {
+                    Test::Range { lower, upper }
+                } else {
+                    Test::NotIn(Vec::new())
+                }
+            }
+            _ if 2 * values.len() > size as usize
+                && !(matches!(domain, Domain::Count(_)) && values.len() + 1 < size as usize) =>
+            {
+                Test::NotIn(
+                    (0..size).filter(|value| values.binary_search(value).is_err()).collect(),
+                )
+            }
+            _ => Test::In(values),
+        };
+        Self { attribute, test, missing }
+    }
+
+    /// The values of a discrete domain that it admits.
+    pub fn values(&self, domain: &Domain) -> Vec<u32> {
+        match &self.test {
+            Test::In(values) => values.clone(),
+            test => {
+                (0..domain.size().unwrap_or(0) as u32).filter(|&v| test.admits(v.into())).collect()
+            }
+        }
+    }
+
+    /// The plainest selector that admits the same values of `domain`: see [`Self::of_values`].
+    pub fn plainest(self, domain: &Domain) -> Self {
+        match (&self.test, domain) {
+            (Test::Compare(..), _) | (_, Domain::Numeric | Domain::Date) => self,
+            // Listing thousands of labels only to keep the few is not worth the time.
+            (Test::NotIn(values), Domain::Nominal(labels)) if 2 * values.len() < labels.len() => {
+                self
+            }
+            _ => Self::of_values(self.attribute, domain, self.values(domain), self.missing),
+        }
+    }
+
+    /// The one selector that holds where both do, if they are on the same attribute, of `domain`.
+    pub fn and(&self, other: &Self, domain: &Domain) -> Option<Self> {
+        let test = match (&self.test, &other.test) {
+            _ if self.attribute != other.attribute => return None,
+            (Test::Compare(..), _) | (_, Test::Compare(..)) => {
+                return (self == other).then(|| self.clone());
+            }
+            (Test::NotIn(a), Test::NotIn(b)) => {
+                let mut either = [a.as_slice(), b].concat();
+                either.sort_unstable();
+                either.dedup();
+                Test::NotIn(either)
+            }
+            (Test::In(values), test) | (test, Test::In(values)) => Test::In(
+                values.iter().copied().filter(|&value| test.admits(value.into())).collect(),
+            ),
+            (
+                a @ Test::Range { lower, upper },
+                b @ Test::Range { lower: other_lower, upper: other_upper },
+            ) => Test::Range {
+                lower: if a.span().0 >= b.span().0 { *lower } else { *other_lower },
+                upper: if a.span().1 <= b.span().1 { *upper } else { *other_upper },
+            },
+            (Test::NotIn(none), range) | (range, Test::NotIn(none)) if none.is_empty() => {
+                range.clone()
+            }
+            (_, test) => Test::In(
+                self.values(domain).into_iter().filter(|&v| test.admits(v.into())).collect(),
+            ),
+        };
+        Some(
+            Self { attribute: self.attribute, test, missing: self.missing && other.missing }
+                .plainest(domain),
+        )
+    }
+
+    /// A two-sided interval of numbers as its two sides; any other selector as it is.
+    pub fn sides(&self, domain: &Domain) -> Vec<Self> {
+        match self.test {
+            Test::Range { lower: lower @ Some(_), upper: upper @ Some(_) }
+                if domain.size().is_none() =>
+            {
+                let side = |lower, upper| Self { test: Test::Range { lower, upper }, ..*self };
+                vec![side(lower, None), side(None, upper)]
+            }
+            _ => vec![self.clone()],
+        }
     }
 
     /// The one or two attributes that it looks at.

@@ -13,3 +13,26 @@ macro_rules! vectorised {
         $function
     };
 }
+
+vectorised! {
+    /// Runs `work` with the widest vector instructions that this processor has.
+    ///
+    /// Mark the closure, and what it calls, `#[inline(always)]`.
+    pub fn with_vectors<R, F: FnOnce() -> R>(work: F) -> R {
+        work()
+    }
+}
+
+/// `log2(x)` for a positive `x`, to about one part in a million, in a form that vectorises.
+#[inline(always)]
+pub fn fast_log2(x: f32) -> f32 {
+    // Splits x into 2^exponent * m with m near 1, then sums the series of atanh((m - 1) / (m + 1)).
+    const ROOT_HALF: u32 = std::f32::consts::FRAC_1_SQRT_2.to_bits();
+    const SCALE: f32 = 2.0 * std::f32::consts::LOG2_E;
+    let shifted = x.to_bits().wrapping_sub(ROOT_HALF);
+    let m = f32::from_bits((shifted & 0x007f_ffff) + ROOT_HALF);
+    let s = (m - 1.0) / (m + 1.0);
+    let s2 = s * s;
+    let series = SCALE + s2 * (SCALE / 3.0 + s2 * (SCALE / 5.0 + s2 * (SCALE / 7.0)));
+    (shifted as i32 >> 23) as f32 + s * series
+}

@@ -1,0 +1,216 @@
+//! A list of rules that can be edited while its length is kept up to date.
+
+use std::sync::Arc;
+
+use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space};
+
+/// A rule with the positions that it matches.
+#[derive(Debug)]
+pub(super) struct Clause {
+    pub rule: Rule,
+    pub rows: Bits,
+    bits: f64,
+    size: usize,
+}
+
+impl Clause {
+    pub fn new(space: &Space, rule: Rule) -> Arc<Self> {
+        let size =
+            rule.selectors.iter().map(|selector| space.schema().selector_size(selector)).sum();
+        let (rows, bits) =
+            (space.rows_of_all(&rule.selectors), space.conjunction_bits(&rule.selectors));
+        Arc::new(Self { rule, rows, bits, size })
+    }
+
+    pub fn uses(&self, id: AttributeId) -> bool {
+        self.rule.selectors.iter().any(|selector| selector.attribute == id)
+    }
+}
+
+/// What a constructed attribute costs, and the attributes that it rests on.
+#[derive(Debug, Default)]
+struct Price {
+    bits: f64,
+    size: usize,
+    parts: Vec<AttributeId>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Draft<'a> {
+    space: &'a Space,
+    clauses: Vec<Arc<Clause>>,
+    otherwise: ClassId,
+    /// The positions that the list gets right.
+    right: Bits,
+    prices: Arc<[Price]>,
+    /// For each attribute, how many selectors and used definitions look at it.
+    uses: Vec<u32>,
+    model_bits: f64,
+    conditions: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(space: &'a Space, list: RuleList) -> Self {
+        let schema = space.schema();
+        let price = |id| {
+            schema.definition(id).map_or_else(Price::default, |definition| Price {
+                bits: space.definition_bits(definition),
+                size: schema.definition_size(definition),
+                parts: definition
+                    .attributes()
+                    .into_iter()
+                    .filter(|&part| schema.definition(part).is_some())
+                    .collect(),
+            })
+        };
+        let mut draft = Self {
+            space,
+            clauses: Vec::new(),
+            otherwise: list.otherwise,
+            right: space.class_rows(list.otherwise).clone(),
+            prices: schema.ids().map(price).collect(),
+            uses: vec![0; schema.len()],
+            model_bits: 0.0,
+            conditions: 0,
+        };
+        list.rules.into_iter().rev().for_each(|rule| draft.insert(0, Clause::new(space, rule)));
+        draft
+    }
+
+    pub fn list(&self) -> RuleList {
+        RuleList {
+            rules: self.clauses.iter().map(|c| c.rule.clone()).collect(),
+            otherwise: self.otherwise,
+        }
+    }
+
+    pub fn clauses(&self) -> &[Arc<Clause>] {
+        &self.clauses
+    }
+
+    pub fn otherwise(&self) -> ClassId {
+        self.otherwise
+    }
+
+    pub fn errors(&self) -> f64 {
+        self.space.weight(&(self.space.all() - &self.right))
+    }
+
+    pub fn conditions(&self) -> usize {
+        self.conditions
+    }
+
+    /// The description length.
+    pub fn bits(&self) -> f64 {
+        self.model_bits + self.space.error_bits(self.errors())
+    }
+
+    /// The positions that reach `place`.
+    pub fn open(&self, place: usize) -> Bits {
+        self.clauses[..place]
+            .iter()
+            .fold(self.space.all().clone(), |open, clause| open - &clause.rows)
+    }
+
+    /// Among `open`, what a new rule for `class` would put right, and what it would put wrong.
+    pub fn stakes(&self, class: ClassId, open: &Bits) -> Sides {
+        let own = self.space.class_rows(class);
+        Sides { positive: (own - &self.right) & open, negative: (&self.right - own) & open }
+    }
+
+    pub fn insert(&mut self, place: usize, clause: Arc<Clause>) {
+        let decided =
+            self.clauses[..place].iter().fold(clause.rows.clone(), |rows, c| rows - &c.rows);
+        self.right -= &decided;
+        self.right |= &(decided & self.space.class_rows(clause.rule.class));
+        self.account(&clause, true);
+        self.clauses.insert(place, clause);
+    }
+
+    pub fn remove(&mut self, place: usize) -> Arc<Clause> {
+        let clause = self.clauses.remove(place);
+        self.account(&clause, false);
+        let mut freed =
+            self.clauses[..place].iter().fold(clause.rows.clone(), |rows, c| rows - &c.rows);
+        self.right -= &freed;
+        for later in &self.clauses[place..] {
+            if self.space.weight_of_both(&freed, &later.rows) > 0.0 {
+                self.right |= &(&freed & &later.rows & self.space.class_rows(later.rule.class));
+                freed -= &later.rows;
+            }
+        }
+        self.right |= &(freed & self.space.class_rows(self.otherwise));
+        clause
+    }
+
+    /// Makes `otherwise` the heaviest class of the positions that reach it.
+    pub fn settle_otherwise(&mut self) {
+        let open = self.open(self.clauses.len());
+        self.otherwise = self.space.majority(&open, self.otherwise);
+        self.right -= &open;
+        self.right |= &(open & self.space.class_rows(self.otherwise));
+    }
+
+    /// The place where a new rule puts most right; the nearest to `preferred` among equals.
+    pub fn best_place(&self, clause: &Clause, preferred: usize) -> usize {
+        let mut stakes = self.stakes(clause.rule.class, &clause.rows);
+        let mut gain = self.space.weight(&stakes.positive) - self.space.weight(&stakes.negative);
+        let mut best = (gain, 0);
+        for (place, earlier) in (1..).zip(&self.clauses) {
+            // A rule of the same class decides no position that is at stake.
+            if earlier.rule.class != clause.rule.class {
+                for (side, sign) in [(&mut stakes.positive, 1.0), (&mut stakes.negative, -1.0)] {
+                    let taken = self.space.weight_of_both(side, &earlier.rows);
+                    if taken > 0.0 {
+                        gain -= sign * taken;
+                        *side -= &earlier.rows;
+                    }
+                }
+            } else {
+                stakes.positive -= &earlier.rows;
+                stakes.negative -= &earlier.rows;
+            }
+            if gain > best.0 + 1e-9 || (gain > best.0 - 1e-9 && place <= preferred) {
+                best = (gain, place);
+            }
+        }
+        best.1
+    }
+
+    /// For each attribute, the bits and conditions that a first use would add.
+    pub fn dues(&self) -> Vec<(f64, usize)> {
+        let mut dues: Vec<(f64, usize)> = Vec::with_capacity(self.prices.len());
+        for (price, &uses) in self.prices.iter().zip(&self.uses) {
+            let parts = price.parts.iter().map(|part| dues[part.index()]);
+            let due =
+                parts.fold((price.bits, price.size), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+            dues.push(if uses > 0 { (0.0, 0) } else { due });
+        }
+        dues
+    }
+
+    /// The constructed attributes that the rules use directly.
+    pub fn constructed(&self) -> Vec<AttributeId> {
+        let definitions = self.space.schema().definitions().map(|(id, _)| id);
+        definitions
+            .filter(|&id| self.uses[id.index()] > 0 && self.clauses.iter().any(|c| c.uses(id)))
+            .collect()
+    }
+
+    fn account(&mut self, clause: &Clause, adding: bool) {
+        let mut pending: Vec<AttributeId> =
+            clause.rule.selectors.iter().flat_map(Selector::attributes).collect();
+        let (mut bits, mut size) = (clause.bits, clause.size);
+        while let Some(id) = pending.pop() {
+            let uses = &mut self.uses[id.index()];
+            *uses = if adding { *uses + 1 } else { *uses - 1 };
+            if *uses == u32::from(adding) {
+                let price = &self.prices[id.index()];
+                (bits, size) = (bits + price.bits, size + price.size);
+                pending.extend(&price.parts);
+            }
+        }
+        self.model_bits += if adding { bits } else { -bits };
+        self.conditions = if adding { self.conditions + size } else { self.conditions - size };
+    }
+}

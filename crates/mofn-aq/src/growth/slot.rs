@@ -1,0 +1,249 @@
+//! The search for one rule, given what covering each example would gain or lose.
+
+use mofn_core::{AttributeId, Bits, Selector, Sides, Space, fast_log2, tune};
+use rayon::prelude::*;
+
+/// What errors, conditions and definitions cost one rule.
+#[derive(Clone, Debug)]
+pub(super) struct Tariff<'a> {
+    /// The bits that one error costs.
+    pub per_error: f64,
+    /// Extra bits for each condition, which press a list towards its limits.
+    pub per_condition: f64,
+    /// The most conditions that the rule may add.
+    pub room: usize,
+    /// For each attribute, the bits and conditions that its first use adds. Empty if all are free.
+    pub dues: &'a [(f64, usize)],
+    /// The positions that reach the rule, and how many observations it must decide.
+    pub quorum: Option<(&'a Bits, f64)>,
+}
+
+impl Tariff<'_> {
+    pub fn free(per_error: f64) -> Self {
+        Self { per_error, per_condition: 0.0, room: usize::MAX, dues: &[], quorum: None }
+    }
+
+    fn due(&self, id: AttributeId) -> (f64, usize) {
+        self.dues.get(id.index()).copied().unwrap_or_default()
+    }
+}
+
+/// A rule being searched for.
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub selectors: Vec<Selector>,
+    /// The weight of the positives that it covers.
+    positives: f64,
+    negatives: f64,
+    cost: f64,
+    /// The bits that it saves; minus infinity if it breaks a limit.
+    pub worth: f64,
+}
+
+/// One place in a list: the positives would become right if the rule covered them, and the
+/// negatives wrong.
+pub(super) struct Slot<'a> {
+    space: &'a Space,
+    sides: Sides,
+    tariff: Tariff<'a>,
+}
+
+/// A rule longer than this cannot be read, and growth that gets there is chasing noise.
+const LONGEST: usize = 24;
+/// The least gain, in bits, that counts as one and not as rounding.
+pub(super) const EPSILON: f64 = 1e-6;
+
+impl<'a> Slot<'a> {
+    pub fn new(space: &'a Space, sides: Sides, tariff: Tariff<'a>) -> Self {
+        Self { space, sides, tariff }
+    }
+
+    pub fn assess(&self, selectors: Vec<Selector>) -> Candidate {
+        let rows = self.space.rows_of_all(&selectors);
+        self.assess_rows(selectors, &rows)
+    }
+
+    fn assess_rows(&self, selectors: Vec<Selector>, rows: &Bits) -> Candidate {
+        let Self { space, sides, tariff } = self;
+        let positives = space.weight_of_both(rows, &sides.positive);
+        let negatives = space.weight_of_both(rows, &sides.negative);
+        let (mut bits, mut size) = (space.conjunction_bits(&selectors), 0);
+        for selector in &selectors {
+            let due = tariff.due(selector.attribute);
+            (bits, size) = (bits + due.0, size + due.1 + space.schema().selector_size(selector));
+        }
+        let cost = bits + tariff.per_condition * size as f64;
+        let quorate =
+            tariff.quorum.is_none_or(|(open, least)| space.observations(&(rows & open)) >= least);
+        let allowed = quorate && size <= tariff.room && !selectors.is_empty();
+        let worth = if allowed {
+            tariff.per_error * (positives - negatives) - cost
+        } else {
+            f64::NEG_INFINITY
+        };
+        Candidate { selectors, positives, negatives, cost, worth }
+    }
+
+    /// What using an attribute adds to the score of a selector that joins `selectors`.
+    fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
+        let (bits, size) = self.tariff.due(id);
+        if bits == 0.0 || selectors.iter().any(|selector| selector.attribute == id) {
+            0.0
+        } else if size + selectors.len() >= self.tariff.room {
+            f32::NEG_INFINITY
+        } else {
+            -(bits + self.tariff.per_condition * size as f64) as f32
+        }
+    }
+
+    /// Specialises a rule by information gain, for as long as `go_on` likes the last step, and
+    /// gives every step.
+    fn grow(
+        &self,
+        start: Vec<Selector>,
+        mut go_on: impl FnMut(&Candidate) -> bool,
+    ) -> Vec<Candidate> {
+        let mut rows = self.space.rows_of_all(&start);
+        let mut steps = vec![self.assess_rows(start, &rows)];
+        loop {
+            let last = &steps[steps.len() - 1];
+            if last.negatives <= 0.0
+                || last.positives <= 0.0
+                || steps.len() > LONGEST
+                || !go_on(last)
+            {
+                return steps;
+            }
+            let scan = self.space.scan(&[self.sides.within(&rows)]);
+            let before = (last.positives / (last.positives + last.negatives)).log2() as f32;
+            let (toll, least) =
+                (tune("TOLL", 0.3) as f32, self.tariff.quorum.map_or(0.0, |q| q.1) as f32);
+            let most_negatives = last.negatives as f32 * 0.999_999;
+            let scores = scan.scores(
+                #[inline(always)]
+                |p, n, bits| {
+                    let gain = p * (fast_log2(p / (p + n)) - before) - toll * bits;
+                    if p > 1e-9 && n < most_negatives && p + n >= least / 2.0 {
+                        gain
+                    } else {
+                        f32::NEG_INFINITY
+                    }
+                },
+            );
+            let Some(choice) = scan.best(&scores, |id| toll * self.bonus(&last.selectors, id))
+            else {
+                return steps;
+            };
+            rows = self.space.rows_among(&choice.selector, &rows);
+            let mut selectors = last.selectors.clone();
+            self.space.conjoin(&mut selectors, choice.selector);
+            steps.push(self.assess_rows(selectors, &rows));
+        }
+    }
+
+    /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.
+    pub fn most_precise(&self) -> Option<Candidate> {
+        let prior =
+            |positives: f64| positives / (positives + self.space.weight(&self.sides.negative));
+        let (m, prior) = (tune("M", 20.0), prior(self.space.weight(&self.sides.positive)));
+        let estimate = |p: f64, n: f64| (p + m * prior) / (p + n + m);
+        let mut best = 0.0;
+        let steps = self.grow(Vec::new(), |step| {
+            best = estimate(step.positives, step.negatives).max(best);
+            estimate(step.positives, 0.0) > best
+        });
+        let worthwhile = steps.iter().any(|step| step.worth > 0.0);
+        let steps = steps.into_iter().skip(1).filter(|step| step.worth > 0.0 || !worthwhile);
+        steps.min_by(|a, b| {
+            estimate(b.positives, b.negatives).total_cmp(&estimate(a.positives, a.negatives))
+        })
+    }
+
+    /// Grows a rule from `start`, and keeps the step that is worth most. It stops where no further
+    /// step could be worth more than `bar`.
+    pub fn regrown(&self, start: Vec<Selector>, mut bar: f64) -> Option<Candidate> {
+        let steps = self.grow(start, |step| {
+            bar = bar.max(step.worth);
+            let size: usize =
+                step.selectors.iter().map(|s| self.space.schema().selector_size(s)).sum();
+            size < self.tariff.room
+                && self.tariff.per_error * step.positives
+                    - step.cost
+                    - self.space.cheapest_selector()
+                    > bar
+        });
+        best(steps)
+    }
+
+    /// `selectors` as they are or with the best one added, whichever is worth more.
+    fn completed(&self, selectors: Vec<Selector>, bar: f64) -> Option<Candidate> {
+        let rows = self.space.rows_of_all(&selectors);
+        let bare = self.assess_rows(selectors, &rows);
+        if self.tariff.per_error * bare.positives - bare.cost - self.space.cheapest_selector()
+            <= bar.max(bare.worth)
+        {
+            return Some(bare);
+        }
+        let scan = self.space.scan(&[self.sides.within(&rows)]);
+        let (per_error, rw) = (self.tariff.per_error as f32, tune("RW", 1.0) as f32);
+        let scores = scan.scores(
+            #[inline(always)]
+            |p, n, bits| per_error * (p - n) - rw * bits,
+        );
+        let longer = scan.best(&scores, |id| self.bonus(&bare.selectors, id)).map(|choice| {
+            let rows = self.space.rows_among(&choice.selector, &rows);
+            let mut selectors = bare.selectors.clone();
+            self.space.conjoin(&mut selectors, choice.selector);
+            self.assess_rows(selectors, &rows)
+        });
+        best([bare].into_iter().chain(longer))
+    }
+
+    /// Climbs from a rule: by regrowing it, and by adding, dropping or replacing one selector.
+    pub fn improved(&self, selectors: Vec<Selector>, regrow: bool) -> Candidate {
+        let mut current = self.assess(selectors);
+        for step in 0..tune("STEPS", 8.0) as usize {
+            let sides = self.space.one_sided(&current.selectors);
+            let moves = (0..sides.len() + 1 + usize::from(regrow && step == 0))
+                .into_par_iter()
+                .with_max_len(self.grain());
+            let moves = moves.filter_map(|place| match place.checked_sub(sides.len()) {
+                Some(0) => self.regrown(current.selectors.clone(), current.worth),
+                Some(_) => self.regrown(Vec::new(), current.worth),
+                None => {
+                    let others = sides.iter().enumerate().filter(|(other, _)| *other != place);
+                    self.completed(self.space.merged(others.map(|(_, s)| s.clone())), current.worth)
+                }
+            });
+            match best(moves.collect::<Vec<_>>()) {
+                Some(better) if better.worth > current.worth + EPSILON => current = better,
+                _ => break,
+            }
+        }
+        current
+    }
+
+    fn grain(&self) -> usize {
+        1
+    }
+
+    /// The rule with each numeric threshold moved to its best place on the raw values.
+    pub fn placed(&self, selectors: &[Selector]) -> Candidate {
+        let mut sides = self.space.one_sided(selectors);
+        for place in 0..sides.len() {
+            if self.space.schema().domain(sides[place].attribute).size().is_none() {
+                let selector = sides.remove(place);
+                let rows = self.space.rows_of_all(&sides) & &self.sides.both();
+                let gain =
+                    |position| if self.sides.positive.contains(position) { 1.0 } else { -1.0 };
+                sides.insert(place, self.space.placed(&selector, &rows, gain));
+            }
+        }
+        self.assess(self.space.merged(sides))
+    }
+}
+
+/// The first of the candidates that are worth most.
+fn best(candidates: impl IntoIterator<Item = Candidate>) -> Option<Candidate> {
+    candidates.into_iter().min_by(|a, b| b.worth.total_cmp(&a.worth))
+}

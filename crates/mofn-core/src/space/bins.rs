@@ -1,0 +1,180 @@
+//! How an attribute's values are grouped into the bins that the search counts.
+
+use std::cmp::Reverse;
+
+use super::layout::Layout;
+use crate::simd::with_vectors;
+use crate::{Codes, Selector, Test};
+
+/// The most bins that bit planes hold. Numbers get this many, with their missing cells.
+pub(super) const NARROW: usize = 32;
+/// The most labels of one attribute that the search can name: the commonest.
+const NAMEABLE: usize = 8192;
+/// About how many cells choose an attribute's cuts.
+const CUT_SAMPLE: usize = 1024;
+
+/// The bins for cells that are present. Missing cells, if any, have one more bin after these.
+#[derive(Debug)]
+pub(super) enum Bins {
+    /// One bin for each value of a discrete domain of this size.
+    Values(usize),
+    /// One bin for each of these labels, then one for all the rare ones.
+    Common(Vec<u32>),
+    /// Bin `i` holds the numbers above cut `i - 1`, up to and including cut `i`.
+    Cuts(Vec<f64>),
+}
+
+/// Which cells of a bin satisfy a selector.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Share {
+    None,
+    Some,
+    All,
+}
+
+impl Bins {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Values(size) => *size,
+            Self::Common(labels) => labels.len() + 1,
+            Self::Cuts(cuts) => cuts.len() + 1,
+        }
+    }
+
+    /// Bins for a nominal attribute of many labels. One seen once can never pay for being named.
+    pub fn common(size: usize, cells: &[f64], layout: &Layout) -> Self {
+        let mut counts = vec![0.0; size];
+        for stratum in &layout.strata {
+            for cell in
+                layout.all.iter_in(stratum.words.clone()).map(|p| cells[p]).filter(|c| !c.is_nan())
+            {
+                counts[cell as usize] += stratum.copies;
+            }
+        }
+        let mut labels: Vec<u32> = (0..size as u32).filter(|&l| counts[l as usize] > 1.0).collect();
+        labels.sort_by_key(|&label| Reverse(counts[label as usize] as u64));
+        labels.truncate(NAMEABLE);
+        labels.sort_unstable();
+        if labels.len() == size { Self::Values(size) } else { Self::Common(labels) }
+    }
+
+    /// At most `bins` bins for numbers. Half of the sample's weight follows the rows and half is
+    /// shared evenly among the classes, so that cuts fall around a rare class too.
+    pub fn quantiles(bins: usize, cells: &[f64], layout: &Layout) -> Self {
+        let mass =
+            |s: &super::layout::Stratum| s.weight * layout.all.count_in(s.words.clone()) as f64;
+        let total: f64 = layout.strata.iter().map(mass).sum();
+        let classes = layout.strata.chunk_by(|a, b| a.class == b.class);
+        let even = 1.0 / classes.clone().count() as f64;
+        let mut sample = Vec::new();
+        for class in classes {
+            let of_class: f64 = class.iter().map(mass).sum();
+            for stratum in class {
+                let share = (mass(stratum) / total + even * mass(stratum) / of_class) / 2.0;
+                let size = layout.all.count_in(stratum.words.clone());
+                let size = size.min((share * CUT_SAMPLE as f64).ceil() as usize);
+                let cells =
+                    cells[64 * stratum.words.start..][..size].iter().filter(|c| !c.is_nan());
+                sample.extend(cells.map(|&cell| (cell, share / size as f64)));
+            }
+        }
+        sample.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let tied = sample.chunk_by(|a, b| a.0 == b.0);
+        let values: Vec<(f64, f64)> =
+            tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum())).collect();
+        Self::Cuts(even_cuts(&values, bins))
+    }
+
+    /// The bin of each cell.
+    pub fn assign(&self, cells: &[f64]) -> Codes {
+        let missing = self.len();
+        let each = |bin: &dyn Fn(f64) -> usize| {
+            Codes::below(
+                missing + 1,
+                cells.iter().map(|&c| if c.is_nan() { missing } else { bin(c) } as u32),
+            )
+        };
+        match self {
+            Self::Values(size) if *size < 0xff => {
+                // `min` gives the other operand for a NaN.
+                Codes::U8(cells.iter().map(|cell| cell.min(missing as f64) as u8).collect())
+            }
+            Self::Values(_) => each(&|cell| cell as usize),
+            Self::Common(labels) => {
+                each(&|cell| labels.binary_search(&(cell as u32)).unwrap_or(labels.len()))
+            }
+            Self::Cuts(cuts) => Codes::U8(with_vectors(
+                #[inline(always)]
+                || {
+                    let mut codes = vec![0; cells.len()];
+                    for (codes, cells) in
+                        codes.as_chunks_mut::<32>().0.iter_mut().zip(cells.as_chunks::<32>().0)
+                    {
+                        let mut above =
+                            cells.map(|cell| if cell.is_nan() { missing as u64 } else { 0 });
+                        for cut in cuts {
+                            (0..32).for_each(|i| above[i] += u64::from(cells[i] > *cut));
+                        }
+                        *codes = above.map(|bin| bin as u8);
+                    }
+                    codes
+                },
+            )),
+        }
+    }
+
+    /// Which cells of `bin` satisfy `selector`, which is no comparison.
+    pub fn share(&self, bin: usize, selector: &Selector) -> Share {
+        let whole = |holds| if holds { Share::All } else { Share::None };
+        match (self, &selector.test) {
+            _ if bin == self.len() => whole(selector.missing),
+            (Self::Values(_), test) => whole(test.admits(bin as f64)),
+            (Self::Common(labels), test) if bin < labels.len() => {
+                whole(test.admits(labels[bin].into()))
+            }
+            (Self::Common(labels), Test::In(listed) | Test::NotIn(listed))
+                if listed.iter().all(|label| labels.binary_search(label).is_ok()) =>
+            {
+                whole(matches!(selector.test, Test::NotIn(_)))
+            }
+            (Self::Common(_), _) => Share::Some,
+            (Self::Cuts(cuts), Test::Range { .. }) => {
+                let (least, greatest) = selector.test.span();
+                let first =
+                    bin.checked_sub(1).map_or(f64::NEG_INFINITY, |below| cuts[below].next_up());
+                let last = cuts.get(bin).copied().unwrap_or(f64::INFINITY);
+                if last < least || first > greatest {
+                    Share::None
+                } else if least <= first && last <= greatest {
+                    Share::All
+                } else {
+                    Share::Some
+                }
+            }
+            (Self::Cuts(_), test) => whole(test.admits(0.0)),
+        }
+    }
+}
+
+/// Cuts that share the weight of sorted, distinct `values` evenly among at most `bins` bins.
+fn even_cuts(values: &[(f64, f64)], bins: usize) -> Vec<f64> {
+    let inner = &values[..values.len().saturating_sub(1)];
+    if values.len() <= bins {
+        return inner.iter().map(|value| value.0).collect();
+    }
+    // A value that many cells share needs only one bin, so its weight is capped at a bin's worth.
+    let mut step = f64::INFINITY;
+    for _ in 0..8 {
+        step = values.iter().map(|value| value.1.min(step)).sum::<f64>() / bins as f64;
+    }
+    let (mut cuts, mut passed) = (Vec::new(), 0.0);
+    for (value, next) in inner.iter().zip(&values[1..]) {
+        passed += value.1.min(step);
+        if cuts.len() + 1 < bins
+            && passed + next.1.min(step) / 2.0 >= step * (cuts.len() + 1) as f64
+        {
+            cuts.push(value.0);
+        }
+    }
+    cuts
+}

@@ -1,0 +1,168 @@
+//! One attribute's bins at every position, and the kernels that count them.
+
+use std::sync::Arc;
+
+use super::bins::{Bins, NARROW};
+use super::layout::LANE;
+use crate::column::each_width;
+use crate::evaluator::mask;
+use crate::simd::with_vectors;
+use crate::{Bits, Codes};
+
+/// One vector's worth of a bit set.
+pub(super) type Lane = [u64; LANE];
+
+/// An attribute's bin at each position, held twice: as codes, which suit counting a few positions,
+/// and as bit planes, which suit counting many.
+#[derive(Debug)]
+pub(super) struct Dimension {
+    pub bins: Arc<Bins>,
+    pub has_missing: bool,
+    pub codes: Codes,
+    /// For each lane, the lowest bit of its codes, then the next, and so on. Empty for a wide one.
+    planes: Vec<Lane>,
+    depth: usize,
+}
+
+impl Dimension {
+    pub fn new(bins: Arc<Bins>, has_missing: bool, codes: Codes) -> Self {
+        let width = bins.len() + usize::from(has_missing);
+        let depth = width.max(2).next_power_of_two().ilog2() as usize;
+        let planes = match &codes {
+            Codes::U8(codes) if width <= NARROW => slice(codes, depth),
+            _ => Vec::new(),
+        };
+        Self { bins, has_missing, codes, planes, depth }
+    }
+
+    /// How many bins it has, with the one for missing cells.
+    pub fn width(&self) -> usize {
+        self.bins.len() + usize::from(self.has_missing)
+    }
+
+    /// Whether `positions` spread over `lanes` are counted sooner from the planes than one by one.
+    pub fn prefers_planes(&self, lanes: usize, positions: usize) -> bool {
+        !self.planes.is_empty() && (lanes + 4) << self.depth < positions + 8
+    }
+
+    /// The positions, among `all`, whose bin is `wanted`.
+    pub fn select(&self, all: &Bits, wanted: impl Fn(usize) -> bool) -> Bits {
+        let wanted: Vec<bool> = (0..self.width()).map(wanted).collect();
+        if self.planes.is_empty() {
+            let holds = |bin: usize| wanted.get(bin) == Some(&true);
+            let words = each_width!(&self.codes, codes => {
+                codes.as_chunks::<64>().0.iter().map(|codes| mask(|i| holds(codes[i] as usize))).collect()
+            });
+            return Bits::from_words(words) & all;
+        }
+        // The set flips at each bin where `wanted` changes, from that bin up.
+        let flips: Vec<usize> =
+            (1..wanted.len()).filter(|&bin| wanted[bin] != wanted[bin - 1]).collect();
+        let start = if wanted.first() == Some(&true) { u64::MAX } else { 0 };
+        let mut words = all.words().to_vec();
+        with_vectors(
+            #[inline(always)]
+            || {
+                for (lane, planes) in words
+                    .as_chunks_mut::<LANE>()
+                    .0
+                    .iter_mut()
+                    .zip(self.planes.chunks_exact(self.depth))
+                {
+                    let mut set = [start; LANE];
+                    for &bin in &flips {
+                        let mut from_bin = [u64::MAX; LANE];
+                        for (bit, plane) in planes.iter().enumerate() {
+                            let clear = ((bin >> bit & 1) as u64).wrapping_sub(1);
+                            for i in 0..LANE {
+                                from_bin[i] =
+                                    (from_bin[i] & plane[i]) | (clear & (from_bin[i] | plane[i]));
+                            }
+                        }
+                        (0..LANE).for_each(|i| set[i] ^= from_bin[i]);
+                    }
+                    (0..LANE).for_each(|i| lane[i] &= set[i]);
+                }
+            },
+        );
+        Bits::from_words(words)
+    }
+
+    /// Adds to each bin `weight` for each position of `lanes`, which begin at lane `first`.
+    #[inline(always)]
+    pub fn count_lanes(&self, first: usize, lanes: &[Lane], weight: f32, bins: &mut [f32]) {
+        let planes = &self.planes[first * self.depth..];
+        match self.depth {
+            1 => count::<1, 2>(planes, lanes, weight, bins),
+            2 => count::<2, 4>(planes, lanes, weight, bins),
+            3 => count::<3, 8>(planes, lanes, weight, bins),
+            4 => count::<4, 16>(planes, lanes, weight, bins),
+            _ => count::<5, 32>(planes, lanes, weight, bins),
+        }
+    }
+
+    /// Adds to each bin `weight` for each of `positions`.
+    #[inline(always)]
+    pub fn count_positions(&self, positions: &[u32], weight: f32, bins: &mut [f32]) {
+        match &self.codes {
+            Codes::U8(codes) if !self.planes.is_empty() => {
+                let mut counts = [0u32; NARROW];
+                for &position in positions {
+                    counts[codes[position as usize] as usize % NARROW] += 1;
+                }
+                bins.iter_mut()
+                    .zip(counts)
+                    .for_each(|(bin, count)| *bin += weight * count as i32 as f32);
+            }
+            codes => each_width!(codes, codes => {
+                positions.iter().for_each(|&p| bins[codes[p as usize] as usize] += weight);
+            }),
+        }
+    }
+}
+
+vectorised! {
+    fn slice(codes: &[u8], depth: usize) -> Vec<Lane> {
+        let mut planes = vec![[0; LANE]; codes.len() / (64 * LANE) * depth];
+        for (word, codes) in codes.as_chunks::<64>().0.iter().enumerate() {
+            for bit in 0..depth {
+                let place = 1u8 << bit;
+                planes[word / LANE * depth + bit][word % LANE] = mask(|i| codes[i] & place != 0);
+            }
+        }
+        planes
+    }
+}
+
+vectorised! {
+    /// Counts the positions that have at least the bits of each code, which takes one AND a code,
+    /// and then subtracts its way to the positions that have exactly those bits.
+    fn count<const DEPTH: usize, const BINS: usize>(planes: &[Lane], lanes: &[Lane], weight: f32, bins: &mut [f32]) {
+        let mut sums = [[0u64; LANE]; BINS];
+        for (lane, planes) in lanes.iter().zip(planes.as_chunks::<DEPTH>().0) {
+            for i in 0..LANE {
+                let mut having = [lane[i]; BINS];
+                for (bit, plane) in planes.iter().enumerate() {
+                    for code in 0..1 << bit {
+                        having[code + (1 << bit)] = having[code] & plane[i];
+                    }
+                }
+                for code in 0..BINS {
+                    sums[code][i] += u64::from(having[code].count_ones());
+                }
+            }
+        }
+        let mut counts = [0i32; BINS];
+        for code in 0..BINS {
+            counts[code] = sums[code].iter().sum::<u64>() as i32;
+        }
+        for bit in 0..DEPTH {
+            for code in 0..BINS {
+                if code >> bit & 1 == 0 {
+                    counts[code] -= counts[code | 1 << bit];
+                }
+            }
+        }
+        bins.iter_mut().zip(counts).for_each(|(bin, count)| *bin += weight * count as f32);
+    }
+}

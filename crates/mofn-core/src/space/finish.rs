@@ -1,0 +1,69 @@
+//! From a description in a space to a model that stands alone.
+
+use super::Space;
+use crate::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
+
+impl Space {
+    /// The model of a description. It decides every example as the description does.
+    ///
+    /// An attribute that is a single selector is written out where it is used, thresholds are
+    /// rounded, and only the attributes that are still needed are kept.
+    pub fn model(&self, list: &RuleList) -> Result<Model, Error> {
+        let mut list = list.clone();
+        for rule in &mut list.rules {
+            rule.selectors = self.merged(rule.selectors.iter().flat_map(|s| self.written_out(s)));
+        }
+        list.selectors_mut().for_each(|selector| *selector = self.rounded(selector));
+
+        let mut needed = vec![false; self.schema.len()];
+        list.selectors().flat_map(Selector::attributes).for_each(|id| needed[id.index()] = true);
+        let mut definitions = vec![None; self.schema.len()];
+        for id in self.schema.ids().rev() {
+            let Some(mut definition) =
+                self.schema.definition(id).filter(|_| needed[id.index()]).cloned()
+            else {
+                continue;
+            };
+            for selector in definition.selectors_mut() {
+                let single = <[Selector; 1]>::try_from(self.written_out(selector));
+                *selector = self.rounded(single.as_ref().map_or(&*selector, |[single]| single));
+            }
+            definition.attributes().into_iter().for_each(|part| needed[part.index()] = true);
+            definitions[id.index()] = Some(definition);
+        }
+
+        let (mut schema, mut new_ids) =
+            (Schema::default(), vec![AttributeId::new(0); needed.len()]);
+        for (id, definition) in
+            self.schema.ids().zip(definitions).filter(|(id, _)| needed[id.index()])
+        {
+            let attribute = self.schema.attribute(id);
+            new_ids[id.index()] = match definition {
+                Some(mut definition) => {
+                    definition.renumber(|part| new_ids[part.index()]);
+                    schema.define(&attribute.name, definition)?
+                }
+                None => schema.add_input(attribute.clone())?,
+            };
+        }
+        list.selectors_mut().for_each(|selector| selector.renumber(|id| new_ids[id.index()]));
+        Model::new(schema, (*self.target).clone(), list)
+    }
+
+    /// A conjunction that says what `selector` does, without any attribute that is one selector.
+    fn written_out(&self, selector: &Selector) -> Vec<Selector> {
+        let (Some(Definition::Selector(inner)), false) = (
+            self.schema.definition(selector.attribute),
+            matches!(selector.test, Test::Compare(..)),
+        ) else {
+            return vec![selector.clone()];
+        };
+        let meant = match (selector.admits(0.0), selector.admits(1.0)) {
+            (false, true) => Some(inner.clone()),
+            (true, false) => inner.negated(),
+            _ => None,
+        };
+        meant
+            .map_or_else(|| vec![selector.clone()], |meant| self.written_out(&self.plainest(meant)))
+    }
+}

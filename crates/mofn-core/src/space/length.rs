@@ -1,0 +1,188 @@
+//! Description length: the one yardstick for rules, attributes and rounds.
+//!
+//! A description costs the bits to state its rules, each definition that they use, and which
+//! examples it gets wrong.
+
+use super::Space;
+use super::bins::Bins;
+use crate::simd::fast_log2;
+use crate::{AttributeId, Definition, RuleList, Selector, Test, tune};
+
+/// What a description costs, and what it consists of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Length {
+    /// The bits for its rules and definitions.
+    pub model_bits: f64,
+    /// The bits for its errors.
+    pub error_bits: f64,
+    /// The weight of the examples that it gets wrong.
+    pub errors: f64,
+    /// How many rules it has.
+    pub rules: usize,
+    /// How many conditions it has.
+    pub conditions: usize,
+}
+
+impl Length {
+    /// The description length.
+    pub fn bits(&self) -> f64 {
+        self.model_bits + self.error_bits
+    }
+}
+
+/// The bits to say which of `a + b` examples are the `a`.
+pub fn entropy_bits(a: f64, b: f64) -> f64 {
+    let part = |x: f64| if x > 0.0 { x * ((a + b) / x).log2() } else { 0.0 };
+    part(a) + part(b)
+}
+
+/// [`entropy_bits`] in single precision, in a form that vectorises.
+#[inline(always)]
+pub fn fast_entropy_bits(a: f32, b: f32) -> f32 {
+    const TINY: f32 = 1e-6;
+    let (a, b) = (if a > TINY { a } else { TINY }, if b > TINY { b } else { TINY });
+    let scale = 1.0 / (a + b);
+    -(a * fast_log2(a * scale) + b * fast_log2(b * scale))
+}
+
+/// The bits to choose `k` of `n` things.
+pub fn log2_choose(n: usize, k: usize) -> f64 {
+    log2_factorial(n) - log2_factorial(k) - log2_factorial(n.saturating_sub(k))
+}
+
+fn log2_factorial(n: usize) -> f64 {
+    if n < 16 {
+        return ((1..=n as u64).product::<u64>() as f64).log2();
+    }
+    // Stirling's series, whose next term is below a millionth of a bit here.
+    let n = n as f64;
+    (n * n.ln() - n + (std::f64::consts::TAU * n).ln() / 2.0 + 1.0 / (12.0 * n))
+        / std::f64::consts::LN_2
+}
+
+impl Space {
+    /// The bits to name one attribute. Constructed ones are not counted among the choices, so that
+    /// lengths compare across rounds.
+    pub(super) fn attribute_bits(&self) -> f64 {
+        (self.inputs.len().max(2) as f64).log2()
+    }
+
+    /// The bits for a selector that has `ends` thresholds.
+    pub(super) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
+        let bins = &self.dimension(id).bins;
+        let cuts = (bins.len().max(2) - 1) as f64;
+        let one = self.attribute_bits() + 1.0 + tune("CUTW", 1.0) * cuts.log2();
+        let extra = f64::from(u8::from(missing));
+        match **bins {
+            Bins::Cuts(_) => ends as f64 * one + extra,
+            _ => one + (ends - 1) as f64 * cuts.log2() + extra,
+        }
+    }
+
+    /// The bits for a selector that lists `listed` values, `missing` among them.
+    pub(super) fn set_bits(&self, id: AttributeId, listed: usize) -> f64 {
+        let values = self.schema.domain(id).size().unwrap_or(1) + usize::from(self.has_missing(id));
+        // With two values, naming the value also says whether the sign is `=` or `!=`.
+        let sign = if values > 2 { 1.0 } else { tune("BINSIGN", 0.0) };
+        self.attribute_bits()
+            + sign
+            + log2_choose(values.max(2), listed.clamp(1, values.max(2) - 1))
+    }
+
+    /// The bits for a selector, without any definition that it uses.
+    pub fn selector_bits(&self, selector: &Selector) -> f64 {
+        let id = selector.attribute;
+        let missing = selector.missing && self.has_missing(id);
+        match &selector.test {
+            Test::In(values)
+                if values.len() == 1 && self.schema.domain(id).is_ordered() && {
+                    let top = self.schema.domain(id).size().unwrap_or(0) as u32;
+                    values[0] == 0 || values[0] + 1 == top
+                } =>
+            {
+                self.range_bits(id, 1, missing)
+            }
+            Test::In(values) => self.set_bits(id, values.len() + usize::from(missing)),
+            Test::NotIn(values) => {
+                self.set_bits(id, values.len() + usize::from(self.has_missing(id) && !missing))
+            }
+            Test::Range { lower, upper } => {
+                self.range_bits(id, lower.iter().chain(upper).count(), missing)
+            }
+            Test::Compare(..) => 2.0 * self.attribute_bits() + 1.0,
+        }
+    }
+
+    /// The bits for a rule of `selectors` selectors that cost `bits` in all. Their order is free.
+    pub fn rule_bits(&self, selectors: usize, bits: f64) -> f64 {
+        tune("RW", 1.0) * (bits - log2_factorial(selectors) + tune("RULE", 2.0))
+    }
+
+    /// The bits for a rule, without any definition that it uses.
+    pub fn conjunction_bits(&self, selectors: &[Selector]) -> f64 {
+        let size = selectors.iter().map(|selector| self.schema.selector_size(selector)).sum();
+        self.rule_bits(size, selectors.iter().map(|selector| self.selector_bits(selector)).sum())
+    }
+
+    /// The bits for a count of `items` items that cost `bits` in all.
+    pub fn count_bits(&self, items: usize, bits: f64) -> f64 {
+        tune("CW", 0.75) * (bits + tune("ITEM", 0.5) * items as f64 - log2_factorial(items))
+    }
+
+    /// The bits for a definition, without the definitions that it rests on.
+    pub fn definition_bits(&self, definition: &Definition) -> f64 {
+        let selectors = definition.selectors();
+        let bits = selectors.iter().map(|selector| self.selector_bits(selector)).sum();
+        match definition {
+            // Each use pays for naming one attribute, so the definition pays only for the rest.
+            Definition::Selector(_) => bits - self.attribute_bits() - 1.0,
+            Definition::Arithmetic(..) => tune("AW", 1.0) * (self.attribute_bits() + 2.0),
+            Definition::Count(items) => self.count_bits(items.len(), bits),
+            Definition::All(_) | Definition::Any(_) | Definition::Mapping(_) => {
+                self.rule_bits(selectors.len(), bits)
+            }
+        }
+    }
+
+    /// The bits to say which examples are wrong, given their weight, and what they should be.
+    pub fn error_bits(&self, errors: f64) -> f64 {
+        let others = tune("OTHERS", 1.0) * (self.classes.len().max(2) as f64 - 1.0).log2();
+        // Past this share of errors, one more costs so little that nothing would be worth learning.
+        let floor = tune("FLOOR", 1.0);
+        let knee = self.total / (1.0 + (floor - others).exp2());
+        let below = errors.clamp(0.0, knee);
+        entropy_bits(below, self.total - below) + below * others + (errors - below).max(0.0) * floor
+    }
+
+    /// What one error more or less costs, where there are `errors`.
+    pub fn bits_per_error(&self, errors: f64) -> f64 {
+        let step = (self.total / 1e7).max(0.5);
+        let errors = errors.max(step);
+        (self.error_bits(errors + step) - self.error_bits(errors - step)) / (2.0 * step)
+    }
+
+    /// A bound on the bits that one more selector adds to a rule, below which few go.
+    pub fn cheapest_selector(&self) -> f64 {
+        (self.attribute_bits() - 2.0).max(0.0)
+    }
+
+    /// Measures a description.
+    pub fn length(&self, list: &RuleList) -> Length {
+        self.length_given(list, self.weight(&self.wrong(list)))
+    }
+
+    /// Measures a description whose errors are known.
+    pub fn length_given(&self, list: &RuleList, errors: f64) -> Length {
+        let needed = self.schema.needed(list.selectors().flat_map(Selector::attributes));
+        let definitions = self.schema.definitions().filter(|(id, _)| needed[id.index()]);
+        let rules = list.rules.iter().map(|rule| self.conjunction_bits(&rule.selectors));
+        Length {
+            model_bits: rules.chain(definitions.map(|(_, d)| self.definition_bits(d))).sum::<f64>()
+                + 0.0,
+            error_bits: self.error_bits(errors),
+            errors,
+            rules: list.rules.len(),
+            conditions: self.schema.conditions(list),
+        }
+    }
+}

@@ -1,0 +1,382 @@
+//! The representation space: the examples projected onto the current attributes, laid out for
+//! counting.
+
+mod bins;
+mod contradictions;
+mod dimension;
+mod finish;
+mod layout;
+mod length;
+mod menu;
+mod scan;
+mod select;
+mod thresholds;
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use self::bins::{Bins, NARROW};
+pub use self::contradictions::Signatures;
+use self::dimension::Dimension;
+use self::layout::Layout;
+pub use self::length::{Length, entropy_bits, fast_entropy_bits, log2_choose};
+use self::menu::Menu;
+pub use self::scan::{Choice, Scan, Sides};
+use crate::bits::count_both;
+use crate::{
+    AttributeId, Bits, ClassId, Codes, Column, Definition, Domain, Error, Examples, RuleList,
+    Schema, Target,
+};
+
+/// Examples under a set of attributes, some of them constructed. Cloning shares the cells.
+///
+/// A space has its own order of rows, in which duplicates may be merged: the rows of its [`Bits`]
+/// are *positions*, and mean nothing to a [`Table`](crate::Table) or to another space's sample.
+/// Weigh a set with [`weight`](Self::weight); do not count it.
+#[derive(Clone, Debug)]
+pub struct Space {
+    schema: Schema,
+    target: Arc<Target>,
+    inputs: Arc<[Column]>,
+    layout: Arc<Layout>,
+    classes: Arc<[Bits]>,
+    total: f64,
+    dimensions: Vec<Arc<OnceLock<Dimension>>>,
+    active: Vec<bool>,
+    menu: OnceLock<Arc<Menu>>,
+}
+
+impl Space {
+    /// The original space of `examples`.
+    pub fn new(examples: &Examples) -> Result<Self, Error> {
+        Self::seeded(examples, 0)
+    }
+
+    /// The original space of `examples`, in which `seed` decides the order of the positions, and so
+    /// every sample and every choice of a first example.
+    pub fn seeded(examples: &Examples, seed: u64) -> Result<Self, Error> {
+        let mut schema = Schema::default();
+        for attribute in examples.table().attributes() {
+            schema.add_input(attribute.clone())?;
+        }
+        let blank = Self {
+            target: Arc::new(examples.target().clone()),
+            inputs: examples.table().iter().map(|(_, column)| column.clone()).collect(),
+            layout: Arc::default(),
+            classes: Arc::default(),
+            total: 0.0,
+            dimensions: schema.ids().map(|_| Arc::default()).collect(),
+            active: vec![true; schema.len()],
+            menu: OnceLock::new(),
+            schema,
+        };
+        Ok(blank.laid_out(Layout::new(examples, seed)))
+    }
+
+    fn laid_out(mut self, layout: Layout) -> Self {
+        let mut classes = vec![vec![0; layout.all.words().len()]; self.target.classes.len()];
+        for stratum in &layout.strata {
+            let words = stratum.words.clone();
+            classes[stratum.class.index()][words.clone()]
+                .copy_from_slice(&layout.all.words()[words]);
+        }
+        self.classes = classes.into_iter().map(Bits::from_words).collect();
+        self.layout = Arc::new(layout);
+        self.total = self.weight(self.all());
+        self
+    }
+
+    /// The space with each class's weight multiplied by its factor, and the total left as it is.
+    pub fn with_class_weights(&self, factors: &[f64]) -> Self {
+        let factor = |class: ClassId| factors.get(class.index()).copied().unwrap_or(1.0);
+        let weighted =
+            self.target.ids().zip(self.class_weights(self.all())).map(|(c, w)| w * factor(c));
+        let scale = self.total / weighted.sum::<f64>();
+        let mut layout = Layout::clone(&self.layout);
+        layout
+            .strata
+            .iter_mut()
+            .for_each(|stratum| stratum.weight *= factor(stratum.class) * scale);
+        self.clone().laid_out(layout)
+    }
+
+    /// A small two-class space with the same attributes, to search in: at most `most` positions of
+    /// each side, the negatives as class 0 and the positives as class 1.
+    pub fn sample(&self, sides: &Sides, most: usize) -> Self {
+        let (mut layout, mut positions) = (Layout::default(), Vec::new());
+        for (class, side) in [&sides.negative, &sides.positive].into_iter().enumerate() {
+            let rate = most as f64 / side.count().max(1) as f64;
+            let mut strata: Vec<_> = self.layout.strata.iter().collect();
+            strata
+                .sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.copies.total_cmp(&b.copies)));
+            for alike in strata.chunk_by(|a, b| (a.weight, a.copies) == (b.weight, b.copies)) {
+                let start = positions.len();
+                for stratum in alike {
+                    let size = (rate * side.count_in(stratum.words.clone()) as f64).ceil() as usize;
+                    positions
+                        .extend(side.iter_in(stratum.words.clone()).take(size).map(|p| p as u32));
+                }
+                let rows: Vec<u32> =
+                    positions[start..].iter().map(|&p| self.layout.rows[p as usize]).collect();
+                if !rows.is_empty() {
+                    layout.push(ClassId::new(class), alike[0].weight, alike[0].copies, &rows);
+                    positions.resize(layout.rows.len(), 0);
+                }
+            }
+        }
+        let layout = layout.finished();
+        positions.resize(layout.rows.len(), 0);
+        let gathered = |id: AttributeId| match self.active[id.index()].then(|| self.dimension(id)) {
+            Some(whole) => Dimension::new(
+                whole.bins.clone(),
+                whole.has_missing,
+                whole.codes.gather(&positions),
+            )
+            .into(),
+            None => OnceLock::new(),
+        };
+        let dimensions = self.schema.ids().map(gathered).map(Arc::new).collect();
+        let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
+        Self { target, dimensions, ..self.clone() }.laid_out(layout)
+    }
+
+    /// Every attribute that it has had, in use or retired.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// What is to be predicted.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The attributes that new rules may use.
+    pub fn attributes(&self) -> impl Iterator<Item = AttributeId> + Clone + '_ {
+        self.schema.ids().filter(|&id| self.is_active(id))
+    }
+
+    /// Whether new rules may use an attribute.
+    pub fn is_active(&self, id: AttributeId) -> bool {
+        self.active.get(id.index()) == Some(&true)
+    }
+
+    /// Adds a constructed attribute. A number is added to `name` if it is taken. A definition that
+    /// the space already has is not added again, but comes out of retirement.
+    pub fn construct(&mut self, name: &str, definition: Definition) -> Result<AttributeId, Error> {
+        let known =
+            self.schema.definitions().find(|(_, known)| **known == definition).map(|(id, _)| id);
+        let id = match known {
+            Some(id) => id,
+            None => {
+                let id =
+                    self.schema.define(&self.schema.free_name(name, &self.target), definition)?;
+                self.dimensions.push(Arc::default());
+                self.active.push(true);
+                id
+            }
+        };
+        self.set_active(id, true);
+        Ok(id)
+    }
+
+    /// Retires an attribute, or brings it back. Definitions may still rest on a retired one.
+    pub fn set_active(&mut self, id: AttributeId, active: bool) {
+        if let Some(state) = self.active.get_mut(id.index()) {
+            *state = active;
+            self.menu = OnceLock::new();
+        }
+    }
+
+    /// Projects the examples onto every active attribute now, in parallel, and not on first use.
+    pub fn project(&self) {
+        let ids: Vec<AttributeId> = self.attributes().collect();
+        ids.par_iter().for_each(|&id| _ = self.dimension(id));
+    }
+
+    /// Every position.
+    pub fn all(&self) -> &Bits {
+        &self.layout.all
+    }
+
+    /// No position.
+    pub fn none(&self) -> Bits {
+        Bits::empty(self.layout.rows.len())
+    }
+
+    /// The positions of one class.
+    pub fn class_rows(&self, class: ClassId) -> &Bits {
+        &self.classes[class.index()]
+    }
+
+    /// The weight of all the examples: the amount of evidence.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    /// The weight of a set.
+    pub fn weight(&self, rows: &Bits) -> f64 {
+        self.weight_of_both(rows, rows)
+    }
+
+    /// The weight of the positions that are in both sets.
+    pub fn weight_of_both(&self, a: &Bits, b: &Bits) -> f64 {
+        let alike = self.layout.strata.chunk_by(|a, b| a.weight == b.weight);
+        let weigh = |strata: &[layout::Stratum]| {
+            let words = strata[0].words.start..strata[strata.len() - 1].words.end;
+            strata[0].weight * count_both(&a.words()[words.clone()], &b.words()[words]) as f64
+        };
+        alike.map(weigh).sum()
+    }
+
+    /// The weight of a set in each class.
+    pub fn class_weights(&self, rows: &Bits) -> Vec<f64> {
+        let mut weights = vec![0.0; self.classes.len()];
+        for stratum in &self.layout.strata {
+            weights[stratum.class.index()] +=
+                stratum.weight * rows.count_in(stratum.words.clone()) as f64;
+        }
+        weights
+    }
+
+    /// How many observations a set stands for, whatever their relative and class weights.
+    pub fn observations(&self, rows: &Bits) -> f64 {
+        self.layout.strata.iter().map(|s| s.copies * rows.count_in(s.words.clone()) as f64).sum()
+    }
+
+    /// Each position of a set, with its weight.
+    pub fn weighted<'a>(&'a self, rows: &'a Bits) -> impl Iterator<Item = (usize, f64)> + 'a {
+        let strata = self.layout.strata.iter();
+        strata.flat_map(|s| rows.iter_in(s.words.clone()).map(|position| (position, s.weight)))
+    }
+
+    /// The heaviest class of a set; `tie` where no class is heavier than that.
+    pub fn majority(&self, rows: &Bits, tie: ClassId) -> ClassId {
+        let weights = self.class_weights(rows);
+        self.target
+            .ids()
+            .fold(tie, |best, c| if weights[c.index()] > weights[best.index()] { c } else { best })
+    }
+
+    /// The positions that each rule decides, and then those left to `otherwise`.
+    pub fn decided(&self, list: &RuleList) -> Vec<Bits> {
+        let mut open = self.all().clone();
+        let mut decided = Vec::with_capacity(list.rules.len() + 1);
+        for rule in &list.rules {
+            let rows = self.rows_of_all(&rule.selectors) & &open;
+            open -= &rows;
+            decided.push(rows);
+        }
+        decided.push(open);
+        decided
+    }
+
+    /// The positions that a description gets wrong.
+    pub fn wrong(&self, list: &RuleList) -> Bits {
+        let (mut open, mut wrong) = (self.all().clone(), self.none());
+        for rule in &list.rules {
+            let rows = self.rows_of_all(&rule.selectors) & &open;
+            open -= &rows;
+            wrong |= &(rows - self.class_rows(rule.class));
+        }
+        wrong | &(open - self.class_rows(list.otherwise))
+    }
+
+    /// Whether an attribute has missing cells.
+    pub fn has_missing(&self, id: AttributeId) -> bool {
+        self.dimension(id).has_missing
+    }
+
+    /// An attribute's cell at one position.
+    #[inline]
+    pub fn cell(&self, id: AttributeId, position: usize) -> f64 {
+        match self.inputs.get(id.index()) {
+            Some(column) => column.get(self.layout.rows[position] as usize),
+            None => self.constructed_cell(id, position),
+        }
+    }
+
+    fn constructed_cell(&self, id: AttributeId, position: usize) -> f64 {
+        if let Some(&Definition::Arithmetic(left, operation, right)) = self.schema.definition(id) {
+            return operation.apply(self.cell(left, position), self.cell(right, position));
+        }
+        let dimension = self.dimension(id);
+        let bin = dimension.codes.get(position);
+        if bin < dimension.bins.len() { bin as f64 } else { f64::NAN }
+    }
+
+    /// An attribute's cell at every position. Those outside [`all`](Self::all) mean nothing.
+    pub fn cells(&self, id: AttributeId) -> Vec<f64> {
+        match self.schema.definition(id) {
+            None => self.inputs[id.index()].cells_at(&self.layout.rows),
+            Some(&Definition::Arithmetic(left, operation, right)) => {
+                let mut cells = self.cells(left);
+                cells
+                    .iter_mut()
+                    .zip(self.cells(right))
+                    .for_each(|(a, b)| *a = operation.apply(*a, b));
+                cells
+            }
+            Some(_) => (0..self.layout.rows.len()).map(|p| self.constructed_cell(id, p)).collect(),
+        }
+    }
+
+    fn dimension(&self, id: AttributeId) -> &Dimension {
+        // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
+        self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
+            None | Some(Definition::Arithmetic(..)) => self.bin_cells(id),
+            Some(definition) => self.bin_selectors(definition),
+        })
+    }
+
+    fn bin_cells(&self, id: AttributeId) -> Dimension {
+        let cells = self.cells(id);
+        let has_missing = cells.iter().fold(false, |any, cell| any | cell.is_nan());
+        let bins = match self.schema.domain(id) {
+            Domain::Nominal(labels) if labels.len() > NARROW => {
+                Bins::common(labels.len(), &cells, &self.layout)
+            }
+            domain => match domain.size() {
+                Some(size) => Bins::Values(size),
+                None => Bins::quantiles(
+                    crate::tune("BINS", NARROW as f64) as usize - usize::from(has_missing),
+                    &cells,
+                    &self.layout,
+                ),
+            },
+        };
+        let codes = bins.assign(&cells);
+        Dimension::new(Arc::new(bins), has_missing, codes)
+    }
+
+    fn bin_selectors(&self, definition: &Definition) -> Dimension {
+        let size = definition.domain().size().unwrap_or(0);
+        let mut sums = vec![0u32; self.layout.rows.len()];
+        let mut add = |rows: &Bits, amount: u32| rows.add_to(&mut sums, amount);
+        let mut unmapped = self.none();
+        match definition {
+            Definition::Selector(selector) => add(&self.rows(selector), 1),
+            Definition::All(items) => add(&self.rows_of_all(items), 1),
+            Definition::Any(items) => {
+                add(&items.iter().fold(self.none(), |any, s| any | &self.rows(s)), 1)
+            }
+            Definition::Count(items) => items.iter().for_each(|item| add(&self.rows(item), 1)),
+            Definition::Mapping(cases) => {
+                unmapped = self.all().clone();
+                for (label, case) in (0..).zip(cases) {
+                    let rows = self.rows(&case.selector) & &unmapped;
+                    add(&rows, label);
+                    unmapped -= &rows;
+                }
+                add(&unmapped, size as u32);
+            }
+            Definition::Arithmetic(..) => {}
+        }
+        let codes = Codes::below(size + 1, sums.into_iter());
+        Dimension::new(Arc::new(Bins::Values(size)), !unmapped.is_empty(), codes)
+    }
+
+    fn menu(&self) -> &Menu {
+        self.menu.get_or_init(|| Arc::new(Menu::new(self)))
+    }
+}
