@@ -80,6 +80,13 @@ impl Bits {
         count_both(&self.0[words.clone()], &self.0[words]) as usize
     }
 
+    /// Moves those of its rows that are in `rows` to `other`.
+    pub(crate) fn shift(&mut self, rows: &Self, other: &mut Self) {
+        for ((from, to), rows) in self.0.iter_mut().zip(&mut other.0).zip(&rows.0) {
+            (*from, *to) = (*from & !rows, *to | (*from & rows));
+        }
+    }
+
     /// Adds `amount` to the sum of each of its rows.
     pub(crate) fn add_to(&self, sums: &mut [u32], amount: u32) {
         vectorised! {

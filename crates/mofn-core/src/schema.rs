@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::{
-    Attribute, AttributeId, Definition, Domain, Error, Relation, RuleList, Selector, Target, Test,
-    limits,
+    Attribute, AttributeId, Definition, Domain, Error, Relation, RuleList, Selector, Test, limits,
 };
 
 /// Input attributes, and attributes defined over earlier ones. Everything in it has been checked.
@@ -98,13 +97,6 @@ impl Schema {
     /// The attribute called `name`.
     pub fn find(&self, name: &str) -> Option<AttributeId> {
         self.ids.get(name).copied()
-    }
-
-    /// `name`, with a number added if an attribute or the target has it.
-    pub fn free_name(&self, name: &str, target: &Target) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        let free = |name: &String| self.find(name).is_none() && *name != target.name;
-        [name.to_owned()].into_iter().chain(numbered).find(free).unwrap_or_default()
     }
 
     /// For each attribute, whether `roots` need it, directly or through definitions.

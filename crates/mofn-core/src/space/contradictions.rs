@@ -12,6 +12,11 @@ use crate::{AttributeId, Bits};
 pub struct Signatures(Vec<u64>);
 
 impl Signatures {
+    /// The signature of one position.
+    pub fn at(&self, position: usize) -> u64 {
+        self.0[position]
+    }
+
     /// Takes in `cells`, one for each position, as those of `attribute`.
     pub fn add(&mut self, attribute: AttributeId, cells: &[f64]) {
         self.apply(attribute, cells, u64::wrapping_add);

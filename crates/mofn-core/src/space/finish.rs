@@ -1,6 +1,6 @@
 //! From a description in a space to a model that stands alone.
 
-use super::Space;
+use super::{Space, free_name};
 use crate::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
 
 impl Space {
@@ -41,13 +41,23 @@ impl Space {
             new_ids[id.index()] = match definition {
                 Some(mut definition) => {
                     definition.renumber(|part| new_ids[part.index()]);
-                    schema.define(&attribute.name, definition)?
+                    schema.define(&self.final_name(id, &schema), definition)?
                 }
                 None => schema.add_input(attribute.clone())?,
             };
         }
         list.selectors_mut().for_each(|selector| selector.renumber(|id| new_ids[id.index()]));
         Model::new(schema, (*self.target).clone(), list)
+    }
+
+    /// The name that an attribute was proposed under, numbered afresh among those that are left.
+    fn final_name(&self, id: AttributeId, schema: &Schema) -> String {
+        let input =
+            |name: &str| self.schema.find(name).is_some_and(|id| id.index() < self.inputs.len());
+        let proposed = &self.proposed_names[id.index() - self.inputs.len()];
+        free_name(proposed, |name| {
+            input(name) || schema.find(name).is_some() || name == self.target.name
+        })
     }
 
     /// A conjunction that says what `selector` does, without any attribute that is one selector.

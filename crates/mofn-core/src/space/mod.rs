@@ -44,6 +44,8 @@ pub struct Space {
     total: f64,
     dimensions: Vec<Arc<OnceLock<Dimension>>>,
     active: Vec<bool>,
+    /// The name asked for with each constructed attribute, before any number was added.
+    proposed_names: Vec<Arc<str>>,
     menu: OnceLock<Arc<Menu>>,
 }
 
@@ -68,6 +70,7 @@ impl Space {
             total: 0.0,
             dimensions: schema.ids().map(|_| Arc::default()).collect(),
             active: vec![true; schema.len()],
+            proposed_names: Vec::new(),
             menu: OnceLock::new(),
             schema,
         };
@@ -169,8 +172,10 @@ impl Space {
         let id = match known {
             Some(id) => id,
             None => {
-                let id =
-                    self.schema.define(&self.schema.free_name(name, &self.target), definition)?;
+                let taken =
+                    |name: &str| self.schema.find(name).is_some() || name == self.target.name;
+                let id = self.schema.define(&free_name(name, taken), definition)?;
+                self.proposed_names.push(name.into());
                 self.dimensions.push(Arc::default());
                 self.active.push(true);
                 id
@@ -379,4 +384,10 @@ impl Space {
     fn menu(&self) -> &Menu {
         self.menu.get_or_init(|| Arc::new(Menu::new(self)))
     }
+}
+
+/// `name`, with a number added if it is taken.
+fn free_name(name: &str, taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}_{number}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| !taken(name)).unwrap_or_default()
 }

@@ -28,6 +28,12 @@ impl Sides {
         Self { positive: &self.positive & rows, negative: &self.negative & rows }
     }
 
+    /// Moves those of its positions that are in `rows` to `other`.
+    pub fn shift(&mut self, rows: &Bits, other: &mut Self) {
+        self.positive.shift(rows, &mut other.positive);
+        self.negative.shift(rows, &mut other.negative);
+    }
+
     /// The positions on either side.
     pub fn both(&self) -> Bits {
         &self.positive | &self.negative
@@ -297,14 +303,9 @@ impl Scan<'_> {
         })
     }
 
-    /// The selector with the highest score on each attribute, best first.
-    pub fn ranked(&self, scores: &[Vec<f32>; 2], most: usize) -> Vec<Choice> {
-        let peaks = self.menu.entries.iter().map(|entry| (peak(entry, scores), entry));
-        let mut peaks: Vec<_> = peaks.filter(|(score, _)| score.is_finite()).collect();
-        peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let choice =
-            |(score, entry)| Choice { selector: self.selector_at(entry, scores, score), score };
-        peaks.into_iter().take(most).map(choice).collect()
+    /// The highest score on each attribute.
+    pub fn peaks(&self, scores: &[Vec<f32>; 2]) -> impl Iterator<Item = (AttributeId, f32)> {
+        self.menu.entries.iter().map(|entry| (entry.attribute, peak(entry, scores)))
     }
 
     /// The first selector of `entry` that scores `top`; of a run of equal thresholds, the middle.

@@ -35,6 +35,15 @@ impl Space {
         selectors.iter().flat_map(|s| s.sides(self.schema.domain(s.attribute))).collect()
     }
 
+    /// A threshold that splits the values of an ordered attribute about in half.
+    pub fn middle_cut(&self, id: AttributeId) -> Option<f64> {
+        match &*self.dimension(id).bins {
+            Bins::Cuts(cuts) => cuts.get(cuts.len() / 2).copied(),
+            bins => (self.schema.domain(id).is_ordered() && bins.len() > 1)
+                .then(|| (bins.len() / 2 - 1) as f64),
+        }
+    }
+
     /// The range of a numeric attribute's values that lie within `reach` bins of a threshold.
     pub fn neighbourhood(&self, id: AttributeId, threshold: f64, reach: usize) -> Selector {
         let (mut lower, mut upper) = (None, None);

@@ -1,0 +1,160 @@
+//! The sets of examples in which data-driven operators look for attributes.
+//!
+//! An attribute that matters only under some condition, or only between two classes, is faint in
+//! the whole table and plain in its own context.
+
+use mofn_core::{AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, tune};
+
+use crate::Hypothesis;
+
+/// Two sets of examples to tell apart.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub sides: Sides,
+    /// The class of the positives.
+    pub class: ClassId,
+    pub kind: Kind,
+    /// The weight of its examples that the rules get wrong.
+    pub errors: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// One class against the others.
+    Whole,
+    /// Two classes that the rules confuse.
+    Confusion,
+    /// Where a much-used selector holds or fails, or what the heaviest rule leaves.
+    Part,
+    /// Where a count in use decides.
+    Count(AttributeId),
+}
+
+/// The selectors of `rules`, by the total share of the rules that use each.
+pub(crate) fn most_used(rules: &[(&Rule, f64)]) -> Vec<Selector> {
+    let mut used: Vec<(&Selector, f64)> = Vec::new();
+    for (selector, share) in
+        rules.iter().flat_map(|(rule, share)| rule.selectors.iter().map(move |s| (s, share)))
+    {
+        match used.iter_mut().find(|known| known.0 == selector) {
+            Some(known) => known.1 += share,
+            None => used.push((selector, *share)),
+        }
+    }
+    used.sort_by(|a, b| b.1.total_cmp(&a.1));
+    used.into_iter().map(|(selector, _)| selector.clone()).collect()
+}
+
+/// The most classes, and pairs of classes, that get a context.
+const MOST_CLASSES: usize = 32;
+
+pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
+    let (space, list) = (hypothesis.space, hypothesis.list);
+    let (decided, wrong) = (space.decided(list), space.wrong(list));
+    let classes: Vec<ClassId> = space.target().ids().collect();
+    let mut contexts: Vec<Context> = Vec::new();
+    let mut add = |class: ClassId, rows: &Bits, kind: Kind| {
+        let own = space.class_rows(class);
+        let sides = Sides { positive: rows & own, negative: rows - own };
+        let fewer = space.weight(&sides.positive).min(space.weight(&sides.negative));
+        let known =
+            contexts.iter().any(|known| known.sides == sides && !matches!(kind, Kind::Count(_)));
+        // With fewer, not even a perfect attribute could pay for itself.
+        if !known && space.bits_per_error(fewer) * fewer > 4.0 * space.cheapest_selector() + 8.0 {
+            contexts.push(Context {
+                errors: space.weight_of_both(rows, &wrong),
+                sides,
+                class,
+                kind,
+            });
+        }
+    };
+
+    // How much of each class goes to each other class.
+    let mut confusion = vec![vec![0.0; classes.len()]; classes.len()];
+    for (place, rows) in decided.iter().enumerate() {
+        let row = &mut confusion[list.class_at(place).index()];
+        row.iter_mut().zip(space.class_weights(rows)).for_each(|(sum, weight)| *sum += weight);
+    }
+    let confused =
+        |a: ClassId, b: ClassId| confusion[a.index()][b.index()] + confusion[b.index()][a.index()];
+    let rules = hypothesis.heaviest_rules();
+
+    if let [a, b] = classes[..] {
+        add(if list.otherwise == a { b } else { a }, space.all(), Kind::Whole);
+    } else {
+        // A class is in trouble as far as it has errors, or needs many conditions.
+        let trouble = |&class: &ClassId| {
+            let errors: f64 =
+                classes.iter().filter(|&&c| c != class).map(|&c| confused(class, c)).sum();
+            errors
+                + list
+                    .rules
+                    .iter()
+                    .filter(|r| r.class == class)
+                    .map(|r| r.selectors.len() as f64)
+                    .sum::<f64>()
+        };
+        let mut troubled: Vec<(f64, ClassId)> =
+            classes.iter().map(|class| (trouble(class), *class)).collect();
+        troubled.sort_by(|a, b| b.0.total_cmp(&a.0));
+        troubled
+            .iter()
+            .take(MOST_CLASSES)
+            .for_each(|&(_, class)| add(class, space.all(), Kind::Whole));
+
+        let pairs = classes.iter().flat_map(|&a| classes[..a.index()].iter().map(move |&b| (a, b)));
+        let mut pairs: Vec<_> = pairs.filter(|&(a, b)| confused(a, b) > 0.0).collect();
+        pairs.sort_by(|x, y| confused(y.0, y.1).total_cmp(&confused(x.0, x.1)));
+        for (a, b) in pairs
+            .into_iter()
+            .take(((classes.len() as f64 * tune("PAIRS", 1.0)) as usize).min(MOST_CLASSES))
+        {
+            add(a, &(space.class_rows(a) | space.class_rows(b)), Kind::Confusion);
+        }
+    }
+
+    for selector in most_used(&rules).iter().take(tune("GATES", 2.0) as usize) {
+        if let Some((rule, _)) = rules.iter().find(|(rule, _)| rule.selectors.contains(selector)) {
+            let holds = space.rows(selector);
+            add(rule.class, &(space.all() - &holds), Kind::Part);
+            add(rule.class, &holds, Kind::Part);
+        }
+    }
+    if let Some((heaviest, _)) = rules.first() {
+        add(heaviest.class, &(space.all() - &space.rows_of_all(&heaviest.selectors)), Kind::Part);
+    }
+
+    let mut counts = Vec::new();
+    for (rule, _) in &rules {
+        for id in rule.selectors.iter().map(|selector| selector.attribute) {
+            if matches!(space.schema().definition(id), Some(Definition::Count(_)))
+                && !counts.contains(&id)
+                && counts.len() < MOST_CLASSES
+            {
+                counts.push(id);
+                add(rule.class, &deciding(space, &list.rules, id, rule.class), Kind::Count(id));
+            }
+        }
+    }
+    contexts
+}
+
+/// The examples that the rules for `class` would take or leave according to `count`.
+fn deciding(space: &Space, rules: &[Rule], count: AttributeId, class: ClassId) -> Bits {
+    let (mut open, mut rows) = (space.all().clone(), space.none());
+    for rule in rules {
+        let others: Vec<Selector> =
+            rule.selectors.iter().filter(|s| s.attribute != count).cloned().collect();
+        let matched = space.rows_of_all(&others) & &open;
+        if others.len() == rule.selectors.len() {
+            if rule.class == class {
+                rows -= &matched;
+            }
+            open -= &matched;
+        } else if rule.class == class {
+            rows |= &matched;
+        }
+    }
+    rows
+}

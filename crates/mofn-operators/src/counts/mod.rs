@@ -1,0 +1,128 @@
+//! Counts found in noisy data.
+
+mod climb;
+mod parity;
+
+use mofn_core::{Definition, Selector, Sides, Space, tune};
+use rayon::prelude::*;
+
+use self::climb::{Climb, Summit};
+use crate::contexts::{Context, Kind, contexts, most_used};
+use crate::{Hypothesis, Operator, Proposal, symmetry};
+
+/// Class-patterns refined against the data: counts whose value tells much about the class.
+///
+/// In each of several contexts it climbs, item by item, from no items, from the symmetry classes
+/// and the most used selectors of the rules, from the counts in use, and from the best parity. One
+/// score serves at-least, at-most, exact, interval and parity concepts alike: the bits for the
+/// class given the count, plus the bits for the count.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts;
+
+/// The most items in a count: more than anyone would tick off.
+const MOST_ITEMS: usize = 24;
+
+impl Operator for Counts {
+    fn name(&self) -> &str {
+        "counts"
+    }
+
+    fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
+        let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
+        // A count's items are selectors on the other attributes.
+        let mut plain = space.clone();
+        let is_count = |definition: &Definition| matches!(definition, Definition::Count(_));
+        space
+            .schema()
+            .definitions()
+            .filter(|(_, d)| is_count(d))
+            .for_each(|(id, _)| plain.set_active(id, false));
+        plain.project();
+
+        let contexts = contexts(hypothesis);
+        let climbed =
+            contexts.par_iter().with_max_len(1).map(|context| search(hypothesis, &plain, context));
+        for (context, summits) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+            for Summit { items, saved, .. } in summits {
+                let definition = Definition::Count(items);
+                let rows = space.weight(&context.sides.both());
+                let (text, class) = (
+                    space.schema().definition_text(&definition),
+                    space.target().label(context.class),
+                );
+                proposal.note(
+                    format!("{text} saves {saved:.0} bits on {class:?}"),
+                    rows / space.total(),
+                );
+                proposal.add("count", definition);
+            }
+        }
+        proposal
+    }
+}
+
+fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<Summit> {
+    if hypothesis.observer.cancelled() {
+        return Vec::new();
+    }
+    let sample = space.sample(&context.sides, tune("SAMPLE", 2048.0) as usize);
+    let most_items =
+        hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)));
+    let climb = Climb::new(&sample, most_items, hypothesis.observer);
+
+    let mut starts = Vec::new();
+    if let Kind::Count(id) = context.kind {
+        starts.extend(
+            space
+                .schema()
+                .definition(id)
+                .map(|count| count.selectors().into_iter().cloned().collect()),
+        );
+    } else {
+        starts.push(Vec::new());
+    }
+    if matches!(context.kind, Kind::Whole) && tune("STARTS", 1.0) > 0.0 {
+        let mut rules = hypothesis.heaviest_rules();
+        rules.retain(|(rule, _)| rule.class == context.class);
+        let classes = symmetry::classes(&symmetry::in_rules(space, &rules), |_, _, _, _| true);
+        starts.extend(classes.iter().filter(|class| class.len() > 2).take(2).map(symmetry::items));
+        let mut used: Vec<Selector> = Vec::new();
+        for selector in space.one_sided(&most_used(&rules)) {
+            if space.is_active(selector.attribute)
+                && used.len() < 8
+                && used.iter().all(|s| s.attribute != selector.attribute)
+            {
+                used.push(selector);
+            }
+        }
+        starts.extend((used.len() > 2).then_some(used));
+    }
+    if matches!(context.kind, Kind::Whole | Kind::Part) {
+        let fewer =
+            space.weight(&context.sides.positive).min(space.weight(&context.sides.negative));
+        // A parity that the rules have missed leaves them little better than guessing.
+        if context.errors > tune("PARERR", 0.2) * fewer {
+            starts.extend(parity::best(&sample, context.kind == Kind::Whole));
+        }
+    }
+
+    let mut summits: Vec<Summit> =
+        starts.into_par_iter().filter_map(|start| climb.from(start)).collect();
+    summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+    summits.dedup_by(|a, b| a.items == b.items);
+    summits.truncate(tune("KEEP", 2.0) as usize);
+    for summit in &mut summits {
+        let in_use = matches!(context.kind, Kind::Count(_));
+        let (space, sides) =
+            if in_use { (space, context.sides.clone()) } else { (&sample, two_sides(&sample)) };
+        summit.items = climb::placed(space, &sides, std::mem::take(&mut summit.items));
+    }
+    summits
+}
+
+/// The sides of a space that [`Space::sample`] made.
+pub(crate) fn two_sides(sample: &Space) -> Sides {
+    let [negative, positive] =
+        [0, 1].map(|class| sample.class_rows(mofn_core::ClassId::new(class)).clone());
+    Sides { positive, negative }
+}

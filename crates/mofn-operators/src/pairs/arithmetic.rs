@@ -1,0 +1,133 @@
+//! Sums, differences, products and ratios of two attributes.
+
+use mofn_core::{AttributeId, Definition, Domain, Operation, Space, tune, with_vectors};
+
+use super::{Bench, Find, pairs, propose};
+use crate::{Hypothesis, Operator, Proposal};
+
+/// Proposes `a + b`, `a - b`, `a * b` and `a / b` for numeric columns, where the result tells more
+/// about the class than either column does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arithmetic;
+
+impl Operator for Arithmetic {
+    fn name(&self) -> &str {
+        "arithmetic"
+    }
+
+    fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
+        let space = hypothesis.space;
+        let columns = space.attributes().filter(|&id| suits(space, id)).count();
+        if columns < 2 {
+            return hypothesis.proposal();
+        }
+        propose(hypothesis, tune("AMOST", 12.0) as usize, search)
+    }
+}
+
+/// Results are not combined again: no one checks `(a - b) / (c * d)` at a glance.
+fn suits(space: &Space, id: AttributeId) -> bool {
+    *space.schema().domain(id) == Domain::Numeric
+        && (space.schema().definition(id).is_none()
+            || tune("NEST", 0.0) > 0.0
+                && space.schema().definition(id).is_some_and(|d| {
+                    d.attributes().iter().all(|&p| space.schema().definition(p).is_none())
+                }))
+}
+
+/// A column on the positives and on the negatives, with its mean standing in for missing cells.
+struct Operand {
+    id: AttributeId,
+    cells: [Vec<f32>; 2],
+    separation: f32,
+    positive: bool,
+}
+
+fn search(bench: &Bench) -> Vec<Find> {
+    let operand = |id| {
+        let mut cells = bench.cells(id);
+        let known = || cells.iter().flatten().filter(|cell| !cell.is_nan());
+        let (mean, positive) =
+            (known().sum::<f32>() / known().count() as f32, known().all(|&cell| cell > 0.0));
+        cells.iter_mut().flatten().filter(|cell| cell.is_nan()).for_each(|cell| *cell = mean);
+        Operand { id, separation: separation(&cells, &cells, |a, _| a), cells, positive }
+    };
+    let operands: Vec<Operand> =
+        bench.attributes(|id| suits(&bench.space, id)).into_iter().map(operand).collect();
+    let mut screened = Vec::new();
+    for (a, b) in pairs(&operands) {
+        let (top, bottom) = if b.positive { (a, b) } else { (b, a) };
+        let results = [
+            (a, Operation::Add, b, separation(&a.cells, &b.cells, |a, b| a + b)),
+            (a, Operation::Subtract, b, separation(&a.cells, &b.cells, |a, b| a - b)),
+            (a, Operation::Multiply, b, separation(&a.cells, &b.cells, |a, b| a * b)),
+            (
+                top,
+                Operation::Divide,
+                bottom,
+                if bottom.positive {
+                    separation(&top.cells, &bottom.cells, |a, b| a / b)
+                } else {
+                    0.0
+                },
+            ),
+        ];
+        let parts = a.separation.max(b.separation);
+        let better = results.into_iter().filter(|result| result.3 > parts);
+        screened.extend(better.map(|(a, operation, b, separation)| {
+            (separation - tune("APART", 0.5) as f32 * parts, a.id, operation, b.id)
+        }));
+    }
+    screened.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let named = |(_, a, operation, b): (f32, AttributeId, Operation, AttributeId)| {
+        let word = match operation {
+            Operation::Add => "plus",
+            Operation::Subtract => "minus",
+            Operation::Multiply => "times",
+            Operation::Divide => "per",
+        };
+        let [left, right] = [a, b].map(|id| &bench.space.schema().attribute(id).name);
+        (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
+    };
+    let shortlist = screened.into_iter().take(tune("ASHORT", 12.0) as usize).map(named).collect();
+    bench.weigh(shortlist, |_, a, b| a.max(b) + tune("ABAR", 0.0) * a.min(b) + tune("AMARGIN", 0.0))
+}
+
+/// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,
+/// which is in proportion to the information for normal data.
+#[inline(always)]
+fn separation(
+    left: &[Vec<f32>; 2],
+    right: &[Vec<f32>; 2],
+    combine: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    const LANES: usize = 16;
+    // Sums about one of the values lose less precision than sums about zero.
+    let origin = left[0].first().zip(right[0].first()).map_or(0.0, |(a, b)| combine(*a, *b));
+    let [(mean_p, spread_p), (mean_n, spread_n)] = [0, 1].map(|side| {
+        with_vectors(
+            #[inline(always)]
+            || {
+                let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+                let ((lefts, left_rest), (rights, right_rest)) =
+                    (left[side].as_chunks::<LANES>(), right[side].as_chunks::<LANES>());
+                for (a, b) in lefts.iter().zip(rights) {
+                    for i in 0..LANES {
+                        let value = combine(a[i], b[i]) - origin;
+                        sums[i] += value;
+                        squares[i] += value * value;
+                    }
+                }
+                let (mut sum, mut square) = (sums.iter().sum::<f32>(), squares.iter().sum::<f32>());
+                for value in left_rest.iter().zip(right_rest).map(|(a, b)| combine(*a, *b) - origin)
+                {
+                    (sum, square) = (sum + value, square + value * value);
+                }
+                let mean = sum / left[side].len() as f32;
+                (mean, square / left[side].len() as f32 - mean * mean)
+            },
+        )
+    });
+    let ratio = (mean_p - mean_n).powi(2) / (2.0 * (spread_p + spread_n));
+    if ratio.is_finite() && ratio > 0.0 { ratio.ln_1p() } else { 0.0 }
+}

@@ -1,0 +1,130 @@
+//! Comparisons between two attributes.
+
+use mofn_core::{
+    AttributeId, Definition, Domain, Relation, Selector, Space, Test, entropy_bits, tune,
+    with_vectors,
+};
+
+use super::{Bench, Find, pairs, propose};
+use crate::{Hypothesis, Operator, Proposal};
+
+/// Proposes `a = b` for attributes that share their values, and `a > b` for ordered ones, where the
+/// comparison tells more about the class than either attribute does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Comparisons;
+
+/// The most comparisons in one round; enough for a count over all the pairs of six attributes.
+const MOST: usize = 24;
+
+impl Operator for Comparisons {
+    fn name(&self) -> &str {
+        "comparisons"
+    }
+
+    fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
+        let space = hypothesis.space;
+        let ids: Vec<AttributeId> = space.attributes().filter(|&id| suits(space, id)).collect();
+        if pairs(&ids).all(|(&a, &b)| relations(space, a, b).is_empty()) {
+            return hypothesis.proposal();
+        }
+        propose(hypothesis, MOST, search)
+    }
+}
+
+/// Two-valued attributes are left to counts, which say the same of them and more.
+fn suits(space: &Space, id: AttributeId) -> bool {
+    let domain = space.schema().domain(id);
+    !matches!(domain, Domain::Count(_)) && domain.size().is_none_or(|size| size > 2)
+}
+
+/// The relations worth trying between two attributes. Rules can negate them.
+fn relations(space: &Space, a: AttributeId, b: AttributeId) -> &'static [Relation] {
+    let (a, b) = (space.schema().attribute(a), space.schema().attribute(b));
+    match (&a.domain, &b.domain) {
+        (Domain::Nominal(ours), Domain::Nominal(theirs)) if a.reading == b.reading => {
+            // Labels are sorted alike, but one column may lack a few that the other has.
+            let shared = ours.iter().take(16).filter(|label| theirs.contains(label)).count();
+            if 2 * shared > ours.len().max(theirs.len()).min(16) { &[Relation::Equal] } else { &[] }
+        }
+        (Domain::Nominal(_), _) => &[],
+        (ours, theirs) if ours == theirs => &[Relation::Equal, Relation::Greater, Relation::Less],
+        _ => &[],
+    }
+}
+
+fn search(bench: &Bench) -> Vec<Find> {
+    let (space, schema) = (&bench.space, bench.space.schema());
+    let columns: Vec<_> = bench
+        .attributes(|id| suits(space, id))
+        .into_iter()
+        .map(|id| (id, bench.cells(id)))
+        .collect();
+    let mut screened = Vec::new();
+    for ((a, left), (b, right)) in pairs(&columns) {
+        let relations = relations(space, *a, *b);
+        if relations.is_empty() {
+            continue;
+        }
+        let renumbered = renumbered(space, *b, *a, right);
+        let right = renumbered.as_ref().unwrap_or(right);
+        let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
+        let (all_p, all_n) = (left[0].len() as f64, left[1].len() as f64);
+        let saved = |i: usize| {
+            entropy_bits(all_p, all_n)
+                - entropy_bits(p[i], n[i])
+                - entropy_bits(all_p - p[i], all_n - n[i])
+        };
+        let saved: Vec<f64> = (0..relations.len()).map(saved).collect();
+        let parts = bench.savings[a.index()].max(bench.savings[b.index()]).max(0.0);
+        // Without ties, `a < b` only negates `a > b`.
+        let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
+        let worthy = tried.filter(|(_, saved)| *saved > parts + 2.0 * space.cheapest_selector());
+        screened.extend(worthy.map(|(&relation, saved)| {
+            (saved - parts, Selector::new(*a, Test::Compare(relation, *b)))
+        }));
+    }
+    screened.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let named = |(_, selector): (f64, Selector)| {
+        let names: Vec<&str> =
+            selector.attributes().map(|id| schema.attribute(id).name.as_str()).collect();
+        (names.join("_versus_"), Definition::Selector(selector))
+    };
+    bench.weigh(screened.into_iter().take(MOST).map(named).collect(), |_, a, b| {
+        a.max(b) + tune("CMPBAR", 0.0) * a.min(b)
+    })
+}
+
+/// The cells of a nominal attribute, numbered as the labels of another are, where they differ.
+fn renumbered(
+    space: &Space,
+    from: AttributeId,
+    to: AttributeId,
+    cells: &[Vec<f32>; 2],
+) -> Option<[Vec<f32>; 2]> {
+    let (from, to) = (space.schema().domain(from).labels()?, space.schema().domain(to).labels()?);
+    (from != to).then(|| {
+        let places: std::collections::HashMap<&String, usize> = to.iter().zip(0..).collect();
+        let place = |cell: &f32| {
+            from.get(*cell as usize).filter(|_| !cell.is_nan()).and_then(|label| places.get(label))
+        };
+        [0, 1].map(|side| {
+            cells[side].iter().map(|cell| place(cell).map_or(f32::NAN, |&p| p as f32)).collect()
+        })
+    })
+}
+
+/// How many cells are equal to, greater than and less than their partners.
+fn tally(left: &[f32], right: &[f32]) -> [f64; 3] {
+    with_vectors(
+        #[inline(always)]
+        || {
+            let (mut equal, mut greater, mut less) = (0u32, 0u32, 0u32);
+            for (a, b) in left.iter().zip(right) {
+                equal += u32::from(a == b);
+                greater += u32::from(a > b);
+                less += u32::from(a < b);
+            }
+            [equal, greater, less].map(f64::from)
+        },
+    )
+}

@@ -1,0 +1,147 @@
+//! Data-driven operators after AQ17-DCI: attributes made from pairs of attributes.
+//!
+//! Both screen every suitable pair cheaply on a sample of each context, and then weigh the best few
+//! as the rule search would.
+
+mod arithmetic;
+mod comparisons;
+
+use mofn_core::{AttributeId, Definition, Space, entropy_bits, fast_entropy_bits, tune};
+use rayon::prelude::*;
+
+pub use self::arithmetic::Arithmetic;
+pub use self::comparisons::Comparisons;
+use crate::contexts::{Context, Kind, contexts};
+use crate::counts::two_sides;
+use crate::{Hypothesis, Proposal};
+
+/// The most attributes that are paired in one context, since pairs grow with their square.
+const MOST_ATTRIBUTES: usize = 64;
+
+/// A sample of one context, with what each attribute tells about the side on its own.
+struct Bench {
+    space: Space,
+    /// The bits that each attribute's best selector saves.
+    savings: Vec<f64>,
+}
+
+/// A candidate, with the bits that it saves beyond its parts.
+struct Find {
+    name: String,
+    definition: Definition,
+    saved: f64,
+}
+
+impl Bench {
+    fn new(space: Space) -> Self {
+        let sides = two_sides(&space);
+        let (all_p, all_n) = (space.weight(&sides.positive), space.weight(&sides.negative));
+        let (prior, all_p, all_n) = (entropy_bits(all_p, all_n) as f32, all_p as f32, all_n as f32);
+        let scan = space.scan(&[sides]);
+        let scores = scan.scores(
+            #[inline(always)]
+            |p, n, bits| {
+                prior - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
+            },
+        );
+        let mut savings = vec![0.0; space.schema().len()];
+        scan.peaks(&scores).for_each(|(id, saved)| savings[id.index()] = f64::from(saved));
+        Self { space, savings }
+    }
+
+    /// The attributes that `suit`, or the most telling of them, in the order of the schema.
+    fn attributes(&self, suit: impl Fn(AttributeId) -> bool) -> Vec<AttributeId> {
+        let mut ids: Vec<AttributeId> = self.space.attributes().filter(|&id| suit(id)).collect();
+        ids.sort_by(|a, b| self.savings[b.index()].total_cmp(&self.savings[a.index()]));
+        ids.truncate(MOST_ATTRIBUTES);
+        ids.sort_unstable();
+        ids
+    }
+
+    /// An attribute's cells on the positives and on the negatives, in single precision.
+    fn cells(&self, id: AttributeId) -> [Vec<f32>; 2] {
+        let (cells, sides) = (self.space.cells(id), two_sides(&self.space));
+        [sides.positive, sides.negative]
+            .map(|side| side.iter().map(|position| cells[position] as f32).collect())
+    }
+
+    /// What each definition saves beyond `bar`, a function of what its two parts save.
+    fn weigh(
+        &self,
+        candidates: Vec<(String, Definition)>,
+        bar: impl Fn(&Definition, f64, f64) -> f64,
+    ) -> Vec<Find> {
+        let mut space = self.space.clone();
+        self.space.attributes().for_each(|id| space.set_active(id, false));
+        let known = |definition: &Definition| {
+            self.space
+                .schema()
+                .definitions()
+                .any(|(id, d)| d == definition && self.space.is_active(id))
+        };
+        let built = candidates.into_iter().filter(|(_, definition)| !known(definition));
+        let built: Vec<_> = built
+            .filter_map(|(name, d)| Some((space.construct(&name, d.clone()).ok()?, name, d)))
+            .collect();
+        let bench = Self::new(space);
+        let find = |(id, name, definition): (AttributeId, String, Definition)| {
+            let parts: Vec<f64> = definition
+                .attributes()
+                .iter()
+                .map(|part| self.savings[part.index()].max(0.0))
+                .collect();
+            let saved = bench.savings[id.index()]
+                - bench.space.definition_bits(&definition)
+                - bar(&definition, parts[0], parts[1]);
+            Find { name, definition, saved }
+        };
+        let mut finds: Vec<Find> =
+            built.into_iter().map(find).filter(|find| find.saved > 0.0).collect();
+        finds.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+        finds
+    }
+}
+
+/// Runs `search` in each context, and proposes the best finds of each in turn, up to `most`.
+fn propose(
+    hypothesis: &Hypothesis<'_>,
+    most: usize,
+    search: impl Fn(&Bench) -> Vec<Find> + Sync,
+) -> Proposal {
+    let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
+    space.project();
+    let mut contexts = contexts(hypothesis);
+    contexts.retain(|context| !matches!(context.kind, Kind::Count(_)));
+    let search = |context: &Context| {
+        if hypothesis.observer.cancelled() {
+            return Vec::new();
+        }
+        search(&Bench::new(space.sample(&context.sides, tune("PSAMPLE", 512.0) as usize)))
+    };
+    let finds: Vec<Vec<Find>> = contexts.par_iter().with_max_len(1).map(search).collect();
+    for rank in 0..most {
+        for (context, find) in contexts
+            .iter()
+            .zip(&finds)
+            .filter_map(|(context, finds)| Some((context, finds.get(rank)?)))
+        {
+            if proposal.additions().len() < most
+                && proposal.additions().iter().all(|known| known.1 != find.definition)
+            {
+                let text = space.schema().definition_text(&find.definition);
+                let rows = space.weight(&context.sides.both());
+                proposal.note(
+                    format!("{text} saves {:.0} bits more than its parts", find.saved),
+                    rows / space.total(),
+                );
+                proposal.add(&find.name, find.definition.clone());
+            }
+        }
+    }
+    proposal
+}
+
+/// Each pair of `items`, the earlier first.
+fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    items.iter().enumerate().flat_map(|(place, a)| items[place + 1..].iter().map(move |b| (a, b)))
+}

@@ -1,0 +1,39 @@
+//! A rule learner that invents its own attributes, above all counts: "at least 3 of these 5".
+//!
+//! It learns rules with AQ, finds patterns in them, constructs attributes from those, and learns
+//! again for as long as the description gets better.
+//!
+//! ```
+//! use mofn::{Examples, Learner, Options, Table};
+//!
+//! // Every combination of six signs; sick means at least three of the first five.
+//! let sign = |row: u32, i: u32| if row >> i & 1 == 1 { "yes" } else { "no" };
+//! let mut table = Table::default();
+//! for i in 0..6 {
+//!     table = table.with_nominal(&format!("sign{i}"), (0..256).map(|row| sign(row, i)))?;
+//! }
+//! let sick = (0..256u32).map(|row| if (row % 32).count_ones() >= 3 { "sick" } else { "well" });
+//! let examples = Examples::new(table.with_nominal("diagnosis", sick)?, "diagnosis")?;
+//!
+//! let model = Learner::new(Options::default())?.learn(&examples)?.model;
+//! assert_eq!((model.rules().len(), model.conditions()), (1, 6));
+//! assert!(model.to_string().contains("[count >= 3]"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod driver;
+mod judge;
+mod learner;
+mod options;
+mod tidy;
+mod trace;
+
+pub use driver::Driver;
+pub use judge::{Description, FewestBits, FewestConditions, Judge};
+pub use learner::{LearnError, Learned, Learner};
+pub use mofn_aq as aq;
+pub use mofn_core::*;
+pub use mofn_operators as operators;
+pub use mofn_operators::{Hypothesis, Operator, Proposal};
+pub use options::{ClassWeights, OptionError, Options, Stock};
+pub use trace::{Change, Round, StopReason, Trace};

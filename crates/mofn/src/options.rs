@@ -1,0 +1,267 @@
+//! What a user can ask of the learner.
+
+use std::str::FromStr;
+
+use mofn_aq::{Lef, Trim};
+use mofn_core::{Model, Nearest};
+use mofn_operators::Evidence;
+
+/// The learner's options, under the names that the command line and Python use.
+/// [`Learner::new`](crate::Learner::new) checks them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Use the paper's method, for clean data: complete and consistent covers.
+    pub exact: bool,
+    /// The operators to use, in place of the method's own.
+    pub operators: Option<Vec<Stock>>,
+    /// Learn one "at least M of these N" list, for two classes.
+    pub checklist: bool,
+    /// Revise these rules, and do not start from nothing.
+    pub from: Option<Model>,
+    /// The class that the rules should be for.
+    pub positive: Option<String>,
+    /// Decides every sample and every choice of a first example.
+    pub seed: u64,
+    /// The most rules, not counting `otherwise`.
+    pub max_rules: Option<usize>,
+    /// The most conditions, definitions included.
+    pub max_conditions: Option<usize>,
+    /// The fewest rows that a rule may decide.
+    pub min_rows: Option<usize>,
+    /// How much an error on each class costs.
+    pub class_weight: Option<ClassWeights>,
+    /// A class, and the share of its training rows that the model must find.
+    pub min_recall: Option<(String, f64)>,
+    /// With `exact`: how many rules a star keeps.
+    pub maxstar: Option<usize>,
+    /// With `exact`: the lexicographic evaluation function.
+    pub lef: Option<Lef>,
+    /// With `exact`: how rules are trimmed.
+    pub trim: Option<Trim>,
+    /// With `exact`: drop the rules that cover fewer positives than this.
+    pub truncate: Option<usize>,
+    /// The share of the examples that a pattern in the rules must account for.
+    pub significance: Option<f64>,
+    /// Where class-patterns look for symmetries.
+    pub symmetries: Option<Evidence>,
+}
+
+/// An option that is out of range, or that cannot be honoured together with the others.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{option}: {problem}")]
+#[non_exhaustive]
+pub struct OptionError {
+    /// The field of [`Options`].
+    pub option: &'static str,
+    /// What is wrong with it.
+    pub problem: String,
+}
+
+impl OptionError {
+    pub(crate) fn new(option: &'static str, problem: impl Into<String>) -> Self {
+        Self { option, problem: problem.into() }
+    }
+}
+
+/// One of the operators that come with the learner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stock {
+    /// [`Unused`](mofn_operators::Unused)
+    Unused,
+    /// [`ValuePatterns`](mofn_operators::ValuePatterns)
+    ValuePatterns,
+    /// [`ClassPatterns`](mofn_operators::ClassPatterns)
+    ClassPatterns,
+    /// [`ConditionPatterns`](mofn_operators::ConditionPatterns)
+    ConditionPatterns,
+    /// [`RulePatterns`](mofn_operators::RulePatterns)
+    RulePatterns,
+    /// [`Arithmetic`](mofn_operators::Arithmetic)
+    Arithmetic,
+    /// [`Comparisons`](mofn_operators::Comparisons)
+    Comparisons,
+    /// [`Counts`](mofn_operators::Counts)
+    Counts,
+}
+
+impl Stock {
+    const NAMED: [(&str, Self); 8] = [
+        ("unused", Self::Unused),
+        ("value-patterns", Self::ValuePatterns),
+        ("class-patterns", Self::ClassPatterns),
+        ("condition-patterns", Self::ConditionPatterns),
+        ("rule-patterns", Self::RulePatterns),
+        ("arithmetic", Self::Arithmetic),
+        ("comparisons", Self::Comparisons),
+        ("counts", Self::Counts),
+    ];
+
+    /// The operators in a list of names with commas between them; none for `none`.
+    pub fn list(text: &str) -> Result<Vec<Self>, String> {
+        if text.trim() == "none" {
+            Ok(Vec::new())
+        } else {
+            text.split(',').map(str::parse).collect()
+        }
+    }
+}
+
+impl FromStr for Stock {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::NAMED.iter().find(|(known, _)| *known == name.trim());
+        found.map(|&(_, stock)| stock).ok_or_else(|| {
+            let names = Self::NAMED.map(|(name, _)| name);
+            format!("{name:?} is not one of {}{}", names.join(", "), Nearest::among(name, names))
+        })
+    }
+}
+
+/// How much an error on each class costs. It is written `balanced`, or as `sick=5,well=1`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ClassWeights {
+    /// Every class weighs the same in all.
+    Balanced,
+    /// These classes have these weights, and any other has 1.
+    Given(Vec<(String, f64)>),
+}
+
+impl FromStr for ClassWeights {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "balanced" {
+            return Ok(Self::Balanced);
+        }
+        text.split(',').map(Options::class_and_number).collect::<Result<_, _>>().map(Self::Given)
+    }
+}
+
+impl Options {
+    /// Reads `CLASS=NUMBER`. The class may itself have `=` in it, as `<=50K` does.
+    pub fn class_and_number(text: &str) -> Result<(String, f64), String> {
+        let parts = text.rsplit_once('=').and_then(|(class, number)| {
+            Some((class.trim().to_owned(), number.trim().parse().ok()?))
+        });
+        parts.ok_or(format!("{text:?} is not of the form CLASS=NUMBER"))
+    }
+
+    /// The operators that will run.
+    pub(crate) fn stock(&self) -> Vec<Stock> {
+        use Stock::*;
+        let own = if self.exact {
+            vec![Unused, ValuePatterns, ClassPatterns, ConditionPatterns, RulePatterns]
+        } else {
+            vec![Arithmetic, Comparisons, Counts]
+        };
+        let mut stock = self.operators.clone().unwrap_or(own);
+        stock.sort_unstable();
+        stock.dedup();
+        stock
+    }
+
+    pub(crate) fn check(&self) -> Result<(), OptionError> {
+        let refuse = |wrong: bool, option, problem: &str| {
+            if wrong { Err(OptionError::new(option, problem)) } else { Ok(()) }
+        };
+        let star = [
+            ("maxstar", self.maxstar.is_some()),
+            ("lef", self.lef.is_some()),
+            ("trim", self.trim.is_some()),
+            ("truncate", self.truncate.is_some()),
+        ];
+        for (option, given) in star {
+            refuse(
+                given && !self.exact,
+                option,
+                "it steers the exact method, which was not asked for",
+            )?;
+        }
+        let tolerant = [
+            ("checklist", self.checklist),
+            ("from", self.from.is_some()),
+            ("max_rules", self.max_rules.is_some()),
+            ("max_conditions", self.max_conditions.is_some()),
+            ("min_rows", self.min_rows.is_some()),
+            ("min_recall", self.min_recall.is_some()),
+        ];
+        for (option, given) in tolerant {
+            refuse(
+                given && self.exact,
+                option,
+                "the exact method cannot honour it, since it must cover every row",
+            )?;
+        }
+        refuse(
+            self.checklist && self.from.is_some(),
+            "checklist",
+            "revising rules keeps their own form",
+        )?;
+        for (given, option) in
+            [(self.checklist, "a checklist"), (self.from.is_some(), "revising rules")]
+        {
+            let constructs = self.operators.as_ref().is_some_and(|stock| !stock.is_empty());
+            refuse(given && constructs, "operators", &format!("{option} uses none"))?;
+        }
+        refuse(
+            self.from.is_some() && self.positive.is_some(),
+            "positive",
+            "the rules being revised already have their classes",
+        )?;
+        refuse(
+            self.checklist && self.max_rules == Some(0),
+            "max_rules",
+            "a checklist is one rule",
+        )?;
+        refuse(
+            self.checklist && self.max_conditions.is_some_and(|most| most < 2),
+            "max_conditions",
+            "a checklist needs 2 or more: one for each item, and one for its cut",
+        )?;
+
+        let stock = self.stock();
+        let patterns =
+            stock.iter().any(|stock| (Stock::ValuePatterns..=Stock::RulePatterns).contains(stock));
+        refuse(
+            self.significance.is_some() && !patterns,
+            "significance",
+            "no pattern operator is in use; they run under the exact method",
+        )?;
+        refuse(
+            self.symmetries.is_some() && !stock.contains(&Stock::ClassPatterns),
+            "symmetries",
+            "class-patterns are not in use; they run under the exact method",
+        )?;
+
+        refuse(
+            self.maxstar.is_some_and(|size| !(1..=1000).contains(&size)),
+            "maxstar",
+            "it must be from 1 to 1000",
+        )?;
+        let share = |share: f64| (0.0..=1.0).contains(&share);
+        refuse(
+            self.lef.as_ref().is_some_and(|lef| !lef.0.iter().all(|c| share(c.1))),
+            "lef",
+            "a tolerance must be from 0 to 1",
+        )?;
+        refuse(
+            self.significance.is_some_and(|s| !share(s)),
+            "significance",
+            "it must be from 0 to 1",
+        )?;
+        refuse(
+            self.min_recall.as_ref().is_some_and(|(_, r)| !share(*r)),
+            "min_recall",
+            "it must be from 0 to 1",
+        )?;
+        if let Some(ClassWeights::Given(weights)) = &self.class_weight {
+            refuse(
+                !weights.iter().all(|(_, w)| (1e-9..=1e9).contains(w)),
+                "class_weight",
+                "a weight must be from 1e-9 to 1e9",
+            )?;
+        }
+        Ok(())
+    }
+}
