@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use mofn_core::{AttributeId, Length, RoundSummary, RuleList, Schema, Target, percent_text};
+use mofn_core::language::percent_text;
+use mofn_core::{AttributeId, Length, RoundSummary, RuleList, Schema, Target};
 use mofn_operators::Pattern;
 
 use crate::Description;
