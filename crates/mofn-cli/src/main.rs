@@ -4,9 +4,12 @@ mod exit;
 // The commands that learn and evaluate use the rest of these two.
 #[allow(dead_code)]
 mod input;
+mod learn;
+mod method;
 #[allow(dead_code)]
 mod output;
 mod predict;
+mod progress;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -26,6 +29,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Learn rules from a table
+    Learn(learn::Args),
     /// Predict the class of each row of a table
     Predict(predict::Args),
 }
@@ -35,6 +40,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
     match cli.command {
+        Command::Learn(args) => learn::run(&args),
         Command::Predict(args) => predict::run(&args),
     }
 }

@@ -1,0 +1,72 @@
+//! `mofn learn`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::input::TrainingArgs;
+use crate::method::{self, MethodArgs};
+use crate::output::{self, Destination};
+use crate::progress;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mofn learn patients.csv --target diagnosis -o model.json
+  mofn learn patients.csv --checklist --max-conditions 6
+  mofn learn patients.csv --min-recall sick=0.9
+  mofn learn patients.csv --from guideline.rules")]
+pub struct Args {
+    /// Save the model here, as JSON or, if the name ends in .rules, as text
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// Print one JSON object in place of the rules
+    #[arg(long)]
+    json: bool,
+    /// Tell the story on standard error, round by round: the rules, patterns and new attributes
+    #[arg(long)]
+    trace: bool,
+    #[command(flatten)]
+    table: TrainingArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let learner = args.method.learner()?;
+    let inputs: Vec<_> = [args.table.path()].into_iter().chain(args.method.rules_path()).collect();
+    let file =
+        args.output.as_deref().map(|path| Destination::new(Some(path), &inputs)).transpose()?;
+    let examples = args.table.read()?.examples;
+    let learned =
+        progress::shown("learning", |observer| learner.learn_observed(&examples, observer));
+    let learned = learned.map_err(method::failure)?;
+    let model = &learned.model;
+
+    if args.trace {
+        output::tell(&learned.trace);
+    }
+    if let Some(file) = &file {
+        let as_text = args
+            .output
+            .as_ref()
+            .and_then(|path| path.extension())
+            .is_some_and(|end| end.eq_ignore_ascii_case("rules"));
+        file.write(&if as_text { model.to_string() } else { model.to_json() })?;
+    }
+    if matches!(file, Some(Destination::Standard)) {
+        Ok(())
+    } else if args.json {
+        let summary = model.summary();
+        let object = json!({
+            "rules": model.rules().len(),
+            "conditions": model.conditions(),
+            "training_accuracy": summary.accuracy,
+            "rounds": model.rounds(),
+            "model": summary,
+        });
+        output::print(&format!("{object}\n"))
+    } else {
+        output::print(&model.to_string())
+    }
+}
