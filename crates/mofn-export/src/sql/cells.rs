@@ -1,0 +1,102 @@
+//! Reads a database's columns as the model's attributes.
+
+use std::collections::HashSet;
+
+use mofn_core::{Attribute, Reading};
+
+use super::Dialect;
+
+/// The words by which a table spells false, and true.
+const TRUTHS: [[&str; 6]; 2] =
+    [["false", "f", "no", "n", "off", "0"], ["true", "t", "yes", "y", "on", "1"]];
+/// Whole numbers from here on may share a double, so they are matched by their text alone.
+const EXACT: f64 = (1u64 << 53) as f64;
+
+/// `value`, or NULL if it is infinite or NaN, which most engines rank above every number.
+pub(super) fn finite(value: &str) -> String {
+    format!("CASE WHEN abs({value}) <= {:e} THEN {value} END", f64::MAX)
+}
+
+/// A column as a double, so that integers neither truncate in a ratio nor overflow in a product.
+pub(super) fn number(dialect: Dialect, column: &str) -> String {
+    match dialect {
+        // SQLite keeps an imported blank as text in any column, and would cast it to 0.
+        Dialect::Sqlite => {
+            let (test, number) = (format!("CAST({column} AS NUMERIC)"), dialect.as_double(column));
+            format!(
+                "CASE WHEN {test} = {column} AND abs({number}) <= {:e} THEN {number} END",
+                f64::MAX
+            )
+        }
+        _ => finite(&dialect.as_double(column)),
+    }
+}
+
+/// A column as trimmed text that is NULL where it is missing, in the letter case of its keys.
+///
+/// `used` are the labels that the model tells apart from the rest.
+pub(super) fn label(
+    dialect: Dialect,
+    column: &str,
+    attribute: &Attribute,
+    used: &[&str],
+) -> String {
+    let (reading, labels) = (&attribute.reading, attribute.domain.labels().unwrap_or_default());
+    let text = dialect.as_text(column);
+
+    // An engine that guessed the column's type has lost how its labels were spelt: `Yes` has
+    // become `true`, and `007` has become `7.0`.
+    let numbers = numbers(dialect, column, used).map(|case| (dialect.holds_numbers(column), case));
+    let (holds_truths, spelt) = dialect.holds_truths(column);
+    let truths = truths(dialect, labels, spelt)
+        .map(|cases| (holds_truths, format!("CASE {text}{cases} ELSE {text} END")));
+    let typed: String = (numbers.into_iter().chain(truths))
+        .map(|(test, label)| format!("\n        WHEN {test}\n        THEN {label}"))
+        .collect();
+    let text =
+        if typed.is_empty() { text } else { format!("CASE{typed}\n        ELSE {text} END") };
+
+    let trimmed = dialect.trimmed(&text, &String::from_iter(Reading::PADDING));
+    let missing = reading.missing_labels(labels).into_iter();
+    let label =
+        missing.fold(trimmed, |text, word| format!("NULLIF({text}, {})", dialect.string(word)));
+    if reading.any_case { dialect.folded(&label) } else { label }
+}
+
+/// `label` without a final `.0`.
+pub(super) fn whole(label: &str) -> String {
+    format!(
+        "CASE WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2) ELSE {label} END"
+    )
+}
+
+/// The label for a column that holds numbers; `None` if no label spells one.
+fn numbers(dialect: Dialect, column: &str, labels: &[&str]) -> Option<String> {
+    let (mut seen, mut cases) = (HashSet::new(), String::new());
+    for label in labels {
+        let Some(number) = label.parse().ok().filter(|n: &f64| n.abs() < EXACT) else { continue };
+        // Every engine spells a small whole number in the usual way.
+        let usual = number.abs() < 1e6 && (number as i32).to_string() == *label;
+        if seen.insert((number + 0.0).to_bits()) && !usual {
+            cases += &format!(" WHEN {} THEN {}", dialect.number(number), dialect.string(label));
+        }
+    }
+    if dialect != Dialect::Sqlite {
+        cases += &format!(" WHEN {} THEN NULL", dialect.as_double("'NaN'"));
+    }
+    let (number, text) = (dialect.as_double(&dialect.as_text(column)), dialect.number_text(column));
+    let label =
+        if cases.is_empty() { text } else { format!("CASE {number}{cases} ELSE {text} END") };
+    (!seen.is_empty()).then_some(label)
+}
+
+/// The cases that turn the text of truth values back into labels, where that changes any.
+fn truths(dialect: Dialect, labels: &[String], spelt: [&str; 2]) -> Option<String> {
+    let case = |(words, spelt): (&[&str; 6], &str)| {
+        let means = |label: &&String| words.iter().any(|word| label.eq_ignore_ascii_case(word));
+        let label = labels.iter().find(means).filter(|_| !labels.iter().any(|l| l == spelt))?;
+        Some(format!(" WHEN '{spelt}' THEN {}", dialect.string(label)))
+    };
+    let cases: String = TRUTHS.iter().zip(spelt).filter_map(case).collect();
+    (!cases.is_empty() && labels.len() <= 2).then_some(cases)
+}

@@ -1,0 +1,316 @@
+//! A model as one `SELECT`.
+//!
+//! The query works in steps, so that each attribute is computed once and has a name: the first
+//! reads the columns, and later ones define attributes over earlier ones. A condition on NULL is not
+//! true, just as a selector does not hold on a missing cell, and no condition is ever negated.
+
+mod cells;
+mod dialect;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use mofn_core::{
+    AttributeId, Definition, Domain, Model, Operation, Relation, Schema, Selector, Test,
+};
+
+pub use dialect::Dialect;
+
+/// The table that a query reads unless another is named.
+pub const DEFAULT_TABLE: &str = "data";
+/// The longest name of a computed value, safely under the 63 bytes that PostgreSQL keeps.
+const ALIAS_LENGTH: usize = 40;
+
+/// Why a model cannot be written as SQL.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SqlError {
+    /// The name is not that of a dialect.
+    #[error("there is no dialect {0:?}; choose duckdb, postgres, sqlite or spark")]
+    Dialect(String),
+    /// A table or column has a name that SQL cannot.
+    #[error("SQL cannot name a table or column {0:?}")]
+    Name(String),
+    /// A name or label holds the character U+0000.
+    #[error("a name or label holds a NUL character, which SQL cannot")]
+    Nul,
+    /// Two columns have names that the engine takes for the same.
+    #[error(
+        "{2} ignores letter case in names, so it cannot tell the columns {0:?} and {1:?} apart"
+    )]
+    Clash(String, String, Dialect),
+    /// A date, in seconds since 1970, is outside the years 0 to 9999.
+    #[error("the date {0} seconds from 1970 is beyond SQL's calendar")]
+    Date(f64),
+}
+
+/// A `SELECT` of the columns of `table` and a `prediction`, which decides each row as `model` does.
+///
+/// Dots in `table` divide a catalogue, a schema and a table; each part is quoted.
+pub fn sql(model: &Model, dialect: Dialect, table: &str) -> Result<String, SqlError> {
+    let parts: Vec<&str> = table.split('.').collect();
+    if parts.contains(&"") {
+        return Err(SqlError::Name(table.to_owned()));
+    }
+    check_names(model, dialect)?;
+    let mut query = Query::new(model, dialect);
+    let schema = model.schema();
+    let needed = schema.needed(model.list().selectors().flat_map(Selector::attributes));
+    for id in schema.ids().filter(|id| needed[id.index()]) {
+        query.add(id)?;
+    }
+
+    let class = |class| dialect.string(model.target().label(class));
+    let mut decision = class(model.list().otherwise);
+    if !model.rules().is_empty() {
+        let mut cases = String::new();
+        for (number, rule) in (1..).zip(model.rules()) {
+            let (test, class) = (query.joined(&rule.selectors, " AND ")?, class(rule.class));
+            cases += &format!("    WHEN {test} THEN {class} -- rule {number}\n");
+        }
+        decision = format!("CASE\n{cases}    ELSE {decision}\n  END");
+    }
+    Ok(query.finish(&decision, &dialect.identifier(&parts)))
+}
+
+fn check_names(model: &Model, dialect: Dialect) -> Result<(), SqlError> {
+    let schema = model.schema();
+    let texts = schema.ids().map(|id| schema.attribute(id)).flat_map(|attribute| {
+        let labels = attribute.domain.labels().unwrap_or_default();
+        labels.iter().chain(&attribute.reading.missing).chain([&attribute.name])
+    });
+    if texts.chain(&model.target().classes).any(|text| text.contains('\0')) {
+        return Err(SqlError::Nul);
+    }
+    let mut seen = HashMap::new();
+    for name in schema.inputs().map(|input| &input.name) {
+        match seen.insert(name.to_ascii_lowercase(), name) {
+            _ if name.is_empty() => return Err(SqlError::Name(name.clone())),
+            Some(other) if dialect != Dialect::Postgres => {
+                return Err(SqlError::Clash(other.clone(), name.clone(), dialect));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A computed value: how later steps refer to it, and the first step that may.
+#[derive(Clone, Debug, Default)]
+struct Value {
+    sql: String,
+    ready: usize,
+}
+
+struct Query<'m> {
+    schema: &'m Schema,
+    dialect: Dialect,
+    /// For each attribute, the codes of the labels that the model tells apart from the rest.
+    used: Vec<BTreeSet<u32>>,
+    values: Vec<Value>,
+    aliases: HashSet<String>,
+    steps: Vec<Vec<String>>,
+}
+
+impl<'m> Query<'m> {
+    fn new(model: &'m Model, dialect: Dialect) -> Self {
+        let schema = model.schema();
+        let mut used = vec![BTreeSet::new(); schema.len()];
+        let defining = schema.definitions().flat_map(|(_, definition)| definition.selectors());
+        for selector in model.list().selectors().chain(defining) {
+            for id in selector.attributes() {
+                match &selector.test {
+                    Test::In(codes) | Test::NotIn(codes) if !codes.is_empty() => {
+                        used[id.index()].extend(codes);
+                    }
+                    _ => used[id.index()].extend(0..schema.domain(id).size().unwrap_or(0) as u32),
+                }
+            }
+        }
+        let values = vec![Value::default(); schema.len()];
+        Self { schema, dialect, used, values, aliases: HashSet::new(), steps: Vec::new() }
+    }
+
+    fn value(&self, id: AttributeId) -> &str {
+        &self.values[id.index()].sql
+    }
+
+    /// Computes `expression` in `step`, under a name like `name` that every engine accepts.
+    fn bind(&mut self, name: &str, step: usize, expression: &str) -> Value {
+        let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
+        let mut alias: String = name.chars().take(ALIAS_LENGTH).map(plain).collect();
+        while alias.is_empty() || !self.aliases.insert(alias.clone()) {
+            alias += &format!("_{}", self.aliases.len());
+        }
+        let alias = self.dialect.identifier(&[&alias]);
+        self.steps.resize(self.steps.len().max(step + 1), Vec::new());
+        self.steps[step].push(format!("{expression} AS {alias}"));
+        let qualified = self.dialect != Dialect::Sqlite;
+        let sql = if qualified { format!("v{}.{alias}", step + 1) } else { format!("v.{alias}") };
+        Value { sql, ready: step + 1 }
+    }
+
+    fn add(&mut self, id: AttributeId) -> Result<(), SqlError> {
+        let (dialect, attribute) = (self.dialect, self.schema.attribute(id));
+        let column = dialect.column(&attribute.name);
+        let (step, expression) = match (self.schema.definition(id), &attribute.domain) {
+            (Some(definition), _) => {
+                let ready =
+                    definition.attributes().into_iter().map(|id| self.values[id.index()].ready);
+                (ready.max().unwrap_or(0), self.definition(definition)?)
+            }
+            (None, Domain::Nominal(labels) | Domain::Ordinal(labels)) => {
+                let used = self.used[id.index()].iter().map(|&code| labels[code as usize].as_str());
+                let label = cells::label(dialect, &column, attribute, &used.collect::<Vec<_>>());
+                if attribute.reading.whole_numbers {
+                    let label = self.bind(&format!("{} text", attribute.name), 0, &label);
+                    (label.ready, cells::whole(&label.sql))
+                } else {
+                    (0, label)
+                }
+            }
+            (None, Domain::Date) => (0, dialect.as_moment(&column)),
+            (None, _) => (0, cells::number(dialect, &column)),
+        };
+        self.values[id.index()] = self.bind(&attribute.name, step, &expression);
+        Ok(())
+    }
+
+    fn definition(&self, definition: &Definition) -> Result<String, SqlError> {
+        let truth = |test: String| format!("CASE WHEN {test} THEN 'true' ELSE 'false' END");
+        Ok(match definition {
+            Definition::Selector(selector) => truth(self.condition(selector)?),
+            Definition::All(items) => truth(self.joined(items, " AND ")?),
+            Definition::Any(items) => truth(self.joined(items, " OR ")?),
+            Definition::Count(items) => {
+                let one =
+                    |item| Ok(format!("CASE WHEN {} THEN 1 ELSE 0 END", self.condition(item)?));
+                items.iter().map(one).collect::<Result<Vec<_>, _>>()?.join("\n      + ")
+            }
+            Definition::Arithmetic(left, operation, right) => {
+                let [left, right] = [left, right].map(|&id| match self.schema.domain(id) {
+                    Domain::Count(_) => self.dialect.as_double(self.value(id)),
+                    _ => self.value(id).to_owned(),
+                });
+                cells::finite(&match operation {
+                    Operation::Divide => format!("{left} / NULLIF({right}, 0)"),
+                    _ => format!("{left} {} {right}", operation.symbol()),
+                })
+            }
+            Definition::Mapping(cases) => {
+                let mut text = "CASE".to_owned();
+                for case in cases {
+                    let (test, label) = (self.condition(&case.selector)?, &case.label);
+                    text += &format!(" WHEN {test} THEN {}", self.dialect.string(label));
+                }
+                text + " END"
+            }
+        })
+    }
+
+    fn joined(&self, selectors: &[Selector], word: &str) -> Result<String, SqlError> {
+        let conditions = selectors.iter().map(|selector| self.condition(selector));
+        Ok(conditions.collect::<Result<Vec<_>, _>>()?.join(word))
+    }
+
+    /// The literal for a value of a discrete attribute.
+    fn literal(&self, id: AttributeId, code: u32) -> String {
+        let attribute = self.schema.attribute(id);
+        match attribute.domain.labels() {
+            Some(labels) => self.dialect.string(&attribute.reading.key(&labels[code as usize])),
+            None => code.to_string(),
+        }
+    }
+
+    fn listed(&self, id: AttributeId, codes: &[u32], wanted: bool) -> String {
+        let value = self.value(id);
+        let literals: Vec<_> = codes.iter().map(|&code| self.literal(id, code)).collect();
+        match (&literals[..], wanted) {
+            ([], true) => "1 = 0".to_owned(),
+            ([], false) => format!("{value} IS NOT NULL"),
+            ([only], true) => format!("{value} = {only}"),
+            ([only], false) => format!("{value} <> {only}"),
+            (_, true) => format!("{value} IN ({})", literals.join(", ")),
+            (_, false) => format!("{value} NOT IN ({})", literals.join(", ")),
+        }
+    }
+
+    /// A value that sorts as the attribute does. An unseen label has no place in an order.
+    fn rank(&self, id: AttributeId) -> String {
+        let Some(labels) = self.schema.domain(id).labels() else {
+            return self.value(id).to_owned();
+        };
+        let case = |code| format!(" WHEN {} THEN {code}", self.literal(id, code));
+        let cases: String = (0..labels.len() as u32).map(case).collect();
+        if cases.is_empty() {
+            "NULL".to_owned()
+        } else {
+            format!("CASE {}{cases} END", self.value(id))
+        }
+    }
+
+    /// A condition that is true exactly where `selector` holds. It binds at least as tightly as `AND`.
+    fn condition(&self, selector: &Selector) -> Result<String, SqlError> {
+        let id = selector.attribute;
+        let (value, domain) = (self.value(id), self.schema.domain(id));
+        let test = match &selector.test {
+            Test::In(codes) if codes.is_empty() && selector.missing => {
+                return Ok(format!("{value} IS NULL"));
+            }
+            Test::In(codes) => self.listed(id, codes, true),
+            Test::NotIn(codes) => self.listed(id, codes, false),
+            Test::Range { .. } if let Some(labels) = domain.labels() => {
+                let codes = (0..labels.len() as u32).filter(|&c| selector.test.admits(c.into()));
+                self.listed(id, &codes.collect::<Vec<_>>(), true)
+            }
+            Test::Range { lower, upper } => {
+                let mut ends = Vec::new();
+                for (end, sign) in [(lower, ">"), (upper, "<")] {
+                    let Some(end) = *end else { continue };
+                    let (literal, inclusive) = match domain {
+                        Domain::Date => self.dialect.moment(end, sign == ">")?,
+                        _ => (self.dialect.number(end.value), end.inclusive),
+                    };
+                    ends.push(format!(
+                        "{value} {sign}{} {literal}",
+                        if inclusive { "=" } else { "" }
+                    ));
+                }
+                ends.join(" AND ")
+            }
+            Test::Compare(Relation::Equal, other) => format!("{value} = {}", self.value(*other)),
+            Test::Compare(Relation::NotEqual, other) => {
+                format!("{value} <> {}", self.value(*other))
+            }
+            Test::Compare(relation, other) => {
+                format!("{} {} {}", self.rank(id), relation.symbol(), self.rank(*other))
+            }
+        };
+        let absent = selector.attributes().map(|id| format!(" OR {} IS NULL", self.value(id)));
+        Ok(if selector.missing { format!("({test}{})", absent.collect::<String>()) } else { test })
+    }
+
+    /// The whole query. The steps' values stay out of its result.
+    fn finish(&self, decision: &str, table: &str) -> String {
+        let steps = (1..).zip(&self.steps).map(|(number, step)| (number, step.join(",\n    ")));
+        if self.dialect == Dialect::Sqlite && !self.steps.is_empty() {
+            // With no lateral joins, each step carries the earlier ones along.
+            let step = |(number, values)| match number {
+                1 => format!("  WITH v1 AS (SELECT\n    {values}\n  )"),
+                _ => {
+                    format!(", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v)", number - 1)
+                }
+            };
+            let (steps, last) = (steps.map(step).collect::<String>(), self.steps.len());
+            return format!(
+                "SELECT t.*, (\n{steps}\n  SELECT {decision} FROM v{last} AS v\n) AS prediction\nFROM {table} AS t\n"
+            );
+        }
+        // `OFFSET 0` stops PostgreSQL from pasting a step's expressions into each of their uses.
+        let fence = if self.dialect == Dialect::Postgres { "OFFSET 0" } else { "" };
+        let step = |(number, values)| {
+            format!(",\n  LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
+        };
+        let steps: String = steps.map(step).collect();
+        format!("SELECT t.*,\n  {decision} AS prediction\nFROM {table} AS t{steps}\n")
+    }
+}

@@ -1,0 +1,204 @@
+//! Exported SQL decides every row as the evaluator does.
+
+use fastrand::Rng;
+use insta::assert_snapshot;
+use mofn_core::language::date_text;
+use mofn_core::{Attribute, Column, Domain, Model, Table};
+use mofn_export::{Dialect, SqlError, sql};
+
+use crate::engines;
+use crate::generate::{self, pick};
+
+/// Text written as bytes, so that the test's tables owe nothing to the quoting under test.
+fn text(dialect: Dialect, text: &str) -> String {
+    let hex: String = text.bytes().map(|byte| format!("{byte:02x}")).collect();
+    match dialect {
+        Dialect::DuckDb => format!("decode(unhex('{hex}'))"),
+        Dialect::Postgres => format!("convert_from(decode('{hex}', 'hex'), 'UTF8')"),
+        Dialect::Sqlite => format!("CAST(X'{hex}' AS TEXT)"),
+        Dialect::Spark => format!("CAST(X'{hex}' AS STRING)"),
+    }
+}
+
+/// A type that a database might give a column, and its cells in some of their spellings.
+fn stored(
+    rng: &mut Rng,
+    dialect: Dialect,
+    input: &Attribute,
+    table: &Table,
+) -> (String, Vec<String>) {
+    let (found, column): (_, &Column) = table.column(&input.name).unwrap();
+    let (sqlite, reading) = (dialect == Dialect::Sqlite, &input.reading);
+    let labels = found.domain.labels().unwrap_or_default();
+    let all = |words: &[&str]| labels.iter().all(|label| words.contains(&label.as_str()));
+    let whole =
+        column.iter().all(|cell| cell.is_nan() || (cell.fract() == 0.0 && cell.abs() < 2.1e9));
+    let kind = match &input.domain {
+        Domain::Numeric if whole => "INTEGER",
+        Domain::Numeric => "DOUBLE",
+        Domain::Date => "TIMESTAMP",
+        _ if all(&["No", "Yes", "false", "true"]) && rng.bool() => "BOOLEAN",
+        _ if all(&["0", "1", "7", "9", "12"]) => {
+            pick(rng, &["INTEGER", "DOUBLE", "DECIMAL(5, 2)", "TEXT"])
+        }
+        _ => "TEXT",
+    };
+    let name = match (dialect, kind) {
+        (Dialect::Postgres, "DOUBLE") => "FLOAT8",
+        (Dialect::Spark, "TEXT") => "STRING",
+        _ => kind,
+    };
+    let cell = |cell: f64| {
+        let label = labels.get(cell as usize);
+        let literal = match (kind, cell.is_nan()) {
+            (_, true) if rng.bool() => "NULL".to_owned(),
+            ("TEXT", true) => {
+                let words = reading.missing_labels(input.domain.labels().unwrap());
+                text(dialect, &format!(" {}", pick(rng, &words)))
+            }
+            (_, true) if sqlite => "''".to_owned(),
+            ("DOUBLE", true) if labels.is_empty() => {
+                pick(rng, &["'NaN'", "'-Infinity'"]).to_owned()
+            }
+            ("DOUBLE", true) => "'NaN'".to_owned(),
+            (_, true) => "NULL".to_owned(),
+            ("TIMESTAMP", _) => format!("'{}'", date_text(cell).unwrap()),
+            ("BOOLEAN", _) => ["Yes", "true"].contains(&label.unwrap().as_str()).to_string(),
+            ("TEXT", _) => {
+                let label = pick(rng, &reading.spellings(label.unwrap()));
+                let label =
+                    if reading.any_case && rng.bool() { label.to_uppercase() } else { label };
+                text(
+                    dialect,
+                    &format!("{}{label}{}", pick(rng, &["", " "]), pick(rng, &["", "\t\u{a0}"])),
+                )
+            }
+            _ => label.cloned().unwrap_or(format!("{cell:e}")),
+        };
+        if sqlite { literal } else { format!("CAST({literal} AS {name})") }
+    };
+    (name.to_owned(), column.iter().map(cell).collect())
+}
+
+/// Statements that make the table `name`, with `id` and the `expected` class beside the inputs.
+fn create(rng: &mut Rng, dialect: Dialect, name: &str, model: &Model, table: &Table) -> String {
+    let classes = model.predict(table).unwrap().into_iter();
+    let expected = classes.map(|class| text(dialect, model.target().label(class)));
+    let mut rows: Vec<String> =
+        expected.enumerate().map(|(id, class)| format!("{id}, {class}")).collect();
+    let mut columns = vec![("id", "INTEGER".to_owned()), ("expected", "TEXT".to_owned())];
+    for input in model.schema().inputs() {
+        let (kind, cells) = stored(rng, dialect, input, table);
+        columns.push((&input.name, kind));
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| *row += &format!(", {cell}"));
+    }
+    let rows = format!("VALUES ({})", rows.join("), ("));
+    if dialect == Dialect::Spark {
+        let names: Vec<_> =
+            columns.iter().map(|(n, _)| format!("`{}`", n.replace('`', "``"))).collect();
+        // The query under test must stand substitution, but these names must not undergo it.
+        let set = |on| format!("SET spark.sql.variable.substitute = {on};\n");
+        let view =
+            format!("CACHE TABLE {name} SELECT * FROM {rows} AS given({});\n", names.join(", "));
+        return set(false) + &view + &set(true);
+    }
+    let declared =
+        columns.iter().map(|(name, kind)| format!("\"{}\" {kind}", name.replace('"', "\"\"")));
+    let declared = declared.collect::<Vec<_>>().join(", ");
+    format!("CREATE TABLE {name} ({declared});\nINSERT INTO {name} {rows};\n")
+}
+
+/// Generated models on generated tables: missing cells, unseen labels and awkward names.
+fn agrees_on_generated_tables(dialect: Dialect, seeds: u64) {
+    const ROWS: usize = 60;
+    let (mut script, mut models) = (String::new(), Vec::new());
+    for seed in 0..seeds {
+        let (rng, name) = (&mut Rng::with_seed(seed), format!("t{seed}"));
+        let model = generate::model(rng);
+        let table = generate::table(rng, &model, ROWS);
+        let query = sql(&model, dialect, &name).unwrap();
+        script += &create(rng, dialect, &name, &model, &table);
+        script += &format!(
+            "SELECT 'agree', count(*), sum(CASE WHEN prediction = expected THEN 1 ELSE 0 END) FROM ({query}) AS q;\n"
+        );
+        models.push((model, query));
+    }
+    let printed = engines::run(dialect, &script);
+    let results: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("agree|")).collect();
+    assert_eq!(results.len(), models.len());
+    for (seed, (result, (model, query))) in results.into_iter().zip(models).enumerate() {
+        assert_eq!(result, format!("{ROWS}|{ROWS}"), "seed {seed}\n{model}\n{query}");
+    }
+}
+
+/// The result has the table's columns and the prediction, and none of the steps' values.
+fn adds_one_column(dialect: Dialect) {
+    let ratio = "y = big if [r > 0.5] & [code = 007]\notherwise small\nr = a / b\ny: target\na, b: numeric\ncode: nominal";
+    let query = |text| sql(&Model::from_rules(text).unwrap(), dialect, "Odd t").unwrap();
+    let (ratio, empty) = (query(ratio), query("otherwise \"it's\"\ny: target"));
+    let table = match dialect {
+        Dialect::Spark => "TEMPORARY VIEW `Odd t`",
+        _ => "TABLE \"Odd t\"",
+    };
+    let script =
+        format!("CREATE {table} AS SELECT 2 AS a, 3 AS b, 7 AS code;\n{ratio};\n{empty};\n");
+    assert_eq!(engines::run(dialect, &script), "2|3|7|big\n2|3|7|it's\n");
+}
+
+fn check(dialect: Dialect, seeds: u64) {
+    adds_one_column(dialect);
+    agrees_on_generated_tables(dialect, seeds);
+}
+
+#[test]
+#[ignore = "needs sqlite3"]
+fn sqlite_decides_alike() {
+    check(Dialect::Sqlite, 400);
+}
+
+#[test]
+#[ignore = "needs duckdb"]
+fn duckdb_decides_alike() {
+    check(Dialect::DuckDb, 200);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres_decides_alike() {
+    check(Dialect::Postgres, 300);
+}
+
+#[test]
+#[cfg(feature = "spark-test")]
+fn spark_decides_alike() {
+    check(Dialect::Spark, 100);
+}
+
+#[test]
+fn queries_read_well() {
+    let model = Model::from_rules(
+        r#"risk = "it's \\ high" if [signs >= 2] & [seen < 2024-03-01 or missing]
+        otherwise low
+        signs = how many of these hold: [age > 40.5] [smoker = Yes] [activity <= low]
+        risk: target
+        age: numeric
+        seen: date
+        smoker: nominal (No, Yes), any-case
+        activity: ordinal (none < low < high)"#,
+    );
+    let query = |dialect| sql(model.as_ref().unwrap(), dialect, "clinic.patients").unwrap();
+    assert_snapshot!(
+        Dialect::ALL.map(|dialect| format!("-- {dialect}\n{}", query(dialect))).join("\n")
+    );
+}
+
+#[test]
+fn what_sql_cannot_say_is_refused() {
+    let model =
+        Model::from_rules("y = p if [a > A]\notherwise q\ny: target\na, A: numeric").unwrap();
+    assert!(matches!(sql(&model, Dialect::Sqlite, "t"), Err(SqlError::Clash(..))));
+    assert!(sql(&model, Dialect::Postgres, "t").is_ok());
+    assert!(matches!(sql(&model, Dialect::Postgres, "a..b"), Err(SqlError::Name(_))));
+    let nul = Model::from_rules("otherwise \"a\\u{0}\"\ny: target").unwrap();
+    assert!(matches!(sql(&nul, Dialect::DuckDb, "t"), Err(SqlError::Nul)));
+}
