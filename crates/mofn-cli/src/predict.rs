@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mofn_core::Model;
+use mofn_core::{Explainer, Model};
 use mofn_io::Rows;
 
 use crate::exit;
@@ -25,6 +25,9 @@ pub struct Args {
     /// Add the probability of each class
     #[arg(long)]
     probabilities: bool,
+    /// Add the rule that decided each row, and why it holds
+    #[arg(long)]
+    explain: bool,
     /// Copy these columns, such as an identifier, ahead of the prediction
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     keep: Vec<String>,
@@ -42,14 +45,25 @@ pub fn run(args: &Args) -> Result<()> {
         return Err(exit::usage(format!("--keep: the output has its own column {name:?}")));
     }
     let mut header = Some(record(kept.iter().chain(&names)) + "\n");
+    let explainer = args.explain.then(|| Explainer::new(&model));
     let lines = |rows: &Rows<'_>| {
         let mut lines = String::new();
-        for (row, place) in model.decide(rows.table())?.into_iter().enumerate() {
+        let reasons =
+            explainer.as_ref().map(|explainer| explainer.explain(rows.table())).transpose()?;
+        let places = match &reasons {
+            Some(reasons) => reasons.places().to_vec(),
+            None => model.decide(rows.table())?,
+        };
+        for (row, place) in places.into_iter().enumerate() {
             for cell in rows.kept(row) {
                 write_cell(&mut lines, &cell);
                 lines.push(',');
             }
             lines.push_str(&verdicts[place as usize]);
+            if let Some(reasons) = &reasons {
+                lines.push(',');
+                write_cell(&mut lines, reasons.text(row));
+            }
             lines.push('\n');
         }
         anyhow::Ok(lines)
@@ -67,7 +81,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The names of the columns that depend only on the deciding rule, and their cells for each rule.
+/// The names of the output's own columns, and for each rule the cells that depend only on it.
 fn verdicts(model: &Model, args: &Args) -> Result<(Vec<String>, Vec<String>)> {
     let mut names = vec!["prediction".to_owned()];
     let label = |place| vec![model.target().label(model.list().class_at(place)).to_owned()];
@@ -82,6 +96,10 @@ fn verdicts(model: &Model, args: &Args) -> Result<(Vec<String>, Vec<String>)> {
             // Single precision is short, and still keeps a rare class off 0.
             cells.extend(shares.into_iter().map(|share| (share as f32).to_string()));
         }
+    }
+    if args.explain {
+        names.extend(["rule", "reason"].map(str::to_owned));
+        (0..).zip(&mut cells).for_each(|(place, cells)| cells.push(model.rule_name(place)));
     }
     Ok((names, cells.iter().map(record).collect()))
 }

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::cell::{self, Scale};
+use crate::cell::{self, Meaning, Scale};
 use crate::gather::Gatherer;
 use crate::{Error, Place};
+
+/// What a row of totals starts with.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 /// A run of rows whose cells can be had column by column.
 pub(crate) trait Block: Send + Sync {
@@ -12,9 +15,19 @@ pub(crate) trait Block: Send + Sync {
 
     fn place(&self, row: usize) -> Place;
 
-    /// Whether its numbers and dates are spelled out.
-    fn is_text(&self) -> bool {
+    /// Whether the numbers and dates of a column are spelled out.
+    fn is_text(&self, _column: usize) -> bool {
         true
+    }
+
+    /// The weight of each row, in a format that has them.
+    fn weights(&self) -> &[f64] {
+        &[]
+    }
+
+    /// Removes the last row if it holds a spreadsheet's totals, and says where it was.
+    fn drop_totals(&mut self) -> Option<Place> {
+        None
     }
 
     /// Adds the cells of `column` to `into`.
@@ -46,14 +59,18 @@ pub(crate) struct Field {
 
 /// The type that a file gives a column.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "arrow"), expect(dead_code, reason = "only Arrow has some of them"))]
 pub(crate) enum Declared {
     /// Text, which may spell anything.
     Text,
+    /// Text that is never a number or a date.
+    Strings,
     On(Scale),
     /// Categories, with their labels if the file lists them.
     Nominal(Vec<String>),
     Ordinal(Vec<String>),
+    /// Lists, bytes and the like, which are no cells.
+    Other,
 }
 
 /// The bytes of one cell.
@@ -82,12 +99,31 @@ pub(crate) struct Grid {
     /// For each row, where each cell starts and then where one more would.
     pub(crate) starts: Vec<u32>,
     pub(crate) places: Vec<Place>,
+    pub(crate) weights: Vec<f64>,
     pub(crate) width: usize,
     /// Whether cells still have their CSV quotes.
     pub(crate) quoted: bool,
 }
 
 impl Grid {
+    /// Adds a row of as many cells as it is wide.
+    pub(crate) fn push_row<'a>(
+        &mut self,
+        place: Place,
+        cells: impl Iterator<Item = &'a str>,
+    ) -> Result<(), Error> {
+        for cell in cells {
+            self.starts.push(self.text.len() as u32);
+            self.text.extend_from_slice(cell.as_bytes());
+            self.text.push(b' ');
+            Error::check_limit("the text of these rows, in bytes,", self.text.len(), 1 << 30)
+                .map_err(|error| error.at(place))?;
+        }
+        self.starts.push(self.text.len() as u32);
+        self.places.push(place);
+        Ok(())
+    }
+
     #[inline(always)]
     fn cell(&self, bounds: &[u32]) -> Cell<'_> {
         Cell { tail: &self.text[bounds[0] as usize..], len: (bounds[1] - bounds[0] - 1) as usize }
@@ -101,6 +137,30 @@ impl Block for Grid {
 
     fn place(&self, row: usize) -> Place {
         self.places[row]
+    }
+
+    fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    fn drop_totals(&mut self) -> Option<Place> {
+        // A format with weights declares its values, so none of its rows is a summary.
+        let last =
+            self.rows().checked_sub(1).filter(|&last| last > 0 && self.weights.is_empty())?;
+        let mut filled = (0..self.width)
+            .map(|column| (column, self.text(last, column)))
+            .filter(|(_, text)| !cell::trim(text).is_empty());
+        let (column, word) = filled.next()?;
+        let is_totals = TOTALS
+            .iter()
+            .any(|total| total.eq_ignore_ascii_case(cell::trim(&word).trim_end_matches(':')))
+            && filled.all(|(_, text)| Meaning::of(cell::trim(&text), &[]) != Meaning::Word)
+            && (0..last).all(|row| self.text(row, column) != word);
+        if !is_totals {
+            return None;
+        }
+        self.starts.truncate(last * (self.width + 1));
+        self.places.pop()
     }
 
     fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error> {

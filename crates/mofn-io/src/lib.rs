@@ -4,6 +4,8 @@
 //! column's type. For a model that exists, [`Source::table_for`], [`Source::examples_for`] and
 //! [`Source::stream`] match columns by name and read them as the model's types.
 //!
+//! The cargo features `arrow`, `parquet` and `excel` add those formats.
+//!
 //! ```
 //! use mofn_io::{Columns, Format, Source};
 //!
@@ -17,6 +19,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod block;
 mod cell;
 mod error;
@@ -25,9 +29,15 @@ mod header;
 mod learn;
 pub mod limits;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod plan;
 mod predict;
 mod source;
 mod text;
+mod waves;
+#[cfg(feature = "excel")]
+mod workbook;
 
 pub use error::{Error, Fault, Place};
 pub use learn::Labelled;

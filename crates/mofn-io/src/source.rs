@@ -5,16 +5,12 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::block::{Block, Field, Part, Reader};
+use crate::block::{Field, Reader};
 use crate::cell::number;
 use crate::error::quote;
 use crate::{Error, Format, limits, text};
-
-/// Parts that are worked on between two waits for every thread, for each thread.
-const PARTS_PER_THREAD: usize = 2;
 
 pub(crate) type Bytes = Box<dyn Read + Send>;
 
@@ -25,6 +21,12 @@ pub(crate) struct Opened {
     pub(crate) notes: Vec<String>,
     /// The delimiter of a text file, which hints at its decimal mark.
     pub(crate) delimiter: Option<u8>,
+}
+
+impl Opened {
+    pub(crate) fn new(fields: Vec<Field>, reader: impl Reader + 'static) -> Self {
+        Self { fields, reader: Box::new(reader), notes: Vec::new(), delimiter: None }
+    }
 }
 
 /// A table whose columns are known and whose rows are yet to be read.
@@ -45,9 +47,10 @@ impl Source {
         if path == Path::new("-") {
             return Self::from_reader("standard input", io::stdin(), format);
         }
-        let opened = File::open(path)
-            .map_err(Error::from)
-            .and_then(|file| open(Box::new(file), format, true));
+        let opened = File::open(path).map_err(Error::from).and_then(|file| {
+            let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
+            open(Box::new(file), seekable, format, true)
+        });
         Self::new(&path.display().to_string(), format, opened)
     }
 
@@ -57,7 +60,7 @@ impl Source {
         bytes: impl Read + Send + 'static,
         format: &Format,
     ) -> Result<Self, Error> {
-        Self::new(name, format, open(Box::new(bytes), format, true))
+        Self::new(name, format, open(Box::new(bytes), None, format, true))
     }
 
     pub(crate) fn new(
@@ -129,17 +132,65 @@ impl Source {
     }
 }
 
-fn open(mut bytes: Bytes, format: &Format, may_be_gzip: bool) -> Result<Opened, Error> {
+/// Opens `bytes`. A `file` that holds them lets Parquet be read in pieces.
+fn open(
+    mut bytes: Bytes,
+    file: Option<File>,
+    format: &Format,
+    may_be_gzip: bool,
+) -> Result<Opened, Error> {
     let mut start = Vec::new();
     bytes.by_ref().take(8).read_to_end(&mut start)?;
-    let bytes = Box::new(Cursor::new(start.clone()).chain(bytes));
+    let bytes: Bytes = Box::new(Cursor::new(start.clone()).chain(bytes));
     match start[..] {
-        [0x1f, 0x8b, ..] if may_be_gzip => open(Box::new(Gunzip::new(bytes)), format, false),
+        [0x1f, 0x8b, ..] if may_be_gzip => open(Box::new(Gunzip::new(bytes)), None, format, false),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook(bytes, format),
         _ if format.sheet.is_some() => {
             Err(Error::options("--sheet needs a workbook, and this is none"))
         }
+        // A control byte follows, where a column called PAR1 has a delimiter or more of its name.
+        [b'P', b'A', b'R', b'1', 0..b'\t' | 0x0e..b' ', ..] => parquet(bytes, file),
         _ => text::open(bytes, format),
     }
+}
+
+#[cfg(feature = "excel")]
+fn workbook(mut bytes: Bytes, format: &Format) -> Result<Opened, Error> {
+    let mut all = Vec::new();
+    bytes.read_to_end(&mut all)?;
+    guarded(|| crate::workbook::open(&all, format))
+}
+
+#[cfg(not(feature = "excel"))]
+fn workbook(_: Bytes, _: &Format) -> Result<Opened, Error> {
+    Err(Error::malformed(
+        "this looks like a workbook, and this build lacks the cargo feature `excel`",
+    ))
+}
+
+#[cfg(feature = "parquet")]
+fn parquet(mut bytes: Bytes, file: Option<File>) -> Result<Opened, Error> {
+    if let Some(file) = file {
+        return guarded(|| crate::parquet::open(move || file.try_clone()));
+    }
+    let mut all = Vec::new();
+    bytes.read_to_end(&mut all)?;
+    let all = bytes::Bytes::from(all);
+    guarded(|| crate::parquet::open(move || Ok(all.clone())))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn parquet(_: Bytes, _: Option<File>) -> Result<Opened, Error> {
+    Err(Error::malformed(
+        "this is a Parquet file, and this build lacks the cargo feature `parquet`",
+    ))
+}
+
+/// Runs another library's decoder, which may panic on a damaged file.
+#[cfg(any(feature = "excel", feature = "parquet"))]
+pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
+    caught.unwrap_or_else(|_| Err(Error::malformed("the file is damaged")))
 }
 
 /// Counts the bytes that pass through it.
@@ -185,46 +236,4 @@ pub(crate) fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
         )));
     }
     Ok(())
-}
-
-/// Shows `work` every block of `reader`, a few at a time and in order, while the next are read.
-///
-/// Its second argument says whether the table is large enough to be worth other threads.
-pub(crate) fn each_wave<E: From<Error> + Send>(
-    reader: &mut dyn Reader,
-    mut work: impl FnMut(&[Box<dyn Block>], bool) -> Result<(), E> + Send,
-) -> Result<(), E> {
-    let Some(first) = reader.next()? else { return Ok(()) };
-    let Some(second) = reader.next().transpose() else { return work(&[first()?], false) };
-    // A fault in reading waits its turn, so that the first fault in the file is the one reported.
-    let deferred = |part: Result<Part, Error>| part.unwrap_or_else(|error| Box::new(|| Err(error)));
-    let mut ended = second.is_err();
-    let mut parts = vec![first, deferred(second)];
-    let mut read = move || {
-        let mut parts = Vec::new();
-        while !ended && parts.len() < PARTS_PER_THREAD * rayon::current_num_threads() {
-            let part = reader.next().transpose();
-            ended = !matches!(part, Some(Ok(_)));
-            parts.extend(part.map(deferred));
-        }
-        parts
-    };
-    // Staying on the pool's threads spares a hand-over for each wave.
-    rayon::scope(|_| {
-        while !parts.is_empty() {
-            let wave = || -> Result<(), E> {
-                let opened: Vec<_> =
-                    parts.into_par_iter().with_max_len(1).map(|part| part()).collect();
-                let mut fault = None;
-                let sound =
-                    opened.into_iter().map_while(|block| block.map_err(|e| fault = Some(e)).ok());
-                work(&sound.collect::<Vec<_>>(), true)?;
-                fault.map_or(Ok(()), |error| Err(error.into()))
-            };
-            let done;
-            (done, parts) = rayon::join(wave, &mut read);
-            done?;
-        }
-        Ok(())
-    })
 }

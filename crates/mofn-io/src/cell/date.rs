@@ -36,9 +36,7 @@ pub(crate) fn read(text: &str) -> Option<Value> {
     };
     let year = |part| match part {
         Part::Digits { value, count: 4 } => Some(value),
-        Part::Digits { value, count: 2 } => {
-            Some(value + if value < CENTURY_TURN { 2000 } else { 1900 })
-        }
+        Part::Digits { value, count: 2 } => Some(full_year(value)),
         _ => None,
     };
     let numeric = same_gap && matches!(gap, "-" | "/" | ".");
@@ -68,10 +66,15 @@ pub(crate) fn read(text: &str) -> Option<Value> {
     }
 }
 
-fn take<'a>(rest: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a str {
+/// Takes the ASCII bytes that are `wanted` off the start of `rest`.
+pub(crate) fn take<'a>(rest: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a str {
     let taken;
     (taken, *rest) = rest.split_at(rest.bytes().position(|b| !wanted(b)).unwrap_or(rest.len()));
     taken
+}
+
+pub(crate) fn full_year(two_digits: u32) -> u32 {
+    two_digits + if two_digits < CENTURY_TURN { 2000 } else { 1900 }
 }
 
 fn without_weekday(text: &str) -> &str {
@@ -135,7 +138,7 @@ fn time(mut rest: &str) -> Option<f64> {
 }
 
 /// How many seconds a zone is ahead of UTC.
-fn zone(text: &str) -> Option<f64> {
+pub(crate) fn zone(text: &str) -> Option<f64> {
     if matches!(text, "" | "Z" | "UTC" | "GMT") {
         return Some(0.0);
     }
@@ -148,7 +151,6 @@ fn zone(text: &str) -> Option<f64> {
 }
 
 /// Seconds since 1970 in ISO 8601, with the time only if it is not midnight.
-#[allow(dead_code)]
 pub(crate) fn write(seconds: f64) -> String {
     match DateTime::from_timestamp_micros((seconds * 1e6).round() as i64) {
         Some(date) if seconds % DAY == 0.0 => date.date_naive().to_string(),

@@ -1,6 +1,6 @@
 //! What kinds of cell a column holds.
 
-use super::{Gatherer, MANY_VALUES, MANY_WORDS};
+use super::{Expect, Gatherer, MANY_VALUES, MANY_WORDS};
 use crate::cell::number::{self, EXACT};
 use crate::cell::{Meaning, Scale, Value, Way};
 use crate::limits;
@@ -54,7 +54,9 @@ impl Census {
             padded: lane.is_some_and(|lane| lane.padded),
         };
         lane.iter().for_each(|lane| census.values[lane.scale as usize] = MANY_VALUES);
-        for code in 0..column.spellings.len() {
+        // What is known to be a label has no other meaning.
+        let spellings = if column.expect == Expect::Labels { 0 } else { column.spellings.len() };
+        for code in 0..spellings {
             let text = column.text(code);
             let meaning = Meaning::of(&text, &column.hints.missing);
             match meaning {

@@ -7,6 +7,8 @@ mod census;
 mod labels;
 mod numbers;
 mod spellings;
+#[cfg(feature = "arrow")]
+mod typed;
 mod values;
 
 use mofn_core::Codes;
@@ -45,6 +47,8 @@ pub(crate) struct Hints {
     pub(crate) ways: [Option<Way>; 2],
     /// Whether `1.234` can be taken for a decimal before the other columns have been seen.
     pub(crate) trusts_points: bool,
+    /// Whether one column's decimal mark says anything of another's. Typed cells have no style.
+    pub(crate) one_style: bool,
     pub(crate) missing: Vec<String>,
 }
 

@@ -62,8 +62,8 @@ impl Numbers {
 
     fn push_to_fixed(&mut self, number: f64) {
         while let Self::Fixed { units, places } = self {
-            let scaled =
-                if number.is_nan() { MISSING } else { (number * POWERS[*places]).round() as i32 };
+            let nearest = (number * POWERS[*places] + 0.5f64.copysign(number)) as i32;
+            let scaled = if number.is_nan() { MISSING } else { nearest };
             if number.is_nan() || float(scaled, *places) == number {
                 return units.push(scaled);
             }

@@ -25,6 +25,7 @@ impl Hints {
         Self {
             ways: [numbers, format.dates.map(Way::of_dates)],
             trusts_points: delimiter.is_none_or(|delimiter| delimiter == b','),
+            one_style: delimiter.is_some(),
             missing: format.missing.clone(),
         }
     }

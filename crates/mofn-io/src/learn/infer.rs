@@ -37,6 +37,8 @@ pub(super) enum Unused {
     Constant,
     Identifier,
     RowNumber,
+    /// Its type is a list or the like.
+    Nested,
 }
 
 /// What became of a column.
@@ -81,22 +83,18 @@ pub(super) fn expect(field: &Field, wish: &Wish) -> Expect {
 }
 
 impl Inference<'_> {
-    /// Types the column. `census` is needed unless labels are expected.
-    pub(super) fn run(
-        &mut self,
-        cells: Gatherer,
-        census: Option<&Census>,
-    ) -> Result<Outcome, Error> {
-        let scale = match (expect(self.field, self.wish), census) {
-            (Expect::On(scale), _) => Some(scale),
-            (_, Some(census)) if census.is_unusable() => {
+    /// Types the column.
+    pub(super) fn run(&mut self, cells: Gatherer, census: &Census) -> Result<Outcome, Error> {
+        let scale = match expect(self.field, self.wish) {
+            Expect::On(scale) => Some(scale),
+            Expect::Anything if census.is_unusable() => {
                 return Ok(Outcome::LeftOut(Unused::Identifier));
             }
-            (_, Some(census)) => self.guess(&cells, census)?,
-            (_, None) => None,
+            Expect::Anything => self.guess(&cells, census)?,
+            _ => None,
         };
-        let (domain, column, reading) = match scale.zip(census) {
-            Some((scale, census)) => self.values(cells, census, scale)?,
+        let (domain, column, reading) = match scale {
+            Some(scale) => self.values(cells, census, scale)?,
             None => self.labels(cells)?,
         };
         let attribute = Attribute { name: self.field.name.clone(), domain, reading };
@@ -199,9 +197,9 @@ impl Inference<'_> {
         scale: Scale,
     ) -> Result<(Domain, Column, Reading), Error> {
         let Context { hints, proofs, .. } = self.context;
-        let known = hints.ways[scale as usize]
-            .or(census.proofs(scale).most())
-            .or(proofs[scale as usize].only());
+        let others =
+            proofs[scale as usize].only().filter(|_| hints.one_style || scale == Scale::Date);
+        let known = hints.ways[scale as usize].or(census.proofs(scale).most()).or(others);
         // Those who write decimal commas do not put commas between cells too.
         let commas = scale == Scale::Number && hints.trusts_points;
         let style = Style { way: known.unwrap_or(Way::First), sure: known.is_some() || commas };
@@ -283,7 +281,9 @@ impl Inference<'_> {
         let named = self.field.unnamed || is_identifier_name(&self.field.name);
         let judged = !self.context.aggregated && rows >= ROWS_TO_JUDGE;
         match domain {
-            Domain::Nominal(labels) if self.field.declared == Declared::Text => {
+            Domain::Nominal(labels)
+                if matches!(self.field.declared, Declared::Text | Declared::Strings) =>
+            {
                 let distinct = labels.len() as f64 >= IDENTIFYING * rows as f64;
                 (distinct && (judged || (named && labels.len() == rows)))
                     .then_some(Unused::Identifier)

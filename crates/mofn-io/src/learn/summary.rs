@@ -43,6 +43,7 @@ pub(super) fn left_out(columns: &[(Unused, &Field)]) -> impl Iterator<Item = Str
     let reasons = [
         (Unused::Identifier, "identifiers or free text (--nominal keeps a column)"),
         (Unused::RowNumber, "identifiers or row numbers (--numeric keeps a column)"),
+        (Unused::Nested, "lists, records or bytes"),
         (Unused::Constant, "constant"),
         (Unused::Empty, "empty"),
     ];

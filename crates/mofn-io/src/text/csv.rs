@@ -9,10 +9,6 @@ use crate::source::Opened;
 use crate::{Error, Format, Place, cell, limits};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// Bytes of a chunk for each column of a wide table, so that a visit to a column finds many rows.
-const BYTES_PER_COLUMN: usize = 1 << 10;
-/// The most that this makes a chunk grow.
-const WIDEST_CHUNK: usize = 1 << 22;
 
 pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
     let declared = excel_delimiter(&mut text);
@@ -129,7 +125,7 @@ impl Reader for Csv {
 
     fn next(&mut self) -> Result<Option<Part>, Error> {
         let layout = self.layout;
-        let size = (layout.width * BYTES_PER_COLUMN).clamp(CHUNK_BYTES, WIDEST_CHUNK);
+        let size = super::chunk_bytes(layout.width);
         let length = self.text.whole(size, |bytes| last_record_end(bytes, layout.delimiter))?;
         let chunk = self.text.take(length);
         Ok((length > 0).then(|| -> Part {
@@ -161,7 +157,7 @@ impl Layout {
             Ok(true)
         })?;
         text.append(&mut spare);
-        Ok(Grid { text, starts, places, width: self.width, quoted: true })
+        Ok(Grid { text, starts, places, weights: Vec::new(), width: self.width, quoted: true })
     }
 
     /// Makes a record as wide as the table where that loses nothing, or drops it if it is blank.

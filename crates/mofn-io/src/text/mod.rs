@@ -1,5 +1,6 @@
-//! Text files: CSV and its kin.
+//! Text files: ARFF, and CSV and its kin.
 
+mod arff;
 mod csv;
 mod decode;
 mod split;
@@ -12,6 +13,11 @@ use crate::{Error, Format, Place};
 /// How much text is worked on at once: with the bounds of its cells, it stays in a core's cache.
 const CHUNK_BYTES: usize = 1 << 18;
 
+/// The size of a chunk, which grows with a table's width so that a visit to a column finds many rows.
+fn chunk_bytes(width: usize) -> usize {
+    (width << 10).clamp(CHUNK_BYTES, 16 * CHUNK_BYTES)
+}
+
 /// Opens a text file of any of the kinds above.
 pub(crate) fn open(bytes: Bytes, format: &Format) -> Result<Opened, Error> {
     let mut text =
@@ -23,7 +29,7 @@ pub(crate) fn open(bytes: Bytes, format: &Format) -> Result<Opened, Error> {
             "this is no table: it is not text, Parquet, a workbook or gzip (UTF-16 needs a byte-order mark)",
         ));
     }
-    csv::open(text, format)
+    if arff::is_arff(&text.buffer) { arff::open(text) } else { csv::open(text, format) }
 }
 
 /// UTF-8 text that is taken a run of whole lines at a time.

@@ -1,0 +1,84 @@
+//! What is kept of whole rows while their cells are gathered.
+
+use mofn_core::{Column, Weights, limits};
+
+use crate::waves::Wave;
+use crate::{Columns, Error, Fault, Place};
+
+/// The rows so far.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) rows: usize,
+    /// Whether they are worth other threads.
+    pub(super) large: bool,
+    /// Where a last row of totals was skipped.
+    pub(super) totals: Option<Place>,
+    /// Where each row is, if a column of weights may have to be faulted.
+    places: Option<Vec<Place>>,
+    /// The weight that the file gives each row, up to the last that is not 1.
+    weights: Vec<f64>,
+}
+
+impl Tally {
+    pub(super) fn new(columns: &Columns) -> Self {
+        let weighted = columns.weight.is_some() || columns.frequency.is_some();
+        Self { places: weighted.then(Vec::new), ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, wave: &mut Wave) -> Result<(), Error> {
+        self.large = wave.large;
+        if let Some(block) = wave.blocks.last_mut().filter(|_| wave.last) {
+            self.totals = block.drop_totals();
+        }
+        for block in &wave.blocks {
+            if let Some(places) = &mut self.places {
+                places.extend((0..block.rows()).map(|row| block.place(row)));
+            }
+            if block.weights().iter().any(|&weight| weight != 1.0) {
+                self.weights.resize(self.rows, 1.0);
+                self.weights.extend(block.weights());
+            }
+            self.rows += block.rows();
+        }
+        Ok(mofn_core::Error::check_limit("rows", self.rows, limits::ROWS)?)
+    }
+
+    /// Whether a row may stand for many.
+    pub(super) fn is_weighted(&self) -> bool {
+        self.places.is_some() || !self.weights.is_empty()
+    }
+
+    /// Joins the file's own weights to those from columns: as frequencies if all are whole. A row
+    /// with none of the `classes` is skipped, so its weight may be anything.
+    pub(super) fn weigh(&self, mut weights: Weights, classes: &Column) -> Weights {
+        if !self.weights.is_empty() {
+            let whole = self
+                .weights
+                .iter()
+                .all(|&weight| weight.fract() == 0.0 && weight <= limits::FREQUENCY);
+            let joined = if whole { &mut weights.frequency } else { &mut weights.relative };
+            let joined = joined.get_or_insert_with(|| vec![1.0; self.rows]);
+            joined.iter_mut().zip(&self.weights).for_each(|(joined, weight)| *joined *= weight);
+        }
+        for weights in [&mut weights.relative, &mut weights.frequency].into_iter().flatten() {
+            let unlabelled =
+                weights.iter_mut().zip(classes.iter()).filter(|(_, class)| class.is_nan());
+            unlabelled.for_each(|(weight, _)| *weight = 0.0);
+        }
+        weights
+    }
+
+    /// Gives a fault in the classes or weights its column, and its place in the file.
+    pub(super) fn locate(&self, error: mofn_core::Error, columns: &Columns, target: &str) -> Error {
+        let (mofn_core::Error::Weight { row, kind, value, expected }, Some(places)) =
+            (&error, &self.places)
+        else {
+            return Error::from(error).in_column(target);
+        };
+        let value = if value.is_nan() { "missing".to_owned() } else { value.to_string() };
+        let name = if *kind == "weight" { &columns.weight } else { &columns.frequency };
+        let error =
+            Error::from(Fault::Cell(format!("the {kind} is {value}; it must be {expected}")));
+        error.at(places[row - 1]).in_column(name.as_deref().unwrap_or(kind))
+    }
+}
