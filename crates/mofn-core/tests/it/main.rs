@@ -2,3 +2,4 @@
 
 mod generate;
 mod language;
+mod model_file;
