@@ -1,15 +1,21 @@
 //! The `mofn` command: translates between a terminal and the libraries.
 
+mod crossval;
+mod evaluate;
 mod exit;
+mod export;
 // The commands that learn and evaluate use the rest of these two.
 #[allow(dead_code)]
 mod input;
 mod learn;
 mod method;
+mod model;
 #[allow(dead_code)]
 mod output;
 mod predict;
 mod progress;
+mod recount;
+mod show;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -34,6 +40,16 @@ enum Command {
     Learn(learn::Args),
     /// Predict the class of each row of a table
     Predict(predict::Args),
+    /// Print a model's rules, as text that can be edited and used as a model
+    Show(show::Args),
+    /// Measure a model on labelled rows
+    Evaluate(evaluate::Args),
+    /// Estimate how well learning carries over to new rows, by cross-validation
+    Crossval(crossval::Args),
+    /// Count a model's statistics afresh on labelled rows
+    Recount(recount::Args),
+    /// Write a model as SQL
+    Export(export::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -43,6 +59,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Learn(args) => learn::run(&args),
         Command::Predict(args) => predict::run(&args),
+        Command::Show(args) => show::run(&args),
+        Command::Evaluate(args) => evaluate::run(&args),
+        Command::Crossval(args) => crossval::run(&args),
+        Command::Recount(args) => recount::run(&args),
+        Command::Export(args) => export::run(&args),
     }
 }
 

@@ -28,6 +28,7 @@ mod gather;
 mod header;
 mod learn;
 pub mod limits;
+mod model;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -41,6 +42,7 @@ mod workbook;
 
 pub use error::{Error, Fault, Place};
 pub use learn::Labelled;
+pub use model::{ModelError, model_text, read_model};
 pub use options::{Columns, Decimal, Format};
 pub use predict::{Rows, Unlabelled};
 pub use source::Source;

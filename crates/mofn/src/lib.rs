@@ -21,14 +21,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod crossval;
 mod driver;
+mod evaluation;
 mod judge;
 mod learner;
 mod options;
 mod tidy;
 mod trace;
 
+pub use crossval::{CrossValidation, Folds, Recurrence, Size, Sizes, Spread};
 pub use driver::Driver;
+pub use evaluation::{ClassMetrics, Evaluation, Metrics};
 pub use judge::{Description, FewestBits, FewestConditions, Judge};
 pub use learner::{LearnError, Learned, Learner};
 pub use mofn_aq as aq;

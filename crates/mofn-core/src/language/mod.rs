@@ -29,10 +29,13 @@ mod read;
 mod scope;
 mod summary;
 mod syntax;
+mod table;
 mod tokens;
+mod usual;
 
 pub use error::SyntaxError;
 pub use literal::{counted, date_text, label_text, number_text, percent_text, rows_text};
 pub use summary::{
     ClassShare, ColumnSummary, DefinitionSummary, LevelSummary, RuleSummary, Summary,
 };
+pub use table::{Align, table_text};

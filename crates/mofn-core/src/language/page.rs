@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
-use super::{DefinitionSummary, LevelSummary, RuleSummary, Summary};
+use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
 use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Selector, Target};
 
 /// Where long rules and lists are wrapped.
@@ -14,7 +14,7 @@ const BESIDE: usize = 60;
 const ALIGNED_HEAD: usize = 40;
 /// The most labels that a nominal column lists. Rules decide alike without the list, so a longer
 /// one is left out.
-const LISTED_LABELS: usize = 12;
+const LISTED_LABELS: usize = 50;
 /// The most classes that get a column each in a count's table, or a mention in one of its rows.
 const TABLED_CLASSES: usize = 4;
 
@@ -138,26 +138,24 @@ fn write_levels(
         return Ok(());
     }
     let tabled = classes.len() <= TABLED_CLASSES;
-    let mut header = vec!["hold".to_owned(), "rows".to_owned()];
-    header.extend(classes.iter().filter(|_| tabled).map(|c| label_text(c).into_owned()));
     let row = |level: &LevelSummary| {
-        let rates = level.rates.iter().filter(|_| tabled).map(|rate| percent_text(rate.share));
-        let commonest = level.commonest().into_iter().filter(|_| !tabled).take(TABLED_CLASSES);
-        let rest = commonest.map(|r| format!("{} {}", percent_text(r.share), label_text(&r.class)));
-        let cells = [level.count.to_string(), rows_text(level.rows)].into_iter().chain(rates);
-        (cells.collect(), rest.collect::<Vec<_>>().join(", "))
+        let mut cells = vec![level.count.to_string(), rows_text(level.rows)];
+        if tabled {
+            cells.extend(level.rates.iter().map(|rate| percent_text(rate.share)));
+        } else {
+            let commonest = level.commonest().into_iter().take(TABLED_CLASSES);
+            let rates =
+                commonest.map(|r| format!("{} {}", percent_text(r.share), label_text(&r.class)));
+            cells.push(rates.collect::<Vec<_>>().join(", "));
+        }
+        cells
     };
-    let mut rows = vec![(header, if tabled { "" } else { "commonest classes" }.to_owned())];
-    rows.extend(count.levels.iter().map(row));
-    let widest = |i: usize| rows.iter().filter_map(|(row, _)| row.get(i)).map(|c| width(c)).max();
-    let widths: Vec<usize> = (0..).map_while(widest).collect();
-    for (cells, rest) in &rows {
-        let pad =
-            |(cell, &width): (&String, &usize)| " ".repeat(2 + width - self::width(cell)) + cell;
-        let cells: String = cells.iter().zip(&widths).map(pad).collect();
-        writeln!(out, "{}", format!("  #{cells}  {rest}").trim_end())?;
-    }
-    Ok(())
+    let mut header = vec!["hold".to_owned(), "rows".to_owned()];
+    header.extend(classes.iter().filter(|_| tabled).map(|class| label_text(class).into_owned()));
+    header.extend((!tabled).then(|| "commonest classes".to_owned()));
+    let rows: Vec<_> = [header].into_iter().chain(count.levels.iter().map(row)).collect();
+    let sides = [Align::Right, Align::Right, if tabled { Align::Right } else { Align::Left }];
+    table_text(&rows, &sides).lines().try_for_each(|line| writeln!(out, "  #  {line}"))
 }
 
 fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
@@ -189,7 +187,7 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
         wrapped(start + " (", separated(items, separator, ")"), 4)
     };
     let listed = listing(format!("{name}: target"), labels(classes), ",");
-    writeln!(out, "{listed}{}", reading_text(reading))?;
+    writeln!(out, "{listed}{}", reading_text(reading, classes, true))?;
     if let Some(weights) = model.class_weights() {
         let weight = |(c, w): (&String, &f64)| format!("{} = {}", label_text(c), number_text(*w));
         let weights = classes.iter().zip(weights).map(weight).collect();
@@ -212,7 +210,9 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
             Domain::Ordinal(all) => listing(kind, labels(all), " <"),
             _ => kind,
         };
-        groups.entry(declared + &reading_text(reading)).or_default().push(schema.name_text(id));
+        let all = domain.labels().unwrap_or_default();
+        let reading = reading_text(reading, all, domain.is_ordered() || all.len() <= LISTED_LABELS);
+        groups.entry(declared + &reading).or_default().push(schema.name_text(id));
     }
     for (declared, names) in groups {
         let end = format!(": {declared}");
@@ -221,8 +221,13 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
     Ok(())
 }
 
-fn reading_text(reading: &Reading) -> String {
+fn reading_text(reading: &Reading, labels: &[String], listed: bool) -> String {
     let missing: Vec<_> = reading.missing.iter().map(|word| label_text(word)).collect();
     let missing = (!missing.is_empty()).then(|| format!(", missing ({})", missing.join(", ")));
-    reading.words().map(|word| format!(", {word}")).chain(missing).collect()
+    reading
+        .declared_words(labels, listed)
+        .into_iter()
+        .map(|word| format!(", {word}"))
+        .chain(missing)
+        .collect()
 }

@@ -101,7 +101,8 @@ impl Schema {
         }
     }
 
-    fn value_text(&self, id: AttributeId, cell: f64) -> String {
+    /// A cell of an attribute as the rule language writes it: a label, a number or a date.
+    pub fn value_text(&self, id: AttributeId, cell: f64) -> String {
         let domain = self.domain(id);
         match domain.labels().and_then(|labels| labels.get(cell as usize)) {
             Some(label) if self.find(label).is_some() => literal::quoted(label),

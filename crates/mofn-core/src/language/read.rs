@@ -10,6 +10,8 @@ use crate::{
 };
 
 const KINDS: [&str; 6] = ["numeric", "nominal", "ordinal", "date", "target", "weights"];
+/// The longest text. A model of a thousand rules takes under a hundredth of it.
+const BYTES: usize = 1 << 25;
 /// The most labels that the declarations of one text may give, over all the columns that they name.
 const DECLARED_LABELS: usize = 10_000_000;
 
@@ -29,6 +31,8 @@ impl Model {
 }
 
 fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
+    Error::check_limit("bytes of rules", text.len(), BYTES)
+        .map_err(|error| Fault::new(0, error))?;
     let all = statements(text)?;
     let end = text.trim_end().len();
     let no_end = || Fault::new(end, "the rules must end with a line such as `otherwise no`");
@@ -65,7 +69,7 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
     for (selector, written) in list.selectors().zip(all.rules.iter().flat_map(|l| &l.conditions)) {
         schema.check_selector(selector).map_err(|problem| written.name.fault(problem))?;
     }
-    let Attribute { name, domain, reading } = target.attribute;
+    let Attribute { name, domain, reading } = target.finished();
     let classes = domain.labels().unwrap_or_default().to_vec();
     let mut all_weights = vec![1.0; classes.len()];
     weights.into_iter().for_each(|(class, weight)| all_weights[class.index()] = weight);
@@ -92,7 +96,8 @@ fn scope(all: &Statements, examples: Option<&Examples>) -> Outcome<(Scope, Optio
                 reading: reading.clone(),
             };
             attribute.check().map_err(|error| name.fault(error))?;
-            let named = Named::new(attribute, name.at, *open);
+            let mut named = Named::new(attribute, name.at, *open);
+            named.usual = declaration.usual;
             if kind.text != "target" {
                 scope.add(name, named)?;
             } else if target.replace(named).is_some() {
@@ -204,8 +209,8 @@ impl Builder {
         if self.ids[place].is_some() {
             return Ok(());
         }
-        let Named { attribute, at, .. } = &self.scope.entries[place];
-        let (attribute, at) = (attribute.clone(), *at);
+        let named = &self.scope.entries[place];
+        let (attribute, at) = (named.finished(), named.at);
         if self.path.contains(&place) {
             return Err(Fault::new(at, format!("{:?} is defined over itself", attribute.name)));
         }

@@ -20,6 +20,8 @@ pub(super) struct Named {
     pub(super) at: usize,
     /// Whether a label that is not listed is a new one, rather than a slip.
     open: bool,
+    /// Whether its reading is to suit the labels that it ends up with.
+    pub(super) usual: bool,
     codes: HashMap<String, usize>,
 }
 
@@ -27,7 +29,16 @@ impl Named {
     pub(super) fn new(attribute: Attribute, at: usize, open: bool) -> Self {
         let labels = attribute.domain.labels().unwrap_or_default();
         let codes = labels.iter().map(|label| attribute.reading.key(label)).zip(0..).collect();
-        Self { attribute, at, open, codes }
+        Self { attribute, at, open, usual: false, codes }
+    }
+
+    /// The attribute, once every mention of it has been read.
+    pub(super) fn finished(&self) -> Attribute {
+        let mut attribute = self.attribute.clone();
+        if let Some(labels) = attribute.domain.labels().filter(|_| self.usual) {
+            attribute.reading = attribute.reading.usual_for(labels);
+        }
+        attribute
     }
 
     /// The cell that `value` spells.

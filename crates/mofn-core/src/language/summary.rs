@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{AttributeId, ClassId, Definition, Model, Record, Selector};
+use crate::{AttributeId, ClassId, Definition, Model, Record, RuleRecord, Selector};
 
 /// A model as a reader sees it: text and figures, with no identifiers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -146,6 +146,25 @@ impl Model {
                 .map(column)
                 .collect(),
         }
+    }
+
+    /// A remark on each rule that decides no row, or whose rows are more probably of another class.
+    pub fn doubts(&self) -> Vec<String> {
+        let records = self.statistics().map_or(&[][..], |statistics| &statistics.rules);
+        let doubt = |(place, (record, shares)): (usize, (&RuleRecord, Vec<f64>))| {
+            let is_rule = place < self.rules().len();
+            let name = format!("{}{}", if is_rule { "rule " } else { "" }, self.rule_name(place));
+            let own = shares[self.list().class_at(place).index()];
+            let best =
+                self.target().classes.iter().zip(shares).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            if record.decided.rows == 0.0 {
+                is_rule.then(|| format!("{name} decides none of these rows"))
+            } else {
+                (best.1 > own).then(|| format!("the rows of {name} are more probably {:?}", best.0))
+            }
+        };
+        let shares = self.probabilities().unwrap_or_default();
+        records.iter().zip(shares).enumerate().filter_map(doubt).collect()
     }
 
     /// What the rule at `place` is called: its number from 1, or `otherwise`.

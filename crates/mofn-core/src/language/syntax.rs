@@ -3,6 +3,7 @@
 use super::error::{Fault, Outcome};
 use super::literal::{COLUMN, KEYWORDS, MISSING, OPERATIONS};
 use super::tokens::{Kind, Token, tokens};
+use super::usual::EXACT;
 use crate::{Nearest, Operation, Reading, Relation};
 
 /// A name, label, number or date.
@@ -61,6 +62,8 @@ pub(super) struct Declaration {
     /// Whether there may be labels beyond those listed.
     pub(super) open: bool,
     pub(super) reading: Reading,
+    /// Whether it leaves unsaid how labels are matched.
+    pub(super) usual: bool,
 }
 
 #[derive(Debug)]
@@ -376,18 +379,21 @@ impl<'a> Cursor<'a> {
             open = items.iter().any(Option::is_none);
             labels = items.into_iter().flatten().collect();
         }
-        let reading = self.reading()?;
-        all.declarations.push(Declaration { names, kind, labels, open, reading });
+        let (reading, usual) = self.reading()?;
+        all.declarations.push(Declaration { names, kind, labels, open, reading, usual });
         Ok(())
     }
 
-    fn reading(&mut self) -> Outcome<Reading> {
-        let mut reading = Reading::default();
+    /// A reading, and whether it is to be [usual](Reading::usual_for).
+    fn reading(&mut self) -> Outcome<(Reading, bool)> {
+        let (mut reading, mut exact) = (Reading::default(), false);
         while self.sign(",") {
             self.skip_lines();
             let word = self.text("a way of reading the column")?;
             if word.is_missing() {
                 reading.missing.extend(self.list(|cursor| Ok(cursor.text("a word")?.text))?);
+            } else if word.text == EXACT {
+                exact = true;
             } else if !reading.turn_on(&word.text) {
                 let nearest = Nearest::among(&word.text, Reading::WORDS);
                 return Err(
@@ -395,7 +401,8 @@ impl<'a> Cursor<'a> {
                 );
             }
         }
-        Ok(reading)
+        let usual = !exact && reading.matches_exactly();
+        Ok((reading, usual))
     }
 
     /// Items in round brackets, with `,` or `<` between them.

@@ -56,7 +56,8 @@ fn input(rng: &mut Rng, name: String) -> Attribute {
         }
         7 => {
             reading.missing = labels(&["N/A", "not known"]);
-            Domain::Nominal([distinct(rng, 20), labels(&["?"])].concat())
+            let codes = (100..100 + pick(rng, &[0, 40])).map(|code| code.to_string()).collect();
+            Domain::Nominal([distinct(rng, 20), labels(&["?"]), codes].concat())
         }
         _ => Domain::Nominal(distinct(rng, 4)),
     };

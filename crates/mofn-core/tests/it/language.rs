@@ -102,6 +102,16 @@ fn faults_are_pointed_at() {
 }
 
 #[test]
+fn plain_words_and_codes_match_however_they_are_spelt() {
+    let rules =
+        "y = a if [smoker = yes] & [stage = 2]\notherwise b\ny: target\nsmoker, stage: nominal";
+    let table = Table::default().with_nominal("smoker", ["YES"]).unwrap();
+    let table = table.with_nominal("stage", ["2.0"]).unwrap();
+    let decide = |rules: &str| Model::from_rules(rules).unwrap().decide(&table).unwrap();
+    assert_eq!((decide(rules), decide(&format!("{rules}, exact"))), (vec![0], vec![1]));
+}
+
+#[test]
 fn data_can_stand_in_for_declarations() {
     let (examples, rules) = (patients(), "diagnosis = sick if [biopsy = positive]\notherwise well");
     let model = Model::from_rules_over(rules, &examples).unwrap();

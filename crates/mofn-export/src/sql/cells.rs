@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use mofn_core::{Attribute, Reading};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Dialect;
 
@@ -63,11 +64,29 @@ pub(super) fn label(
     if reading.any_case { dialect.folded(&label) } else { label }
 }
 
-/// `label` without a final `.0`.
-pub(super) fn whole(label: &str) -> String {
-    format!(
-        "CASE WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2) ELSE {label} END"
-    )
+/// The other encodings of the accents in the `used` labels, each with the key that it stands for.
+pub(super) fn accents(dialect: Dialect, attribute: &Attribute, used: &[&str]) -> Vec<[String; 2]> {
+    let key = |label: &str| attribute.reading.key(label);
+    let labels = attribute.domain.labels().unwrap_or_default();
+    let mut taken: HashSet<String> = labels.iter().map(|label| key(label)).collect();
+    (used.iter())
+        .flat_map(|label| {
+            [label.nfc().collect(), label.nfd().collect()]
+                .map(|form: String| [key(&form), key(label)])
+        })
+        .filter(|[form, _]| taken.insert(form.clone()))
+        .map(|pair| pair.map(|text| dialect.string(&text)))
+        .collect()
+}
+
+/// `label` as its key: with `accents` encoded as the model has them, and whole numbers without `.0`.
+pub(super) fn respelt(label: &str, reading: &Reading, accents: &[[String; 2]]) -> String {
+    let mut cases: String =
+        accents.iter().map(|[form, key]| format!(" WHEN {label} = {form} THEN {key}")).collect();
+    if reading.whole_numbers {
+        cases += &format!(" WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2)");
+    }
+    format!("CASE{cases} ELSE {label} END")
 }
 
 /// The label for a column that holds numbers; `None` if no label spells one.

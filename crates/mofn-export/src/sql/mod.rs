@@ -27,9 +27,12 @@ pub enum SqlError {
     /// The name is not that of a dialect.
     #[error("there is no dialect {0:?}; choose duckdb, postgres, sqlite or spark")]
     Dialect(String),
-    /// A table or column has a name that SQL cannot.
-    #[error("SQL cannot name a table or column {0:?}")]
-    Name(String),
+    /// The table's name, or a part of it, is empty.
+    #[error("{0:?} is not the name of a table")]
+    Table(String),
+    /// A column's name is empty.
+    #[error("a column has no name, which SQL needs")]
+    Unnamed,
     /// A name or label holds the character U+0000.
     #[error("a name or label holds a NUL character, which SQL cannot")]
     Nul,
@@ -49,7 +52,7 @@ pub enum SqlError {
 pub fn sql(model: &Model, dialect: Dialect, table: &str) -> Result<String, SqlError> {
     let parts: Vec<&str> = table.split('.').collect();
     if parts.contains(&"") {
-        return Err(SqlError::Name(table.to_owned()));
+        return Err(SqlError::Table(table.to_owned()));
     }
     check_names(model, dialect)?;
     let mut query = Query::new(model, dialect);
@@ -84,7 +87,7 @@ fn check_names(model: &Model, dialect: Dialect) -> Result<(), SqlError> {
     let mut seen = HashMap::new();
     for name in schema.inputs().map(|input| &input.name) {
         match seen.insert(name.to_ascii_lowercase(), name) {
-            _ if name.is_empty() => return Err(SqlError::Name(name.clone())),
+            _ if name.is_empty() => return Err(SqlError::Unnamed),
             Some(other) if dialect != Dialect::Postgres => {
                 return Err(SqlError::Clash(other.clone(), name.clone(), dialect));
             }
@@ -159,11 +162,15 @@ impl<'m> Query<'m> {
                 (ready.max().unwrap_or(0), self.definition(definition)?)
             }
             (None, Domain::Nominal(labels) | Domain::Ordinal(labels)) => {
-                let used = self.used[id.index()].iter().map(|&code| labels[code as usize].as_str());
-                let label = cells::label(dialect, &column, attribute, &used.collect::<Vec<_>>());
-                if attribute.reading.whole_numbers {
+                let used: Vec<&str> = self.used[id.index()]
+                    .iter()
+                    .map(|&code| labels[code as usize].as_str())
+                    .collect();
+                let label = cells::label(dialect, &column, attribute, &used);
+                let accents = cells::accents(dialect, attribute, &used);
+                if attribute.reading.whole_numbers || !accents.is_empty() {
                     let label = self.bind(&format!("{} text", attribute.name), 0, &label);
-                    (label.ready, cells::whole(&label.sql))
+                    (label.ready, cells::respelt(&label.sql, &attribute.reading, &accents))
                 } else {
                     (0, label)
                 }

@@ -66,6 +66,7 @@ fn stored(
             ("BOOLEAN", _) => ["Yes", "true"].contains(&label.unwrap().as_str()).to_string(),
             ("TEXT", _) => {
                 let label = pick(rng, &reading.spellings(label.unwrap()));
+                let label = label.replace('é', pick(rng, &["é", "e\u{301}"]));
                 let label =
                     if reading.any_case && rng.bool() { label.to_uppercase() } else { label };
                 text(
@@ -198,7 +199,7 @@ fn what_sql_cannot_say_is_refused() {
         Model::from_rules("y = p if [a > A]\notherwise q\ny: target\na, A: numeric").unwrap();
     assert!(matches!(sql(&model, Dialect::Sqlite, "t"), Err(SqlError::Clash(..))));
     assert!(sql(&model, Dialect::Postgres, "t").is_ok());
-    assert!(matches!(sql(&model, Dialect::Postgres, "a..b"), Err(SqlError::Name(_))));
+    assert!(matches!(sql(&model, Dialect::Postgres, "a..b"), Err(SqlError::Table(_))));
     let nul = Model::from_rules("otherwise \"a\\u{0}\"\ny: target").unwrap();
     assert!(matches!(sql(&nul, Dialect::DuckDb, "t"), Err(SqlError::Nul)));
 }

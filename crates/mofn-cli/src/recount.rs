@@ -1,0 +1,42 @@
+//! `mofn recount`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::input::LabelledArgs;
+use crate::model;
+use crate::output::{self, Destination};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The rules stay as they are. Only a JSON model keeps the counts that probabilities need.
+
+Examples:
+  mofn recount mine.rules patients.csv
+  mofn recount mine.rules patients.csv -o model.json"
+)]
+pub struct Args {
+    /// A saved model, or a file of rules
+    model: PathBuf,
+    /// Save the model here, as JSON or, if the name ends in .rules, as text
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    table: LabelledArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let file = Destination::new(args.output.as_deref(), &[&args.model, &args.table.data.path])?;
+    let model = model::load(&args.model)?;
+    let examples = args.table.read_for(&model)?.examples;
+    let model = model.recounted(&examples)?;
+    output::notes(model.doubts());
+    if let Some(path) = &args.output {
+        file.write(&mofn_io::model_text(&model, path))?;
+        if matches!(file, Destination::Standard) {
+            return Ok(());
+        }
+    }
+    output::print(&model.to_string())
+}
