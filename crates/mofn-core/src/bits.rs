@@ -39,6 +39,13 @@ impl Bits {
         }
     }
 
+    /// Keeps only the rows that pass.
+    pub fn retain(&mut self, passes: impl Fn(usize) -> bool) {
+        for (i, word) in self.0.iter_mut().enumerate() {
+            *word = ones(*word).fold(0, |kept, bit| kept | u64::from(passes(64 * i + bit)) << bit);
+        }
+    }
+
     /// Whether `row` is in the set.
     pub fn contains(&self, row: usize) -> bool {
         self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)

@@ -67,9 +67,9 @@ impl Driver {
             rounds.push(Round::new(&candidate, changes, kept));
             if kept {
                 let small =
-                    candidate.length.bits() > current.length.bits() * (1.0 - tune("RGAIN", 0.0));
+                    candidate.length.bits() > current.length.bits() * (1.0 - tune("RGAIN", 0.02));
                 (current, stage) = (candidate, 0);
-                if small && tune("RGAIN", 0.0) > 0.0 {
+                if small && self.stages.len() == 1 {
                     break StopReason::NoGain;
                 }
             }
@@ -96,7 +96,10 @@ impl Driver {
                 && tune("WARM", 1.0) > 0.0
         });
         let (fresh, revised) = rayon::join(
-            || induce(&*self.search, &space, concept, observer),
+            || match earlier {
+                Some(l) if round > tune("FRESH", 9.0) as usize => Ok(l.clone()),
+                _ => induce(&*self.search, &space, concept, observer),
+            },
             || earlier.map(|list| self.search.revise(&space, list.clone(), observer)).transpose(),
         );
         let fresh = Description::new(space.clone(), fresh?);

@@ -24,6 +24,7 @@ enum Effort {
     Regrow,
     Climb,
     Place,
+    Centre,
 }
 
 impl<'a> Revision<'a> {
@@ -37,6 +38,9 @@ impl<'a> Revision<'a> {
         let mut revision =
             Self { space, observer, draft, limits, per_condition: 0.0, banned: None };
         revision.settle()?;
+        if tune("HEAT", 0.0) > 0.0 {
+            revision.revise_each(Effort::Centre)?;
+        }
         Ok(revision.draft.list())
     }
 
@@ -54,7 +58,9 @@ impl<'a> Revision<'a> {
             })?;
             self.drop_attributes()?;
             self.draft.settle_otherwise();
-            self.add_rules()?;
+            if tune("ADD", 1.0) > 0.0 {
+                self.add_rules()?;
+            }
             self.revise_each(Effort::Place)?;
             if self.cost() > before * (1.0 - tune("CONV", 0.002)) {
                 break;
@@ -120,7 +126,8 @@ impl<'a> Revision<'a> {
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
         let candidate = self.in_slot(old.rule.class, place, errors, |slot| match effort {
-            Effort::Place => slot.placed(&start),
+            Effort::Place => slot.placed(&start, 0.0),
+            Effort::Centre => slot.placed(&start, tune("HEAT", 0.0)),
             _ => slot.improved(start, effort == Effort::Regrow),
         });
         if candidate.worth > f64::NEG_INFINITY {
@@ -130,7 +137,11 @@ impl<'a> Revision<'a> {
             } else {
                 Clause::new(self.space, Rule::new(candidate.selectors, old.rule.class))
             };
-            self.offer(new, place);
+            if effort == Effort::Centre {
+                self.draft.insert(place, new);
+            } else {
+                self.offer(new, place);
+            }
         }
     }
 

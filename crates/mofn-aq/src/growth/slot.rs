@@ -228,7 +228,7 @@ impl<'a> Slot<'a> {
     }
 
     /// The rule with each numeric threshold moved to its best place on the raw values.
-    pub fn placed(&self, selectors: &[Selector]) -> Candidate {
+    pub fn placed(&self, selectors: &[Selector], heat: f64) -> Candidate {
         let mut sides = self.space.one_sided(selectors);
         for place in 0..sides.len() {
             if self.space.schema().domain(sides[place].attribute).size().is_none() {
@@ -236,7 +236,10 @@ impl<'a> Slot<'a> {
                 let rows = self.space.rows_of_all(&sides) & &self.sides.both();
                 let gain =
                     |position| if self.sides.positive.contains(position) { 1.0 } else { -1.0 };
-                sides.insert(place, self.space.placed(&selector, &rows, gain));
+                sides.insert(
+                    place,
+                    self.space.placed(&selector, &rows, heat * self.tariff.per_error, gain),
+                );
             }
         }
         self.assess(self.space.merged(sides))

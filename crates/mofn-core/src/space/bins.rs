@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::layout::Layout;
+use crate::Codes;
 use crate::simd::with_vectors;
-use crate::{Codes, Selector, Test};
 
 /// The most bins that bit planes hold. Numbers get this many, with their missing cells.
 pub(super) const NARROW: usize = 32;
@@ -22,14 +22,6 @@ pub(super) enum Bins {
     Common(Vec<u32>),
     /// Bin `i` holds the numbers above cut `i - 1`, up to and including cut `i`.
     Cuts(Vec<f64>),
-}
-
-/// Which cells of a bin satisfy a selector.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Share {
-    None,
-    Some,
-    All,
 }
 
 impl Bins {
@@ -123,35 +115,12 @@ impl Bins {
         }
     }
 
-    /// Which cells of `bin` satisfy `selector`, which is no comparison.
-    pub fn share(&self, bin: usize, selector: &Selector) -> Share {
-        let whole = |holds| if holds { Share::All } else { Share::None };
-        match (self, &selector.test) {
-            _ if bin == self.len() => whole(selector.missing),
-            (Self::Values(_), test) => whole(test.admits(bin as f64)),
-            (Self::Common(labels), test) if bin < labels.len() => {
-                whole(test.admits(labels[bin].into()))
-            }
-            (Self::Common(labels), Test::In(listed) | Test::NotIn(listed))
-                if listed.iter().all(|label| labels.binary_search(label).is_ok()) =>
-            {
-                whole(matches!(selector.test, Test::NotIn(_)))
-            }
-            (Self::Common(_), _) => Share::Some,
-            (Self::Cuts(cuts), Test::Range { .. }) => {
-                let (least, greatest) = selector.test.span();
-                let first =
-                    bin.checked_sub(1).map_or(f64::NEG_INFINITY, |below| cuts[below].next_up());
-                let last = cuts.get(bin).copied().unwrap_or(f64::INFINITY);
-                if last < least || first > greatest {
-                    Share::None
-                } else if least <= first && last <= greatest {
-                    Share::All
-                } else {
-                    Share::Some
-                }
-            }
-            (Self::Cuts(_), test) => whole(test.admits(0.0)),
+    /// A cell that passes the same lists of values as the cells of `bin`, if none names a rare label.
+    pub fn member(&self, bin: usize) -> f64 {
+        match self {
+            _ if bin == self.len() => f64::NAN,
+            Self::Common(labels) => labels.get(bin).map_or(-1.0, |&label| label.into()),
+            _ => bin as f64,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One attribute's bins at every position, and the kernels that count them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bins::{Bins, NARROW};
 use super::layout::LANE;
@@ -22,6 +22,8 @@ pub(super) struct Dimension {
     /// For each lane, the lowest bit of its codes, then the next, and so on. Empty for a wide one.
     planes: Vec<Lane>,
     depth: usize,
+    /// The positions above some thresholds that fall inside a bin, which are slow to work out.
+    above: Mutex<Vec<(f64, Arc<Bits>)>>,
 }
 
 impl Dimension {
@@ -32,7 +34,7 @@ impl Dimension {
             Codes::U8(codes) if width <= NARROW => slice(codes, depth),
             _ => Vec::new(),
         };
-        Self { bins, has_missing, codes, planes, depth }
+        Self { bins, has_missing, codes, planes, depth, above: Mutex::default() }
     }
 
     /// How many bins it has, with the one for missing cells.
@@ -42,7 +44,25 @@ impl Dimension {
 
     /// Whether `positions` spread over `lanes` are counted sooner from the planes than one by one.
     pub fn prefers_planes(&self, lanes: usize, positions: usize) -> bool {
-        !self.planes.is_empty() && (lanes + 4) << self.depth < positions + 8
+        !self.planes.is_empty()
+            && ((lanes + 4) << self.depth)
+                < (positions as f64 * crate::tune("PL", 1.5)) as usize + 16
+    }
+
+    /// The positions above `threshold`, from memory or else from `work`.
+    pub fn above(&self, threshold: f64, work: impl FnOnce() -> Bits) -> Arc<Bits> {
+        /// The most words, and the most thresholds, that one attribute remembers.
+        const MEMORY: (usize, usize) = (1 << 17, 256);
+        let known = || self.above.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, rows)) = known().iter().rev().find(|(known, _)| *known == threshold) {
+            return rows.clone();
+        }
+        let (rows, mut known) = (Arc::new(work()), known());
+        if known.len() > MEMORY.1.min(MEMORY.0 / rows.words().len()) {
+            known.remove(0);
+        }
+        known.push((threshold, rows.clone()));
+        rows
     }
 
     /// The positions, among `all`, whose bin is `wanted`.
@@ -106,13 +126,20 @@ impl Dimension {
     pub fn count_positions(&self, positions: &[u32], weight: f32, bins: &mut [f32]) {
         match &self.codes {
             Codes::U8(codes) if !self.planes.is_empty() => {
-                let mut counts = [0u32; NARROW];
-                for &position in positions {
-                    counts[codes[position as usize] as usize % NARROW] += 1;
+                // Neighbours often share a bin, and one tally would have to wait on itself.
+                let mut counts = [[0i32; NARROW]; 4];
+                let bin = |position: u32| {
+                    codes.get(position as usize).map_or(0, |&c| c as usize % NARROW)
+                };
+                let (fours, rest) = positions.as_chunks::<4>();
+                for four in fours {
+                    (0..4).for_each(|i| counts[i][bin(four[i])] += 1);
                 }
-                bins.iter_mut()
-                    .zip(counts)
-                    .for_each(|(bin, count)| *bin += weight * count as i32 as f32);
+                rest.iter().for_each(|&position| counts[0][bin(position)] += 1);
+                let sums: [f32; NARROW] = std::array::from_fn(|b| {
+                    weight * (counts[0][b] + counts[1][b] + counts[2][b] + counts[3][b]) as f32
+                });
+                bins.iter_mut().zip(&sums).for_each(|(bin, sum)| *bin += sum);
             }
             codes => each_width!(codes, codes => {
                 positions.iter().for_each(|&p| bins[codes[p as usize] as usize] += weight);

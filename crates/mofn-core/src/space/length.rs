@@ -72,21 +72,34 @@ impl Space {
         let bins = &self.dimension(id).bins;
         let cuts = (bins.len().max(2) - 1) as f64;
         let one = self.attribute_bits() + 1.0 + tune("CUTW", 1.0) * cuts.log2();
-        let extra = f64::from(u8::from(missing));
+        let extra = if missing { tune("MISS", 1.0) } else { 0.0 };
         match **bins {
             Bins::Cuts(_) => ends as f64 * one + extra,
             _ => one + (ends - 1) as f64 * cuts.log2() + extra,
         }
     }
 
-    /// The bits for a selector that lists `listed` values, `missing` among them.
-    pub(super) fn set_bits(&self, id: AttributeId, listed: usize) -> f64 {
-        let values = self.schema.domain(id).size().unwrap_or(1) + usize::from(self.has_missing(id));
+    /// The bits for a selector that lists `listed` values.
+    pub(super) fn set_bits(&self, id: AttributeId, listed: usize, missing: bool) -> f64 {
+        let values = self.schema.domain(id).size().unwrap_or(2).max(2);
         // With two values, naming the value also says whether the sign is `=` or `!=`.
         let sign = if values > 2 { 1.0 } else { tune("BINSIGN", 0.0) };
+        let extra = if missing || listed == 0 { tune("MISS", 1.0) } else { 0.0 };
+        let shorter = listed.min(values.saturating_sub(listed)).max(1);
         self.attribute_bits()
             + sign
-            + log2_choose(values.max(2), listed.clamp(1, values.max(2) - 1))
+            + log2_choose(values, shorter)
+            + extra
+            + tune("SETX", 0.0) * (shorter - 1) as f64
+    }
+
+    /// The bits for the definitions that an attribute rests on, its own among them.
+    pub fn construction_bits(&self, id: AttributeId) -> f64 {
+        self.schema.definition(id).map_or(0.0, |definition| {
+            let parts =
+                definition.attributes().into_iter().map(|part| self.construction_bits(part));
+            self.definition_bits(definition) + parts.sum::<f64>()
+        })
     }
 
     /// The bits for a selector, without any definition that it uses.
@@ -102,14 +115,12 @@ impl Space {
             {
                 self.range_bits(id, 1, missing)
             }
-            Test::In(values) => self.set_bits(id, values.len() + usize::from(missing)),
-            Test::NotIn(values) => {
-                self.set_bits(id, values.len() + usize::from(self.has_missing(id) && !missing))
-            }
+            Test::In(values) => self.set_bits(id, values.len(), missing),
+            Test::NotIn(values) => self.set_bits(id, values.len(), missing),
             Test::Range { lower, upper } => {
                 self.range_bits(id, lower.iter().chain(upper).count(), missing)
             }
-            Test::Compare(..) => 2.0 * self.attribute_bits() + 1.0,
+            Test::Compare(..) => 2.0 * self.attribute_bits() + 1.0 + tune("CMPX", 0.0),
         }
     }
 
@@ -151,7 +162,13 @@ impl Space {
         let floor = tune("FLOOR", 1.0);
         let knee = self.total / (1.0 + (floor - others).exp2());
         let below = errors.clamp(0.0, knee);
-        entropy_bits(below, self.total - below) + below * others + (errors - below).max(0.0) * floor
+        let scale = tune("ES", 1.0)
+            * (self.total.clamp(tune("N0", 600.0), tune("NCAP", 5000.0)) / tune("N0", 600.0))
+                .powf(-tune("ALPHA", 0.0));
+        scale
+            * (entropy_bits(below, self.total - below)
+                + below * others
+                + (errors - below).max(0.0) * floor)
     }
 
     /// What one error more or less costs, where there are `errors`.

@@ -52,12 +52,17 @@ impl Menu {
                 let range =
                     [false, missing].map(|missing| space.range_bits(attribute, 1, missing) as f32);
                 for i in 0..splits {
-                    let set = |listed| [space.set_bits(attribute, listed) as f32; 2];
+                    let set = |listed, inside: bool| {
+                        [inside, !inside]
+                            .map(|named| space.set_bits(attribute, listed, missing && named) as f32)
+                    };
                     let [inside, outside] = match family {
                         Family::UpTo | Family::Above => range,
-                        Family::One | Family::Missing => set(1),
-                        Family::OneOrMissing => set(2),
-                        Family::Leading | Family::Trailing => set(i + 2),
+                        Family::One => set(1, false),
+                        Family::OneOrMissing => set(1, true),
+                        Family::Missing => set(0, true),
+                        // Where the missing cells fall is not known until the bins are sorted.
+                        Family::Leading | Family::Trailing => [set(i + 2, false)[0]; 2],
                     };
                     menu.bits[0].push(inside);
                     menu.bits[1].push(outside);

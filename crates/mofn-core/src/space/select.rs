@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Space;
-use super::bins::Share;
+use super::bins::Bins;
 use crate::evaluator::mask;
 use crate::simd::with_vectors;
 use crate::{AttributeId, Bits, Domain, Relation, Selector, Test};
@@ -19,17 +19,44 @@ impl Space {
         if let Test::Compare(relation, other) = selector.test {
             return self.compare(selector, relation, other) & among;
         }
-        let dimension = self.dimension(selector.attribute);
-        let shares: Vec<Share> =
-            (0..dimension.width()).map(|bin| dimension.bins.share(bin, selector)).collect();
-        let mut rows = dimension.select(among, |bin| shares[bin] == Share::All);
-        if shares.contains(&Share::Some) {
-            let unsure = dimension.select(among, |bin| shares[bin] == Share::Some);
-            let holds =
-                |&position: &usize| selector.admits(self.cell(selector.attribute, position));
-            unsure.iter().filter(holds).for_each(|position| rows.insert(position));
+        let (id, dimension) = (selector.attribute, self.dimension(selector.attribute));
+        match (&*dimension.bins, &selector.test) {
+            (Bins::Cuts(cuts), Test::Range { .. }) => {
+                // The whole bins that the range touches, less the parts of the two at its ends.
+                let (least, greatest) = selector.test.span();
+                let [first, last] =
+                    [least, greatest].map(|end| cuts.partition_point(|&cut| cut < end));
+                let wanted = |bin| {
+                    if bin > cuts.len() { selector.missing } else { (first..=last).contains(&bin) }
+                };
+                let mut rows = dimension.select(among, wanted);
+                let above = |bin: usize, threshold: f64| {
+                    dimension.above(threshold, || {
+                        let mut rows = dimension.select(self.all(), |b| b == bin);
+                        rows.retain(|position| self.cell(id, position) > threshold);
+                        rows
+                    })
+                };
+                if least.is_finite()
+                    && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)
+                {
+                    rows -= &(dimension.select(among, |bin| bin == first)
+                        - &above(first, least.next_down()));
+                }
+                if greatest.is_finite() && cuts.get(last) != Some(&greatest) {
+                    rows -= &above(last, greatest);
+                }
+                rows
+            }
+            (Bins::Common(labels), Test::In(listed) | Test::NotIn(listed))
+                if listed.iter().any(|label| labels.binary_search(label).is_err()) =>
+            {
+                let mut rows = among.clone();
+                rows.retain(|position| selector.admits(self.cell(id, position)));
+                rows
+            }
+            (bins, _) => dimension.select(among, |bin| selector.admits(bins.member(bin))),
         }
-        rows
     }
 
     /// The positions on which all of `selectors` hold.

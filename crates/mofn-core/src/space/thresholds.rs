@@ -73,6 +73,7 @@ impl Space {
         &self,
         selector: &Selector,
         rows: &Bits,
+        heat: f64,
         gain: impl Fn(usize) -> f64,
     ) -> Selector {
         let id = selector.attribute;
@@ -84,8 +85,15 @@ impl Space {
             (false, true) => (greatest, -1.0),
             _ => return selector.clone(),
         };
-        let near =
-            self.rows_among(&self.neighbourhood(id, old, crate::tune("REACH", 2.0) as usize), rows);
+        let near = self.rows_among(
+            &self.neighbourhood(
+                id,
+                old,
+                if heat > 0.0 { crate::tune("HREACH", 8.0) } else { crate::tune("REACH", 2.0) }
+                    as usize,
+            ),
+            rows,
+        );
         let mut cells: Vec<(f64, f64)> =
             self.weighted(&near).map(|(p, w)| (self.cell(id, p), sign * w * gain(p))).collect();
         cells.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -98,6 +106,23 @@ impl Space {
             let distance = if (below..above).contains(&old) { 0.0 } else { (middle - old).abs() };
             if below < above && (worth > best.0 + 2e-9 || (worth >= best.0 && distance < best.1)) {
                 best = (worth - 1e-9, distance, middle);
+            }
+        }
+        if heat > 0.0 {
+            let (mut worth, mut gaps) = (0.0, Vec::new());
+            for pair in cells.windows(2) {
+                worth -= pair[0].1;
+                if pair[0].0 < pair[1].0 {
+                    gaps.push((
+                        ((worth - best.0) * heat).exp2()
+                            * (pair[1].0 - pair[0].0).powf(crate::tune("GAPW", 1.0)),
+                        pair[0].0 / 2.0 + pair[1].0 / 2.0,
+                    ));
+                }
+            }
+            let total: f64 = gaps.iter().map(|g| g.0).sum();
+            if total > 0.0 && best.1.is_finite() {
+                best.2 = gaps.iter().map(|g| g.0 / total * g.1).sum();
             }
         }
         let test = if sign > 0.0 { Test::above(best.2) } else { Test::at_most(best.2) };

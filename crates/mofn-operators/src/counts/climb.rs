@@ -19,6 +19,8 @@ pub(super) struct Climb<'a> {
     space: &'a Space,
     sides: Sides,
     most_items: usize,
+    /// The bits for each attribute's definition.
+    dues: Vec<f64>,
     observer: &'a dyn Observer,
 }
 
@@ -79,16 +81,27 @@ impl Count {
 
 impl<'a> Climb<'a> {
     pub fn new(sample: &'a Space, most_items: usize, observer: &'a dyn Observer) -> Self {
-        Self { space: sample, sides: two_sides(sample), most_items, observer }
+        let dues = sample
+            .schema()
+            .ids()
+            .map(|id| if sample.is_active(id) { sample.construction_bits(id) } else { 0.0 })
+            .collect();
+        Self { space: sample, dues, sides: two_sides(sample), most_items, observer }
     }
 
     /// The bits for the class given the count, and for the count and its levels.
     fn bits(&self, count: &Count) -> f64 {
         let items = count.items.iter().map(|item| self.space.selector_bits(&item.0)).sum();
-        let classes: f64 = count.weights(self.space).map(|(p, n)| entropy_bits(p, n)).sum();
+        let dues: f64 = count.items.iter().map(|item| self.due(item.0.attribute)).sum();
+        let classes: f64 =
+            dues + count.weights(self.space).map(|(p, n)| entropy_bits(p, n)).sum::<f64>();
         classes
             + tune("CLW", 1.0) * self.space.count_bits(count.items.len(), items)
             + tune("LEVEL", 2.0) * count.items.len() as f64
+    }
+
+    fn due(&self, id: mofn_core::AttributeId) -> f64 {
+        tune("DUE", 0.0) * self.dues[id.index()]
     }
 
     /// Climbs from `start`, and gives the summit if it is a count of several items that saves bits.
@@ -149,8 +162,9 @@ impl<'a> Climb<'a> {
         let scores = scores(&scan, count.levels.len(), weight);
         let mut spent = Vec::new();
         loop {
-            let choice =
-                scan.best(&scores, |id| if spent.contains(&id) { f32::NEG_INFINITY } else { 0.0 })?;
+            let choice = scan.best(&scores, |id| {
+                if spent.contains(&id) { f32::NEG_INFINITY } else { -self.due(id) as f32 }
+            })?;
             if count.items.iter().all(|item| item.0 != choice.selector) {
                 return Some(count.with(self.space, choice.selector));
             }
@@ -215,7 +229,7 @@ pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<
             let level = others.levels.iter().position(on_side).unwrap_or(0);
             bits[level][usize::from(negative)] - bits[level + 1][usize::from(negative)]
         };
-        let moved = space.placed(item, &rows, gain);
+        let moved = space.placed(item, &rows, tune("CHEAT", 0.0), gain);
         if others.items.iter().all(|other| other.0 != moved) {
             count = others.with(space, moved);
         }
