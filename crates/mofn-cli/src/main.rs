@@ -15,6 +15,7 @@ mod output;
 mod predict;
 mod progress;
 mod recount;
+mod report;
 mod show;
 
 use std::num::NonZeroUsize;
@@ -50,6 +51,8 @@ enum Command {
     Recount(recount::Args),
     /// Write a model as SQL
     Export(export::Args),
+    /// Write a page about a model, to read or print
+    Report(report::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -64,6 +67,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Crossval(args) => crossval::run(&args),
         Command::Recount(args) => recount::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Report(args) => report::run(&args),
     }
 }
 

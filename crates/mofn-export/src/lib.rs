@@ -15,6 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod report;
 mod sql;
 
+pub use report::{fragment, report};
 pub use sql::{DEFAULT_TABLE, Dialect, SqlError, sql};

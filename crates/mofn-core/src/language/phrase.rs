@@ -1,7 +1,7 @@
 //! The text of selectors and definitions.
 
 use super::literal::{self, COLUMN, MISSING, number_text};
-use crate::{AttributeId, Bound, Definition, Domain, Schema, Selector, Test};
+use crate::{AttributeId, Bound, Definition, Domain, Relation, Schema, Selector, Test};
 
 impl Schema {
     /// An attribute's name as the rule language writes it, in quotes if it needs them.
@@ -30,7 +30,14 @@ impl Schema {
                 format!("{name} {} {}", relation.symbol(), self.other_text(id, *other))
             }
         };
-        if selector.missing { format!("[{test} or {MISSING}]") } else { format!("[{test}]") }
+        match (selector.missing, &selector.test) {
+            (false, _) => format!("[{test}]"),
+            // `!= x or missing` would read as "neither x nor missing".
+            (true, Test::NotIn(_) | Test::Compare(Relation::NotEqual, _)) => {
+                format!("[{test} or is {MISSING}]")
+            }
+            (true, _) => format!("[{test} or {MISSING}]"),
+        }
     }
 
     /// The conditions of a rule, such as `[age > 40] & [smoker = yes]`.

@@ -289,9 +289,12 @@ impl<'a> Cursor<'a> {
         Ok(Condition { name, ask, or_missing })
     }
 
+    /// `or missing` or `or is missing`, at the end of a selector.
     fn or_missing(&mut self) -> bool {
-        self.attempt(|c| {
-            c.word("or") && c.take(&Kind::Word(MISSING)) && c.kind() == &Kind::Sign("]")
+        self.attempt(|cursor| {
+            let or = cursor.word("or");
+            cursor.word("is");
+            or && cursor.take(&Kind::Word(MISSING)) && cursor.kind() == &Kind::Sign("]")
         })
     }
 

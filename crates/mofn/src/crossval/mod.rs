@@ -1,17 +1,18 @@
 //! Cross-validation: how well learning, with all of its construction, carries over to new rows.
 
 mod folds;
+mod recurrence;
 mod sizes;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use mofn_core::language::{Align, counted, table_text};
-use mofn_core::{AttributeId, Definition, Model, Observer, Schema, Selector, Test};
+use mofn_core::{Model, Observer};
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use folds::Folds;
+pub use recurrence::Recurrence;
 pub use sizes::{Size, Sizes};
 
 use crate::evaluation::text::percent;
@@ -69,16 +70,6 @@ pub struct Spread {
     pub values: Vec<f64>,
 }
 
-/// A condition that the models of some folds share, whether in a rule or as an item of a count.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Recurrence {
-    /// The condition. A threshold that moves between folds is given as its span: `[age > 54 to 57]`.
-    pub condition: String,
-    /// How many folds' models have it.
-    pub folds: usize,
-}
-
 impl CrossValidation {
     /// Learns once without each fold, in parallel, and tests on that fold.
     pub fn new(
@@ -109,7 +100,7 @@ impl CrossValidation {
             fold_accuracy: spread(|tested| tested.summary().accuracy.unwrap_or(0.0)),
             rules: spread(|model| model.rules().len() as f64),
             conditions: spread(|model| model.conditions() as f64),
-            recurrence: recurrence(runs.iter().map(|(_, model)| model)),
+            recurrence: Recurrence::among(runs.iter().map(|(_, model)| model)),
         })
     }
 }
@@ -125,94 +116,6 @@ impl Spread {
             max: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
             values,
         }
-    }
-}
-
-/// Where a condition was seen, and its least and greatest threshold with their text.
-#[derive(Default)]
-struct Sightings {
-    folds: BTreeSet<usize>,
-    thresholds: Vec<(f64, String)>,
-}
-
-fn recurrence<'m>(models: impl Iterator<Item = &'m Model>) -> Vec<Recurrence> {
-    // The key is a condition's text before and after its threshold.
-    let mut seen = BTreeMap::<(String, String), Sightings>::new();
-    for (fold, model) in models.enumerate() {
-        let schema = model.schema();
-        let items = schema.definitions().flat_map(|(_, definition)| definition.selectors());
-        for selector in model.list().selectors().chain(items) {
-            for (key, threshold) in sightings(schema, selector) {
-                let sightings = seen.entry(key).or_default();
-                sightings.folds.insert(fold);
-                sightings.thresholds.extend(threshold);
-            }
-        }
-    }
-    let recurrence = |((before, after), mut seen): ((String, String), Sightings)| {
-        seen.thresholds.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let span = match &seen.thresholds[..] {
-            [least, .., greatest] if least.0 < greatest.0 => {
-                format!("{} to {}", least.1, greatest.1)
-            }
-            [only, ..] => only.1.clone(),
-            [] => String::new(),
-        };
-        Recurrence { condition: format!("{before}{span}{after}"), folds: seen.folds.len() }
-    };
-    let mut all: Vec<_> = seen.into_iter().map(recurrence).collect();
-    all.sort_by_key(|recurrence| std::cmp::Reverse(recurrence.folds));
-    all
-}
-
-type Sighting = ((String, String), Option<(f64, String)>);
-
-/// A selector in a form that other folds can share. Each end of a range of numbers stands alone.
-fn sightings(schema: &Schema, selector: &Selector) -> Vec<Sighting> {
-    let id = selector.attribute;
-    let Some(name) =
-        selector.attributes().map(|id| formula(schema, id)).collect::<Option<Vec<_>>>()
-    else {
-        return Vec::new();
-    };
-    let tail = if selector.missing { " or missing]" } else { "]" };
-    match selector.test {
-        Test::Range { lower, upper } if schema.domain(id).size().is_none() => {
-            let ends = [(lower, '>'), (upper, '<')]
-                .into_iter()
-                .filter_map(|(end, sign)| Some((end?, sign)));
-            ends.map(|(end, sign)| {
-                let before =
-                    format!("[{} {sign}{} ", name[0], if end.inclusive { "=" } else { "" });
-                ((before, tail.to_owned()), Some((end.value, schema.value_text(id, end.value))))
-            })
-            .collect()
-        }
-        Test::Compare(relation, _) => {
-            vec![(
-                (format!("[{} {} {}", name[0], relation.symbol(), name[1]), tail.to_owned()),
-                None,
-            )]
-        }
-        _ => {
-            let text = schema.selector_text(selector).replacen(&schema.name_text(id), &name[0], 1);
-            vec![((text, String::new()), None)]
-        }
-    }
-}
-
-/// A column's name or an arithmetic formula. Other invented attributes have names that mean nothing
-/// in another fold, so only their items are followed.
-fn formula(schema: &Schema, id: AttributeId) -> Option<String> {
-    match schema.definition(id) {
-        None => Some(schema.name_text(id)),
-        Some(Definition::Arithmetic(left, operation, right)) => Some(format!(
-            "({} {} {})",
-            formula(schema, *left)?,
-            operation.symbol(),
-            formula(schema, *right)?
-        )),
-        Some(_) => None,
     }
 }
 
@@ -239,7 +142,7 @@ impl fmt::Display for CrossValidation {
         if self.recurrence.is_empty() {
             return Ok(());
         }
-        let mut rows = vec![["folds", "condition"].map(String::from)];
+        let mut rows = vec![["folds", "condition, or its opposite"].map(String::from)];
         let listed = self.recurrence.iter().take(LISTED_CONDITIONS);
         rows.extend(
             listed.map(|r| [format!("{} of {}", r.folds, self.folds), r.condition.clone()]),

@@ -20,6 +20,10 @@ fn or_dash(figure: Option<f64>, text: impl Fn(f64) -> String) -> String {
     figure.map_or("-".to_owned(), text)
 }
 
+fn label(class: &str) -> String {
+    label_text(class).into_owned()
+}
+
 fn auc(auc: Option<f64>) -> String {
     or_dash(auc, |auc| format!("{auc:.3}"))
 }
@@ -52,18 +56,12 @@ impl Metrics {
         ]
     }
 
-    /// A header, and then each class with its rows, precision, recall and AUC.
-    pub fn class_table(&self) -> Vec<[String; 5]> {
+    /// A header, and then the `label` of each class with its rows, precision, recall and AUC.
+    pub fn class_table(&self, label: impl Fn(&str) -> String) -> Vec<[String; 5]> {
         let rows = self.classes.iter().map(|class| {
             let (precision, recall) =
                 (or_dash(class.precision, percent), or_dash(class.recall, percent));
-            [
-                label_text(&class.class).into(),
-                rows_text(class.rows),
-                precision,
-                recall,
-                auc(class.auc),
-            ]
+            [label(&class.class), rows_text(class.rows), precision, recall, auc(class.auc)]
         });
         [["class", "rows", "precision", "recall", "AUC"].map(String::from)]
             .into_iter()
@@ -72,7 +70,6 @@ impl Metrics {
     }
 
     fn confusion_text(&self) -> String {
-        let label = |class: &str| label_text(class).into_owned();
         if self.classes.len() > MATRIX_CLASSES {
             let worst = self.mistakes().into_iter().take(LISTED_MISTAKES);
             let mut rows =
@@ -94,7 +91,7 @@ impl Metrics {
     /// `headlines`, the table of classes and the confusion matrix.
     pub(crate) fn text(&self, headlines: &[[String; 3]]) -> String {
         let headlines = table_text(headlines, &[Align::Left, Align::Right, Align::Left]);
-        let classes = table_text(&self.class_table(), &[Align::Left, Align::Right]);
+        let classes = table_text(&self.class_table(label), &[Align::Left, Align::Right]);
         format!("{headlines}\n{classes}\n{}", self.confusion_text())
     }
 }
@@ -103,7 +100,7 @@ impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut rows = vec![["rule", "class", "rows", "record", "if"].map(String::from)];
         rows.extend(self.rules.iter().map(|rule| {
-            let (class, rows) = (label_text(&rule.class).into(), or_dash(rule.rows, rows_text));
+            let (class, rows) = (label(&rule.class), or_dash(rule.rows, rows_text));
             let record = rule.precision_text().unwrap_or("-".to_owned());
             [rule.rule.clone(), class, rows, record, rule.conditions.clone()]
         }));
