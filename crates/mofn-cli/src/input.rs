@@ -30,7 +30,7 @@ pub struct DataArgs {
     /// The first row is data; the columns are called c1, c2 and so on
     #[arg(long, help_heading = "File")]
     no_header: bool,
-    /// The sheet of a workbook, by name or number [default: the first with cells]
+    /// The sheet of a workbook, by name or number [default: the first that holds a table]
     #[arg(long, value_name = "NAME", help_heading = "File")]
     sheet: Option<String>,
     /// The character between cells, or "tab" [default: detected]

@@ -4,13 +4,10 @@ mod crossval;
 mod evaluate;
 mod exit;
 mod export;
-// The commands that learn and evaluate use the rest of these two.
-#[allow(dead_code)]
 mod input;
 mod learn;
 mod method;
 mod model;
-#[allow(dead_code)]
 mod output;
 mod predict;
 mod progress;

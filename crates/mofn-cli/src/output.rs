@@ -27,9 +27,14 @@ pub fn tell(line: impl Display) {
     _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// Prints each note on standard error.
+/// Prints notes on standard error, up to a screenful: a wide table may have one for every column.
 pub fn notes(notes: impl IntoIterator<Item: Display>) {
-    notes.into_iter().for_each(|note| tell(format_args!("note: {note}")));
+    const MOST: usize = 20;
+    let mut notes = notes.into_iter();
+    notes.by_ref().take(MOST).for_each(|note| tell(format_args!("note: {note}")));
+    if let more @ 1.. = notes.count() {
+        tell(format_args!("note: and {more} more"));
+    }
 }
 
 /// Prints `text` on standard output. Unlike `print!`, it does not panic on a closed pipe.

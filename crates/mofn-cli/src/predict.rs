@@ -35,8 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let destination = Destination::new(args.output.as_deref(), &[&args.model, &args.data.path])?;
-    let load = || anyhow::Ok(Model::from_json(&std::fs::read_to_string(&args.model)?)?);
-    let model = load().with_context(|| args.model.display().to_string())?;
+    let model = crate::model::load(&args.model)?;
     let (names, verdicts) = verdicts(&model, args)?;
     let source = args.data.open()?;
 

@@ -25,10 +25,13 @@ pub(crate) trait Block: Send + Sync {
         &[]
     }
 
-    /// Removes the last row if it holds a spreadsheet's totals, and says where it was.
-    fn drop_totals(&mut self) -> Option<Place> {
+    /// The place of the last row, if it holds a spreadsheet's totals.
+    fn totals(&self) -> Option<Place> {
         None
     }
+
+    /// Removes the last row, in which [`totals`](Self::totals) were found.
+    fn drop_totals(&mut self) {}
 
     /// Adds the cells of `column` to `into`.
     fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error>;
@@ -143,7 +146,7 @@ impl Block for Grid {
         &self.weights
     }
 
-    fn drop_totals(&mut self) -> Option<Place> {
+    fn totals(&self) -> Option<Place> {
         // A format with weights declares its values, so none of its rows is a summary.
         let last =
             self.rows().checked_sub(1).filter(|&last| last > 0 && self.weights.is_empty())?;
@@ -156,11 +159,12 @@ impl Block for Grid {
             .any(|total| total.eq_ignore_ascii_case(cell::trim(&word).trim_end_matches(':')))
             && filled.all(|(_, text)| Meaning::of(cell::trim(&text), &[]) != Meaning::Word)
             && (0..last).all(|row| self.text(row, column) != word);
-        if !is_totals {
-            return None;
-        }
-        self.starts.truncate(last * (self.width + 1));
-        self.places.pop()
+        is_totals.then(|| self.places[last])
+    }
+
+    fn drop_totals(&mut self) {
+        self.places.pop();
+        self.starts.truncate(self.rows() * (self.width + 1));
     }
 
     fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error> {

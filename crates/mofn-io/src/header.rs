@@ -48,10 +48,8 @@ impl Header {
         // A row of values is data, so the sparse row above it was the header after all.
         let named = |at: &usize| rows[*at].filled() > 0;
         let is_data = |row: &Row| 2 * row.values() > row.filled();
-        let above = at
-            .checked_sub(1)
-            .filter(named)
-            .filter(|&up| rows[up].cells.len() == rows[at].cells.len());
+        let above =
+            (first..at).rfind(named).filter(|&up| rows[up].cells.len() == rows[at].cells.len());
         let at = above.filter(|_| is_data(&rows[at])).unwrap_or(at);
 
         let (header, mut notes) = (&rows[at], Vec::new());

@@ -48,6 +48,12 @@ impl<'a> Plan<'a> {
                 }
                 found => found?,
             };
+            // A column that is another attribute's by its exact name cannot stand in for this one.
+            if source.opened.fields[column].name != *name
+                && schema.find(&source.opened.fields[column].name).is_some()
+            {
+                return Err(mofn_core::Error::no_such_column(name, source.names()).into());
+            }
             let mut hints = Hints::new(&source.format, source.opened.delimiter);
             hints.missing.extend_from_slice(&reading.missing);
             let scale = if *domain == Domain::Date { Scale::Date } else { Scale::Number };
@@ -132,7 +138,7 @@ impl Input<'_> {
                 Ok((self.attribute.clone(), cells.into_values(&census, scale, style)?.0))
             }
             Cells::Labels(known) => {
-                let (Labels { labels, column, reading }, new) = known.read(cells)?;
+                let (Labels { labels, column, reading, .. }, new) = known.read(cells)?;
                 let name = self.attribute.name.clone();
                 new.into_iter().for_each(|(label, rows)| unseen.add(&name, [label], rows));
                 let domain = if self.attribute.domain.is_ordered() {

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use mofn_core::{Model, Table};
 
 use crate::block::Block;
+use crate::error::counted;
 use crate::plan::{Plan, Unseen};
 use crate::waves::{each, each_wave, gather};
-use crate::{Error, Source};
+use crate::{Error, Place, Source};
 
 /// The columns that a model needs, and what there is to tell the user about reading them.
 #[derive(Debug)]
@@ -81,30 +82,71 @@ impl Source {
         let mut plan = Plan::new(&self, model).map_err(named)?;
         let wanted: Vec<usize> = plan.columns().collect();
         self.opened.reader.prepare(&[&wanted[..], &kept].concat(), true);
-        let (mut unseen, mut settled) = (Unseen::default(), false);
+        let (mut unseen, mut settled, mut totals, mut blank) =
+            (Unseen::default(), false, None, Blank::default());
         let streamed = each_wave(&mut *self.opened.reader, |wave| {
             if !std::mem::replace(&mut settled, true) {
                 plan.settle(&wave);
+            }
+            if let Some(block) = wave.blocks.last().filter(|_| wave.last) {
+                totals = block.totals();
             }
             let one = |block: Box<dyn Block>| {
                 let (mut cells, mut unseen) = (plan.gatherers(), Unseen::default());
                 gather(&*block, &wanted, &mut cells, &self.opened.fields)?;
                 let table = plan.table(cells, block.rows(), &mut unseen)?;
+                let blank = Blank::among(&table, &*block);
                 let done =
                     work(&Rows { table, block: &*block, kept: &kept }).map_err(Stop::Caller)?;
-                Ok::<_, Stop<E>>((done, unseen))
+                Ok::<_, Stop<E>>((done, unseen, blank))
             };
             each(wave.blocks, wave.large, one).into_iter().try_for_each(|result| {
-                let (done, new) = result?;
+                let (done, new, more) = result?;
+                blank = Blank { rows: blank.rows + more.rows, first: blank.first.or(more.first) };
                 unseen.merge(new);
                 finish(done).map_err(Stop::Caller)
             })
         });
         match streamed {
-            Ok(()) => Ok(self.opened.notes.into_iter().chain(unseen.notes()).collect()),
+            Ok(()) => {
+                let totals = totals.map(|place| {
+                    format!("{place} looks like a row of totals, and got a prediction all the same")
+                });
+                Ok(self
+                    .opened
+                    .notes
+                    .into_iter()
+                    .chain(blank.note())
+                    .chain(totals)
+                    .chain(unseen.notes())
+                    .collect())
+            }
             Err(Stop::Reading(error)) => Err(named(error)),
             Err(Stop::Caller(error)) => Err(error),
         }
+    }
+}
+
+/// Records with nothing to decide by, such as empty rows in a sheet.
+#[derive(Default)]
+struct Blank {
+    rows: usize,
+    first: Option<Place>,
+}
+
+impl Blank {
+    fn among(table: &Table, block: &dyn Block) -> Self {
+        let is_blank = |&row: &usize| table.iter().all(|(_, column)| column.get(row).is_nan());
+        let mut rows = (0..table.rows())
+            .filter(|_| !table.attributes().is_empty())
+            .filter(is_blank)
+            .peekable();
+        Self { first: rows.peek().map(|&row| block.place(row)), rows: rows.count() }
+    }
+
+    fn note(&self) -> Option<String> {
+        let (rows, first) = (counted(self.rows, "record"), self.first?);
+        Some(format!("{rows} had no value in any column that the model uses, starting at {first}"))
     }
 }
 

@@ -21,11 +21,13 @@ pub(crate) struct Opened {
     pub(crate) notes: Vec<String>,
     /// The delimiter of a text file, which hints at its decimal mark.
     pub(crate) delimiter: Option<u8>,
+    /// The sheet that was chosen from several, for messages to name.
+    pub(crate) sheet: Option<String>,
 }
 
 impl Opened {
     pub(crate) fn new(fields: Vec<Field>, reader: impl Reader + 'static) -> Self {
-        Self { fields, reader: Box::new(reader), notes: Vec::new(), delimiter: None }
+        Self { fields, reader: Box::new(reader), notes: Vec::new(), delimiter: None, sheet: None }
     }
 }
 
@@ -76,7 +78,11 @@ impl Source {
         }
         let opened = opened.map_err(|error| error.in_file(name))?;
         let places = opened.fields.iter().map(|field| field.name.clone()).zip(0..).collect();
-        Ok(Self { name: name.to_owned(), format: format.clone(), opened, places })
+        let name = opened
+            .sheet
+            .as_ref()
+            .map_or(name.to_owned(), |sheet| format!("{name}, sheet {}", quote(sheet)));
+        Ok(Self { name, format: format.clone(), opened, places })
     }
 
     /// The names of its columns.

@@ -15,6 +15,9 @@ use crate::{Decimal, Error, Format, Place, cell, limits};
 /// About how many cells make a part.
 const PART_CELLS: usize = 1 << 16;
 
+/// A sheet with no more cells than this may be a cover or a legend.
+const NOTES_CELLS: usize = 20;
+
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub(crate) fn open(bytes: &[u8], format: &Format) -> Result<Opened, Error> {
@@ -34,26 +37,34 @@ pub(crate) fn open(bytes: &[u8], format: &Format) -> Result<Opened, Error> {
         Some(wanted) => vec![named(&all, wanted)?],
         None => shown.map(|sheet| sheet.name.clone()).collect(),
     };
-    for (place, name) in names.iter().enumerate() {
-        let mut sheet = Sheet::read(&mut book, name, format)?;
-        if sheet.cells.is_empty() {
-            continue;
+    // A sheet of notes often comes first. If none is plainly a table, the fullest is taken.
+    let mut chosen: Option<(&String, Sheet)> = None;
+    for name in &names {
+        let sheet = Sheet::read(&mut book, name, format)?;
+        let is_table = sheet.width > 1 && sheet.cells.len() > NOTES_CELLS;
+        if is_table || sheet.cells.len() > chosen.as_ref().map_or(0, |(_, best)| best.cells.len()) {
+            chosen = Some((name, sheet));
         }
-        let Header { fields, rows, mut notes } = sheet.header(format)?;
-        sheet.skip(rows);
-        if place + 1 < names.len() {
-            notes.insert(
-                0,
-                format!(
-                    "read the sheet {}; --sheet chooses another: {}",
-                    quote(name),
-                    list(&names[place + 1..])
-                ),
-            );
+        if is_table {
+            break;
         }
-        return Ok(Opened { notes, ..Opened::new(fields, sheet) });
     }
-    Err(Error::malformed("there is no table in it: the sheet is empty"))
+    let (name, mut sheet) =
+        chosen.ok_or_else(|| Error::malformed("there is no table in it: the sheet is empty"))?;
+    let Header { fields, rows, mut notes } = sheet.header(format)?;
+    sheet.skip(rows);
+    let others: Vec<&String> = names.iter().filter(|&other| other != name).collect();
+    if !others.is_empty() {
+        notes.insert(
+            0,
+            format!("read the sheet {}; --sheet chooses another: {}", quote(name), list(&others)),
+        );
+    }
+    Ok(Opened {
+        notes,
+        sheet: (!others.is_empty()).then(|| name.clone()),
+        ..Opened::new(fields, sheet)
+    })
 }
 
 /// The sheet that is called `wanted` in any letter case, or has that number.

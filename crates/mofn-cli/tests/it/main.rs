@@ -1,4 +1,6 @@
 //! Tests that run the real binary.
 
+mod files;
 mod harness;
+mod input;
 mod predict;

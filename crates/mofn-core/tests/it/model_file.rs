@@ -125,3 +125,12 @@ fn a_mutated_file_is_refused_or_is_a_model_that_works() {
     }
     assert!(opened > 20, "too few mutations were harmless to test anything");
 }
+
+#[test]
+fn the_example_in_the_manual_is_what_is_saved() {
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/model-format.md"))
+            .unwrap();
+    let example = manual.split("```").nth(1).unwrap().strip_prefix("json\n").unwrap();
+    assert_eq!(Model::from_json(example).unwrap().to_json(), example);
+}

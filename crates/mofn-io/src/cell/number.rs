@@ -11,6 +11,7 @@ pub(crate) const POWERS: [f64; PLAIN_DIGITS + 1] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 /// What may stand between groups of digits, whatever the decimal mark.
 const GROUP_SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
+const FULL_WIDTH: std::ops::RangeInclusive<char> = '\u{ff01}'..='\u{ff5e}';
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// A number written with nothing but a minus sign, a few digits and a decimal mark.
@@ -64,6 +65,13 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         } else if plain.places != 3 {
             return Some(Value { first: Some(plain.value()), second: None });
         }
+    }
+    // Full-width digits and signs are the ASCII ones, moved up by a constant.
+    if text.starts_with(|c| FULL_WIDTH.contains(&c)) {
+        let narrow = |c: char| {
+            if FULL_WIDTH.contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
+        };
+        return read(&text.chars().map(narrow).collect::<String>());
     }
     let (negative, rest) = sign(text);
     if rest.eq_ignore_ascii_case("inf") || rest.eq_ignore_ascii_case("infinity") {
@@ -163,6 +171,7 @@ mod tests {
             ("($12.50)", Some(-12.5), None),
             ("3,5 €", None, Some(3.5)),
             ("4.1%", Some(0.041), None),
+            ("１２．５", Some(12.5), None),
             ("-Inf", Some(f64::MIN), Some(f64::MIN)),
         ] {
             assert_eq!(read(text), Some(Value { first, second }), "{text}");

@@ -20,6 +20,8 @@ pub(crate) struct Labels {
     pub(crate) labels: Vec<String>,
     pub(crate) column: Column,
     pub(crate) reading: Reading,
+    /// A spelling that only looks like the label that it was read as, and that label.
+    pub(crate) lookalike: Option<[String; 2]>,
 }
 
 impl Labels {
@@ -34,12 +36,24 @@ impl Labels {
     }
 }
 
-/// The form in which spellings of one label are equal, however their accents are encoded.
+/// The plain character for one that a word processor puts in its place.
+fn plain(c: char) -> char {
+    match c {
+        '\u{a0}' | '\u{202f}' => ' ',
+        '\u{2018}' | '\u{2019}' => '\'',
+        '\u{201c}' | '\u{201d}' => '"',
+        '\u{2010}'..='\u{2014}' => '-',
+        other => other,
+    }
+}
+
+/// The form in which spellings of one label are equal, whatever their typography and however their
+/// accents are encoded.
 fn key<'a>(reading: &Reading, text: &'a str) -> Cow<'a, str> {
     match (text.is_ascii(), reading.any_case || reading.whole_numbers) {
         (true, false) => text.into(),
         (true, true) => reading.key(text).into(),
-        (false, _) => reading.key(&text.nfc().collect::<String>()).into(),
+        (false, _) => reading.key(&text.nfc().map(plain).collect::<String>()).into(),
     }
 }
 
@@ -100,9 +114,20 @@ impl Gatherer {
             let best = rows.into_iter().min_by_key(|&(text, rows)| (Reverse(rows), text));
             best.map(|(text, _)| text.to_owned()).unwrap_or_default()
         };
-        let labels = spellings.iter().map(commonest).collect();
+        let labels: Vec<String> = spellings.iter().map(commonest).collect();
+        let merged = spellings.iter().zip(&labels).filter(|(codes, _)| codes.len() > 1);
+        let pairs = merged.flat_map(|(codes, label)| {
+            codes
+                .iter()
+                .flat_map(|&code| &texts[code])
+                .map(move |text| [text.as_ref(), label.as_str()])
+        });
+        let lookalike = pairs
+            .filter(|[text, label]| reading.key(text) != reading.key(label))
+            .min()
+            .map(|pair| pair.map(str::to_owned));
         drop(places);
-        Labels { labels, column: Column::coded(self.codes, values), reading }
+        Labels { labels, column: Column::coded(self.codes, values), reading, lookalike }
     }
 }
 
@@ -159,6 +184,6 @@ impl Known {
         let column = Column::coded(column.codes, values);
         let counts = if new.is_empty() { Vec::new() } else { column.label_counts(labels.len()) };
         let new = new.into_iter().map(|place| (labels[place].clone(), counts[place])).collect();
-        Ok((Labels { labels, column, reading: self.reading.clone() }, new))
+        Ok((Labels { labels, column, reading: self.reading.clone(), lookalike: None }, new))
     }
 }

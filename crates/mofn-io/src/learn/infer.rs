@@ -224,14 +224,21 @@ impl Inference<'_> {
                     missing: self.context.hints.missing.clone(),
                     ..Labels::reading(scale, self.wish.any_case)
                 };
-                let (Labels { labels, column, reading }, _) =
+                let (Labels { labels, column, reading, .. }, _) =
                     Known::new(scale, &reading, true).read(cells)?;
                 return Ok((Domain::Ordinal(labels), column, reading));
             }
             (_, Declared::Nominal(labels)) => &labels[..],
             _ => &[],
         };
-        let Labels { labels, column, reading } = cells.into_labels(declared, self.wish.any_case);
+        let Labels { labels, column, reading, lookalike } =
+            cells.into_labels(declared, self.wish.any_case);
+        if let Some([text, label]) = lookalike {
+            let (text, label) = (quote(&text), quote(&label));
+            self.note(format!(
+                "reads {text} as {label}, which looks the same; exported SQL knows only the second"
+            ));
+        }
         if self.wish.role == Role::Target {
             self.check_classes(&labels)?;
         }
@@ -278,7 +285,7 @@ impl Inference<'_> {
         if column.iter().all(|cell| cell.to_bits() == first.to_bits()) {
             return Some(if first.is_nan() { Unused::Empty } else { Unused::Constant });
         }
-        let named = self.field.unnamed || is_identifier_name(&self.field.name);
+        let named = (self.field.unnamed && self.leads) || is_identifier_name(&self.field.name);
         let judged = !self.context.aggregated && rows >= ROWS_TO_JUDGE;
         match domain {
             Domain::Nominal(labels)

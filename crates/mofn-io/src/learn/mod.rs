@@ -63,7 +63,7 @@ impl Source {
         let wishes = roles::wishes(&self, columns)?;
         let hints = Hints::new(&self.format, self.opened.delimiter);
         let mut plan = model.map(|model| Plan::new(&self, model)).transpose()?;
-        let Opened { fields, reader, notes, delimiter } = &mut self.opened;
+        let Opened { fields, reader, notes, delimiter, .. } = &mut self.opened;
         if fields.len() == 1 && delimiter.is_some() && model.is_none() {
             return Err(Error::malformed(
                 "this is no table to learn from: it has one column; if it has more, pass --delimiter",
@@ -115,7 +115,7 @@ impl Source {
             hints: &hints,
             proofs: proofs(&censuses),
             rows: tally.rows,
-            aggregated: tally.is_weighted(),
+            aggregated: columns.frequency.is_some() || tally.has_own_weights(),
         };
         let inputs = wishes.iter().filter(|wish| wish.role == Role::Input).count();
         let infer = |((&place, cells), census): ((&usize, Gatherer), Census)| {
@@ -130,7 +130,7 @@ impl Source {
         };
         for typed in each(typed.iter().zip(cells).zip(censuses).collect(), tally.large, infer) {
             let (outcome, Inference { field, wish, notes, .. }) = typed?;
-            parts.notes.extend(notes);
+            parts.column_notes.extend(notes);
             match outcome {
                 Outcome::LeftOut(reason) => parts.left_out.push((reason, field)),
                 Outcome::Kept(attribute, column) => parts.add(wish.role, attribute, column)?,
@@ -148,7 +148,9 @@ struct Parts<'a> {
     weights: Weights,
     groups: Option<Vec<u32>>,
     left_out: Vec<(Unused, &'a Field)>,
+    /// Notes on the whole table, which come first.
     notes: Vec<String>,
+    column_notes: Vec<String>,
 }
 
 impl Parts<'_> {
@@ -166,13 +168,13 @@ impl Parts<'_> {
     }
 
     fn finish(self, tally: &Tally, columns: &Columns) -> Result<Labelled, Error> {
-        let Self { table, target, weights, groups, left_out, mut notes } = self;
+        let Self { table, target, weights, groups, left_out, mut notes, column_notes } = self;
         let (_, classes) = table.column(&target)?;
         let unlabelled = classes.iter().filter(|class| class.is_nan()).count();
         let weights = tally.weigh(weights, classes);
         let examples = Examples::weighted(table, &target, weights)
             .map_err(|error| tally.locate(error, columns, &target))?;
-        notes.extend(summary::left_out(&left_out));
+        notes.extend(summary::left_out(&left_out).chain(column_notes));
         let groups = groups.map(|groups| {
             (0..examples.len()).map(|row| groups[examples.source_row(row)]).collect()
         });

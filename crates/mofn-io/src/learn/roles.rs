@@ -1,5 +1,8 @@
 //! What each column is for, from the caller's options.
 
+use std::collections::HashSet;
+
+use crate::cell::trim;
 use crate::error::quote;
 use crate::{Columns, Error, Source};
 
@@ -67,9 +70,19 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
     }
 
     let scales = columns.ordinal.iter().map(|(name, labels)| {
-        let labels = labels.iter().map(|label| crate::cell::trim(label).to_owned()).collect();
+        let labels = labels.iter().map(|label| trim(label).to_owned()).collect();
         ("ordinal", Given::Ordinal(labels), std::slice::from_ref(name))
     });
+    for (name, labels) in &columns.ordinal {
+        let distinct: HashSet<&str> =
+            labels.iter().map(|label| trim(label)).filter(|label| !label.is_empty()).collect();
+        if distinct.len() < labels.len() {
+            return Err(Error::options(format!(
+                "--ordinal: the scale of {} has a blank or repeated label",
+                quote(name)
+            )));
+        }
+    }
     let types = [
         ("nominal", Given::Nominal, &columns.nominal[..]),
         ("numeric", Given::Numeric, &columns.numeric),

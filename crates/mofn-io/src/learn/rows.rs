@@ -28,7 +28,7 @@ impl Tally {
     pub(super) fn add(&mut self, wave: &mut Wave) -> Result<(), Error> {
         self.large = wave.large;
         if let Some(block) = wave.blocks.last_mut().filter(|_| wave.last) {
-            self.totals = block.drop_totals();
+            self.totals = block.totals().inspect(|_| block.drop_totals());
         }
         for block in &wave.blocks {
             if let Some(places) = &mut self.places {
@@ -43,15 +43,15 @@ impl Tally {
         Ok(mofn_core::Error::check_limit("rows", self.rows, limits::ROWS)?)
     }
 
-    /// Whether a row may stand for many.
-    pub(super) fn is_weighted(&self) -> bool {
-        self.places.is_some() || !self.weights.is_empty()
+    /// Whether the file itself gives a row a weight other than 1.
+    pub(super) fn has_own_weights(&self) -> bool {
+        !self.weights.is_empty()
     }
 
     /// Joins the file's own weights to those from columns: as frequencies if all are whole. A row
     /// with none of the `classes` is skipped, so its weight may be anything.
     pub(super) fn weigh(&self, mut weights: Weights, classes: &Column) -> Weights {
-        if !self.weights.is_empty() {
+        if self.has_own_weights() {
             let whole = self
                 .weights
                 .iter()

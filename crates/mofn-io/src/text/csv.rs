@@ -10,20 +10,20 @@ use crate::{Error, Format, Place, cell, limits};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
+/// How files start that are often mistaken for tables.
+const MARKUP: &[&str] = &["<?xml", "<!doctype", "<html", "{\"", "[{", "{\n", "[\n", "{\r", "[\r"];
+
 pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
     let declared = excel_delimiter(&mut text);
     let length = text.whole(CHUNK_BYTES, super::last_line_end)?;
     let sample = &text.buffer[..length];
-    if sample.trim_ascii_start().starts_with(b"<?xml")
-        || [&b"<!doctype"[..], b"<html", b"{\"", b"[{", b"{\n", b"[\n", b"{\r", b"[\r"].iter().any(
-            |start| {
-                sample
-                    .trim_ascii_start()
-                    .get(..start.len())
-                    .is_some_and(|s| s.eq_ignore_ascii_case(start))
-            },
-        )
-    {
+    let opens_with = |start: &&str| {
+        sample
+            .trim_ascii_start()
+            .get(..start.len())
+            .is_some_and(|s| s.eq_ignore_ascii_case(start.as_bytes()))
+    };
+    if MARKUP.iter().any(opens_with) {
         return Err(Error::malformed("this is no table: it looks like JSON, XML or a web page"));
     }
     let delimiter = match format.delimiter {
@@ -49,7 +49,7 @@ pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
     }
     let named = fields.iter().rposition(|field| !field.unnamed).map_or(0, |last| last + 1);
     let layout = Layout { delimiter, width: fields.len(), named, blank_rows: false };
-    Ok(Opened { fields, notes, delimiter: Some(delimiter), reader: Box::new(Csv { text, layout }) })
+    Ok(Opened { notes, delimiter: Some(delimiter), ..Opened::new(fields, Csv { text, layout }) })
 }
 
 /// Takes a first line such as `sep=;`, which tells Excel the delimiter.
@@ -85,7 +85,16 @@ fn sniff(text: &[u8]) -> u8 {
         .nth(2 * SAMPLE_ROWS)
         .map_or(text.len(), |at| at + 1);
     let sample = &text[..end];
-    let present: Vec<u8> = DELIMITERS.into_iter().filter(|d| sample.contains(d)).collect();
+    // One in a few cells, but not in the first line, is part of their text.
+    let lines =
+        || sample.split(|&byte| byte == b'\n' || byte == b'\r').filter(|line| !line.is_empty());
+    let is_present = |delimiter: &u8| {
+        let has = |line: &&[u8]| memchr::memchr(*delimiter, line).is_some();
+        sample.contains(delimiter)
+            && (lines().next().as_ref().is_some_and(has)
+                || 2 * lines().filter(has).count() >= lines().count())
+    };
+    let present: Vec<u8> = DELIMITERS.into_iter().filter(is_present).collect();
     let splits_evenly = |&delimiter: &u8| {
         let mut widths = Vec::new();
         // The sample may stop inside a quoted cell; the records before that are enough.
@@ -102,6 +111,14 @@ fn sniff(text: &[u8]) -> u8 {
             sniffed.ok().filter(|delimiter| present.contains(delimiter)).unwrap_or(present[0])
         }
     }
+}
+
+/// Whether a cell is plainly not blank: it starts, inside any quote, with no kind of padding.
+fn starts_filled(cell: &[u8]) -> bool {
+    cell.strip_prefix(b"\"")
+        .unwrap_or(cell)
+        .first()
+        .is_some_and(|&byte| byte > b'"' && byte != 0xc2)
 }
 
 #[derive(Clone, Copy)]
@@ -143,10 +160,8 @@ impl Layout {
         split(&text, self.delimiter, line, &mut starts, |starts, first, line| {
             let bounds = &starts[first..];
             let cells = bounds.len() - 1;
-            let usual = cells == self.width
-                && (self.blank_rows
-                    || !matches!(text[bounds[0] as usize], 0..=b'"' | 0xc2)
-                        && bounds[1] > bounds[0] + 1);
+            let filled = || starts_filled(&text[bounds[0] as usize..bounds[1] as usize - 1]);
+            let usual = cells == self.width && (self.blank_rows || filled());
             if usual
                 || self
                     .mend(&text, starts, first, &mut spare)

@@ -1,0 +1,87 @@
+//! Reading a table as the types of a model.
+
+use insta::assert_snapshot;
+use mofn_core::Model;
+use mofn_io::Columns;
+
+use crate::{open, outcome, table};
+
+fn model() -> Model {
+    let rules = "y = 1 if [price > 2] & [zip = 7] & [paid = yes] & [size >= M] & [due > 2024-01-15]
+        otherwise 0
+        y: target, whole-numbers
+        price: numeric
+        zip: nominal (7, 007), whole-numbers
+        paid: nominal (no, yes), any-case
+        size: ordinal (S < M < L)
+        due: date, day-first";
+    Model::from_rules(rules).unwrap()
+}
+
+#[test]
+fn cells_are_read_as_the_model_says() {
+    let header = "price;zip;paid;size;due";
+    let files = [
+        (
+            "other order, case and columns",
+            "Due;extra;SIZE;paid;zip;price\n01/02/2024;?!;L;YES;7.0;3\n;;;;;\n".to_owned(),
+        ),
+        ("new categories", format!("{header}\n1;07;maybe;S;\n1;07;Maybe;S;\n1;007;no;S;\n")),
+        (
+            "a file that proves other styles",
+            format!("{header}\n1,234;7;no;S;01/02/2024\n0,5;7;no;S;01/31/2024\n"),
+        ),
+        ("a comma in doubt", format!("{header}\n1,234;7;no;S;\n")),
+        ("a word for a number", format!("{header}\n1;7;no;S;\n\nten;7;no;S;\n")),
+        ("a number for a date", format!("{header}\n1;7;no;S;45322\n")),
+        ("off the scale", format!("{header}\n1;7;no;XL;\nten;7;no;S;\n")),
+        ("a misspelt column", "prize;zip;paid;size;due\n1;7;no;S;\n".to_owned()),
+        ("a header alone", format!("{header}\n")),
+    ];
+    let show = |(name, text): &(&str, String)| match open(text).unwrap().table_for(&model()) {
+        Ok(read) => format!(
+            "# {name}\n{}{}\n",
+            table(&read.table),
+            read.notes.iter().map(|n| format!("note: {n}\n")).collect::<String>()
+        ),
+        Err(error) => format!("# {name}\nerror: {error}\n\n"),
+    };
+    assert_snapshot!(files.iter().map(show).collect::<String>());
+}
+
+#[test]
+fn labelled_rows_keep_the_spelling_of_the_model() {
+    let text =
+        "y,id,price,zip,paid,size,due\n1.0,u,3,7,Yes,M,2024-02-01\n,v,1,7,no,S,\n2,w,1,7,no,S,\n";
+    assert_eq!(
+        outcome(open(text).unwrap().examples_for(&model(), &Columns::default())),
+        "price numeric: 3|1\nzip nominal: 7|7\npaid nominal: yes|no\nsize ordinal: M|S\ndue date: 2024-02-01|_\ny target: 1|2"
+    );
+}
+
+#[test]
+fn a_delimiter_in_a_few_cells_of_one_column_is_text() {
+    let model = Model::from_rules("y = a if [x = c]\notherwise b\ny: target\nx: nominal").unwrap();
+    assert_eq!(
+        table(&open("x\na;b\nc\nc\n").unwrap().table_for(&model).unwrap().table),
+        "x nominal: a;b|c|c\n"
+    );
+}
+
+#[test]
+fn one_column_never_stands_for_two_that_differ_in_case() {
+    let model =
+        Model::from_rules("y = a if [x > 1] & [X > 1]\notherwise b\ny: target\nx, X: numeric")
+            .unwrap();
+    let error = open("X,z\n2,2\n").unwrap().table_for(&model).unwrap_err();
+    assert!(error.to_string().contains("there is no column \"x\""), "{error}");
+}
+
+#[test]
+fn in_a_file_of_one_column_an_empty_line_is_a_record() {
+    let model = Model::from_rules("y = a if [x > 1]\notherwise b\ny: target\nx: numeric").unwrap();
+    assert_eq!(
+        table(&open("x\n2\n\n\"\"\n0\n").unwrap().table_for(&model).unwrap().table),
+        "x numeric: 2|_|_|0\n"
+    );
+}

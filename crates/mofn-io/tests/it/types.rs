@@ -1,0 +1,190 @@
+//! The types of columns, and the options that set them.
+
+use insta::assert_snapshot;
+use mofn_core::DateOrder;
+use mofn_io::{Columns, Decimal, Fault, Format};
+
+use crate::{names, open, open_as, outcome, outcomes, read};
+
+/// A file with semicolons whose column `x` has these cells.
+fn column(cells: &str) -> String {
+    let rows =
+        cells.split('|').enumerate().map(|(row, cell)| format!("{cell};{}\n", ["a", "b"][row % 2]));
+    format!("x;y\n{}", rows.collect::<String>())
+}
+
+fn counting(rows: usize, cell: impl Fn(usize) -> String) -> String {
+    (1..=rows).map(cell).collect::<Vec<_>>().join("|")
+}
+
+fn typed(files: &[(&'static str, &str)]) -> String {
+    let text = outcomes(files.iter().map(|&(name, cells)| (name, column(cells))));
+    text.lines().filter(|line| !line.starts_with("y target")).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn clean_up_destroys_nothing() {
+    assert_snapshot!(typed(&[
+        ("missing numbers", "1.5|NA|n/a|?||-|NaN|null|#DIV/0!|2"),
+        ("words that are categories", "mild|none|NA|-|?|"),
+        ("none among a few levels", "none|1|2|1"),
+        ("yes and no", "Yes|yes|YES|no|No phone|yes"),
+        ("genotypes", "AA|Aa|aa|AA"),
+        ("accents", "Köln|Ko\u{308}ln|Köln|Bonn"),
+        ("typography", "St. John's|St.\u{a0}John’s|St. John's|Bonn"),
+        ("padded numbers", "00202|00043|00280"),
+        ("padded codes", "007|7|07|12"),
+        ("ranges", "12-14|0-2|3-5|12-14"),
+        ("long codes", "90071992547409931|90071992547409932|90071992547409931"),
+        ("levels and a word", "2|3|4|5more|5more"),
+        ("infinity", "1|inf|-Infinity"),
+        ("one stray word", "1.5|2|3|4|about 5|6|7"),
+        ("units", &counting(20, |n| format!("{n} kg"))),
+        ("a few units", "1 kg|2 kg|3 kg|4 kg|5 kg|6 kg"),
+    ]));
+}
+
+#[test]
+fn a_spelling_with_two_meanings_is_settled_by_the_file_or_refused() {
+    assert_snapshot!(typed(&[
+        ("a decimal comma", "1,234|0,5"),
+        ("thousands", "1,234|0.5"),
+        ("thousands with points", "1.234|0,5"),
+        ("a comma in doubt", "1,234|2,500"),
+        ("both marks", "0.5|0.25|1,5"),
+        ("day first", "01/02/2024|31/01/2024"),
+        ("month first", "01/02/2024|1/31/2024 3:30 PM"),
+        ("dates in doubt", "01/02/2024|03/04/2024"),
+        ("dates of both orders", "31/01/2024|30/01/2024|01/31/2024"),
+        ("dates of several spellings", "2024-01-31|1 Feb 2024|02.02.2024|NA"),
+    ]));
+    let other_column = outcome(read("x;z;y\n1,234;0,5;a\n2,500;1;b\n"));
+    assert!(other_column.starts_with("x numeric: 1.234|2.5\n"), "{other_column}");
+    let format = Format {
+        decimal: Some(Decimal::Point),
+        dates: Some(DateOrder::MonthFirst),
+        ..Format::default()
+    };
+    let told = open_as("x;d;y\n1,234;01/02/2024;a\n2,500;03/04/2024;b\n", &format).unwrap();
+    assert_eq!(
+        outcome(told.examples(&Columns::default())),
+        "x numeric: 1234|2500\nd date: 2024-01-02|2024-03-04\ny target: a|b"
+    );
+}
+
+#[test]
+fn identifiers_and_constants_are_left_out() {
+    let row = |n: usize| {
+        format!(
+            "{n},{},name {n},{n}.5,{},same,,{},{}\n",
+            n * 7,
+            n * n,
+            if n == 3 { "" } else { "set" },
+            n % 2
+        )
+    };
+    let read = read(format!(
+        "n,user_id,name,ratio,area,c,e,flag,y\n{}",
+        (1..=30).map(row).collect::<String>()
+    ))
+    .unwrap();
+    let kept: Vec<&str> =
+        read.examples.table().attributes().iter().map(|a| a.name.as_str()).collect();
+    assert_eq!(kept, ["ratio", "area", "flag"]);
+    assert_snapshot!(format!("{}\n{}", read.summary, read.notes.join("\n")));
+}
+
+#[test]
+fn options_end_all_guessing() {
+    let columns = Columns {
+        target: Some("Y".to_owned()),
+        ignore: names(&["skip", " please"]),
+        nominal: names(&["zip"]),
+        numeric: names(&["id", "code"]),
+        ordinal: vec![("size".to_owned(), names(&["S", "M", "L"]))],
+        any_case: names(&["gene"]),
+        ..Columns::default()
+    };
+    let text = "id,y,zip,code,size,gene,\"skip, please\"\n1,a,02134,007,L,Aa,x\n2,b,NA,7,unknown,AA,y\n3,b,2134,unknown,S,bb,z\n";
+    let format = Format { missing: names(&["unknown"]), ..Format::default() };
+    assert_eq!(
+        outcome(open_as(text, &format).unwrap().examples(&columns)),
+        "id numeric: 1|2|3\nzip nominal: 02134|NA|2134\ncode numeric: 7|7|_\nsize ordinal: L|_|S\ngene nominal: AA|AA|bb\ny target: a|b|b"
+    );
+}
+
+#[test]
+fn options_that_do_not_fit_are_named() {
+    let one = |name: &str| Some(name.to_owned());
+    let scale = |labels| vec![("size".to_owned(), names(labels))];
+    let errors = [
+        (Columns { target: one("clas"), ..Columns::default() }, true),
+        (Columns { target: one("age"), ignore: names(&["age"]), ..Columns::default() }, true),
+        (
+            Columns { nominal: names(&["age"]), numeric: names(&["age"]), ..Columns::default() },
+            true,
+        ),
+        (Columns { numeric: names(&["class"]), ..Columns::default() }, true),
+        (Columns { ordinal: scale(&["small", "small"]), ..Columns::default() }, true),
+        (Columns { numeric: names(&["size"]), ..Columns::default() }, false),
+        (Columns { ordinal: scale(&["small", "larg"]), ..Columns::default() }, false),
+        (Columns { frequency: one("age"), ..Columns::default() }, false),
+    ];
+    let error = |(columns, misuse): &(Columns, bool)| {
+        let error = open("age,size,class\n3,small,a\n\n2.5,large,b\n")
+            .unwrap()
+            .examples(columns)
+            .unwrap_err();
+        assert_eq!(matches!(error.fault(), Fault::Options(_)), *misuse, "{error}");
+        error.to_string()
+    };
+    assert_snapshot!(errors.iter().map(error).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn classes_come_back_as_they_were_given() {
+    for classes in
+        [["0", "2"], ["+", "-"], ["NA", "none"], ["False", "True"], ["007", "7"], ["1.0", "2.50"]]
+    {
+        let read = read(format!("x,y\n1,{}\n2,{}\n", classes[0], classes[1])).unwrap();
+        assert_eq!(read.examples.target().classes, classes);
+    }
+}
+
+#[test]
+fn a_measurement_is_no_target_unless_it_is_said_to_be() {
+    let text =
+        format!("x,price\n{}", (0..60).map(|n| format!("{},{n}.5\n", n % 3)).collect::<String>());
+    assert!(outcome(read(&text)).contains("mofn is a classifier"));
+    let columns = Columns { nominal: names(&["price"]), ..Columns::default() };
+    assert_eq!(
+        open(&text).unwrap().examples(&columns).unwrap().examples.target().classes.len(),
+        60
+    );
+    let many =
+        format!("x,y\n{}", (0..1001).map(|n| format!("{},c{n}\n", n % 3)).collect::<String>());
+    assert_eq!(
+        outcome(read(many)),
+        "error: t, column \"y\": there are 1001 classes, and the limit is 1000"
+    );
+}
+
+#[test]
+fn weights_and_groups_follow_their_rows() {
+    let one = |name: &str| Some(name.to_owned());
+    let columns =
+        Columns { frequency: one("n"), weight: one("w"), group: one("g"), ..Columns::default() };
+    let read = open("x,y,n,w,g\n1,a,2,10,q\n2,,,,q\n3,b,0,10,q\n4,b,1,40,p\n")
+        .unwrap()
+        .examples(&columns)
+        .unwrap();
+    assert_eq!(
+        read.summary,
+        "read 2 rows and 1 column (1 numeric); the target \"y\" has 2 classes; skipped 1 row with no label; skipped 1 row with a weight of 0"
+    );
+    assert_eq!(
+        [0, 1].map(|row| (read.examples.frequency(row), read.examples.relative_weight(row))),
+        [(2.0, 0.5), (1.0, 2.0)]
+    );
+    assert_eq!(read.groups.unwrap(), [1, 0]);
+}
