@@ -12,11 +12,13 @@ pub trait RuleSearch: Send + Sync {
         space.all().clone()
     }
 
-    /// Improves a whole list, each rule in the light of the others.
+    /// Improves a whole list, each rule in the light of the others. With two classes, any new rule
+    /// is for the `concept`, if there is one.
     fn revise(
         &self,
         space: &Space,
         list: RuleList,
+        concept: Option<ClassId>,
         observer: &dyn Observer,
     ) -> Result<RuleList, Error>;
 }

@@ -33,7 +33,7 @@ pub fn induce(
 
     let describe = |order: &[ClassId]| {
         let list = in_order(search, space, &heeded, order, observer)?;
-        search.revise(space, list, observer)
+        search.revise(space, list, concept, observer)
     };
     match order[..] {
         [rare, common] if concept.is_none() => {

@@ -34,8 +34,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
-    let read =
-        args.table.read_as(&Columns { group: args.group.clone(), ..args.table.columns() })?;
+    let columns = Columns { group: args.group.clone(), ..args.table.columns() };
+    let read = args.table.read_as(&columns.declared_by(learner.options().from.as_ref()))?;
     let folds =
         Folds::new(&read.examples, args.folds, read.groups.as_deref(), learner.options().seed)
             .map_err(|error| method::refusal(&error))?;

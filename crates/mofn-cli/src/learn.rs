@@ -37,12 +37,19 @@ pub fn run(args: &Args) -> Result<()> {
     let inputs: Vec<_> = [args.table.path()].into_iter().chain(args.method.rules_path()).collect();
     let file =
         args.output.as_deref().map(|path| Destination::new(Some(path), &inputs)).transpose()?;
-    let examples = args.table.read()?.examples;
+    let columns = args.table.columns().declared_by(learner.options().from.as_ref());
+    let examples = args.table.read_as(&columns)?.examples;
     let learned =
         progress::shown("learning", |observer| learner.learn_observed(&examples, observer));
     let learned = learned.map_err(method::failure)?;
     let model = &learned.model;
 
+    output::notes(
+        learned
+            .notes
+            .iter()
+            .map(|note| note.text(|option, value| format!("{} {value}", method::flag(option)))),
+    );
     if args.trace {
         output::tell(&learned.trace);
     }
@@ -63,10 +70,12 @@ pub fn run(args: &Args) -> Result<()> {
             "conditions": model.conditions(),
             "training_accuracy": summary.accuracy,
             "rounds": model.rounds(),
-            "model": summary,
+            "revision": learned.revision,
+        "model": summary,
         });
         output::print(&format!("{object}\n"))
     } else {
-        output::print(&model.to_string())
+        let revision = learned.revision.as_ref().map(|revision| format!("\n{revision}"));
+        output::print(&format!("{model}{}", revision.unwrap_or_default()))
     }
 }

@@ -7,7 +7,7 @@ use mofn::aq::{Lef, Trim};
 use mofn::operators::Evidence;
 use mofn::{ClassWeights, LearnError, Learner, OptionError, Options, Stock};
 
-use crate::exit;
+use crate::{exit, model};
 
 /// A whole list, which clap would otherwise take for a repeated option.
 type Operators = Vec<Stock>;
@@ -87,10 +87,7 @@ impl MethodArgs {
             exact: self.exact,
             operators: self.operators.clone(),
             checklist: self.checklist,
-            from: self
-                .rules_path()
-                .map(|path| anyhow::Ok(mofn::Model::from_json(&std::fs::read_to_string(path)?)?))
-                .transpose()?,
+            from: self.rules_path().map(model::load).transpose()?,
             positive: self.positive.clone(),
             seed: self.seed,
             max_rules: self.max_rules,
@@ -115,7 +112,12 @@ impl MethodArgs {
 
 /// A refused option as a usage error, under the name that it has on the command line.
 pub fn refusal(error: &OptionError) -> anyhow::Error {
-    exit::usage(format!("--{}: {}", error.option.replace('_', "-"), error.problem))
+    exit::usage(format!("{}: {}", flag(error.option), error.problem))
+}
+
+/// The flag for a field of the learner's options.
+pub fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
 }
 
 /// A failure to learn, with the exit code that fits it.

@@ -125,6 +125,22 @@ impl Attribute {
         Self::new(name, Domain::Nominal(labels.into_iter().map(Into::into).collect()))
     }
 
+    /// The place of the label that `label` spells.
+    pub(crate) fn place_of(&self, label: &str) -> Option<usize> {
+        let key = self.reading.key(label);
+        self.domain.labels()?.iter().position(|known| self.reading.key(known) == key)
+    }
+
+    /// The error for a column of this attribute where a model needs one like `needed`.
+    pub(crate) fn mismatch(&self, needed: &Self) -> Error {
+        let (found, needed) = (self.domain.kind(), needed.domain.kind());
+        let otherwise = if found == needed { "with other labels" } else { "" };
+        Error::column(
+            &self.name,
+            format!("is {found}, but the model reads it as {needed} {otherwise}").trim_end(),
+        )
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_distinct(&self.name, self.domain.labels().unwrap_or_default(), &self.reading)
     }

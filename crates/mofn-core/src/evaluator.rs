@@ -104,13 +104,7 @@ fn bind<'t>(attribute: &Attribute, table: &'t Table) -> Result<(Column, Vec<&'t 
             Ok((column.map(|label| cells[label as usize]), unseen))
         }
         _ if attribute.domain == found.domain => Ok((column.clone(), Vec::new())),
-        _ => {
-            let (found, needed) = (found.domain.kind(), attribute.domain.kind());
-            Err(Error::column(
-                &attribute.name,
-                format!("is {found}, but the model reads it as {needed}"),
-            ))
-        }
+        _ => Err(found.mismatch(attribute)),
     }
 }
 

@@ -1,7 +1,9 @@
 //! Labelled, weighted rows.
 
+use std::collections::HashSet;
+
 use crate::table::sort_labels;
-use crate::{ClassId, Column, Error, Table, Target, limits};
+use crate::{ClassId, Column, Domain, Error, Model, Table, Target, limits};
 
 /// What each row of a table counts for.
 #[derive(Clone, Debug, Default)]
@@ -97,6 +99,35 @@ impl Examples {
             }
         }
         Ok(self)
+    }
+
+    /// The examples with any label or class that only `model` has, so that its rules can be written
+    /// over them. Each column of the model must be here, with the same type.
+    pub(crate) fn with_labels_of(&self, model: &Model) -> Result<Self, Error> {
+        let mut examples = self.clone();
+        for needed in model.schema().inputs() {
+            let found = examples.table.attribute_mut(&needed.name)?;
+            let known: HashSet<String> = found
+                .domain
+                .labels()
+                .unwrap_or_default()
+                .iter()
+                .map(|l| found.reading.key(l))
+                .collect();
+            match (&mut found.domain, &needed.domain) {
+                (Domain::Nominal(labels), Domain::Nominal(theirs)) => {
+                    labels.extend(
+                        theirs.iter().filter(|l| !known.contains(&found.reading.key(l))).cloned(),
+                    );
+                }
+                (ours, theirs) if ours == theirs => {}
+                _ => return Err(found.mismatch(needed)),
+            }
+        }
+        let absent =
+            model.target().classes.iter().filter(|class| self.target.class(class).is_err());
+        examples.target.classes.extend(absent.cloned());
+        Ok(examples)
     }
 
     /// The columns other than the target.

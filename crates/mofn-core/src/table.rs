@@ -104,6 +104,10 @@ impl Table {
         Ok((self.attributes.remove(place), self.columns.remove(place)))
     }
 
+    pub(crate) fn attribute_mut(&mut self, name: &str) -> Result<&mut Attribute, Error> {
+        self.place(name).map(|place| &mut self.attributes[place])
+    }
+
     fn place(&self, name: &str) -> Result<usize, Error> {
         let names = self.attributes.iter().map(|attribute| attribute.name.as_str());
         self.places.get(name).copied().ok_or_else(|| Error::no_such_column(name, names))

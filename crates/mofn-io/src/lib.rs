@@ -23,6 +23,7 @@
 mod arrow;
 mod block;
 mod cell;
+mod declared;
 mod error;
 mod gather;
 mod header;

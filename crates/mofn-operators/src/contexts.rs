@@ -125,19 +125,33 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         add(heaviest.class, &(space.all() - &space.rows_of_all(&heaviest.selectors)), Kind::Part);
     }
 
-    let mut counts = Vec::new();
-    for (rule, _) in &rules {
+    for (id, class, sides) in counts_in_use(hypothesis) {
+        add(class, &sides.both(), Kind::Count(id));
+    }
+    contexts
+}
+
+/// Each count that the heaviest rules use, the class that it speaks for, and the examples that it
+/// decides.
+pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>) -> Vec<(AttributeId, ClassId, Sides)> {
+    let (space, mut counts) = (hypothesis.space, Vec::<(AttributeId, ClassId, Sides)>::new());
+    for (rule, _) in hypothesis.heaviest_rules() {
         for id in rule.selectors.iter().map(|selector| selector.attribute) {
-            if matches!(space.schema().definition(id), Some(Definition::Count(_)))
-                && !counts.contains(&id)
-                && counts.len() < MOST_CLASSES
-            {
-                counts.push(id);
-                add(rule.class, &deciding(space, &list.rules, id, rule.class), Kind::Count(id));
+            let is_count = matches!(space.schema().definition(id), Some(Definition::Count(_)));
+            if is_count && counts.len() < MOST_CLASSES && counts.iter().all(|known| known.0 != id) {
+                let (rows, own) = (
+                    deciding(space, &hypothesis.list.rules, id, rule.class),
+                    space.class_rows(rule.class),
+                );
+                counts.push((
+                    id,
+                    rule.class,
+                    Sides { positive: &rows & own, negative: rows - own },
+                ));
             }
         }
     }
-    contexts
+    counts
 }
 
 /// The examples that the rules for `class` would take or leave according to `count`.

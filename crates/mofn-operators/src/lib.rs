@@ -9,6 +9,7 @@
 //! | [`ClassPatterns`] | A count for each maximal symmetry class |
 //! | [`Unused`] | To retire what no rule uses |
 //! | [`Counts`] | Counts refined against noisy data |
+//! | [`Amendments`] | The counts in use, with items added, dropped or shifted |
 //! | [`Comparisons`] | `a = b` and `a > b` |
 //! | [`Arithmetic`] | Sums, differences, products and ratios |
 //!
@@ -49,7 +50,7 @@ mod value_patterns;
 
 pub use class_patterns::{ClassPatterns, Evidence};
 pub use condition_patterns::ConditionPatterns;
-pub use counts::Counts;
+pub use counts::{Amendments, Checklist, Counts};
 pub use operator::{DEFAULT_SIGNIFICANCE, Hypothesis, Operator, Pattern, Proposal};
 pub use pairs::{Arithmetic, Comparisons};
 pub use rule_patterns::RulePatterns;

@@ -26,16 +26,29 @@ pub struct Driver {
     pub max_conditions: Option<usize>,
 }
 
+/// What learning starts from.
+#[derive(Clone, Copy, Debug)]
+pub enum Start<'a> {
+    /// Nothing.
+    Afresh,
+    /// Nothing, but the first rules are for this class.
+    Concept(ClassId),
+    /// These rules, which are only ever revised.
+    Given(&'a RuleList),
+}
+
 impl Driver {
-    /// Learns the best description that it can, starting from `space`. `concept` is the class that
-    /// the first rules should be for.
+    /// Learns the best description that it can, starting from `space`.
     pub fn run(
         &self,
         space: Space,
-        concept: Option<ClassId>,
+        start: Start<'_>,
         observer: &dyn Observer,
     ) -> Result<(Description, Trace), Error> {
-        let mut current = self.learn(space, None, concept, 0, observer)?;
+        let mut current = match start {
+            Start::Given(list) => Description::new(space, list.clone()),
+            _ => self.learn(space, None, start, 0, observer)?,
+        };
         let mut rounds = vec![Round::new(&current, Vec::new(), true)];
         let mut best = (0, current.clone());
         let mut stage = 0;
@@ -55,11 +68,12 @@ impl Driver {
             };
             stage += 1;
             let (space, changes) = self.construct(&current, operators, observer)?;
-            if changes.is_empty() {
+            let unrevised = matches!(start, Start::Given(_)) && rounds.len() == 1;
+            if changes.is_empty() && !unrevised {
                 continue;
             }
             let candidate =
-                self.learn(space, Some(&current.list), concept, rounds.len(), observer)?;
+                self.learn(space, Some(&current.list), start, rounds.len(), observer)?;
             let kept = self.judge.keeps(&candidate, &current);
             if self.judge.prefers(&candidate, &best.1) {
                 best = (rounds.len(), candidate.clone());
@@ -84,7 +98,7 @@ impl Driver {
         &self,
         mut space: Space,
         earlier: Option<&RuleList>,
-        concept: Option<ClassId>,
+        start: Start<'_>,
         round: usize,
         observer: &dyn Observer,
     ) -> Result<Description, Error> {
@@ -95,17 +109,19 @@ impl Driver {
             list.selectors().all(|selector| space.is_active(selector.attribute))
                 && tune("WARM", 1.0) > 0.0
         });
+        let concept = if let Start::Concept(class) = start { Some(class) } else { None };
+        let afresh = earlier.is_none()
+            || (!matches!(start, Start::Given(_)) && round <= tune("FRESH", 9.0) as usize);
         let (fresh, revised) = rayon::join(
-            || match earlier {
-                Some(l) if round > tune("FRESH", 9.0) as usize => Ok(l.clone()),
-                _ => induce(&*self.search, &space, concept, observer),
-            },
-            || earlier.map(|list| self.search.revise(&space, list.clone(), observer)).transpose(),
+            || afresh.then(|| induce(&*self.search, &space, concept, observer)),
+            || earlier.map(|list| self.search.revise(&space, list.clone(), concept, observer)),
         );
-        let fresh = Description::new(space.clone(), fresh?);
-        let revised = revised?.map(|list| Description::new(space.clone(), list));
-        let list =
-            revised.filter(|revised| self.judge.prefers(revised, &fresh)).unwrap_or(fresh).list;
+        let mut best: Option<Description> = None;
+        for list in fresh.into_iter().chain(revised) {
+            let candidate = Description::new(space.clone(), list?);
+            best = best.filter(|best| !self.judge.prefers(&candidate, best)).or(Some(candidate));
+        }
+        let list = best.ok_or(Error::NoExamples)?.list;
 
         let needed = space.schema().needed(list.selectors().flat_map(Selector::attributes));
         let constructed: Vec<AttributeId> =

@@ -1,15 +1,17 @@
 //! From options and examples to a model.
 
-use mofn_aq::{Growth, Limits, Star};
+use mofn_aq::{Growth, Star};
 use mofn_core::{Error, Examples, Model, Observer, Space, tune};
 use mofn_operators::{
-    Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, DEFAULT_SIGNIFICANCE,
-    Operator, RulePatterns, Unused, ValuePatterns,
+    Amendments, Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts,
+    DEFAULT_SIGNIFICANCE, Operator, RulePatterns, Unused, ValuePatterns,
 };
 
+use crate::options::class_named;
 use crate::tidy::tidy;
 use crate::{
-    ClassWeights, Driver, FewestBits, FewestConditions, OptionError, Options, Round, Stock, Trace,
+    Driver, FewestBits, FewestConditions, Note, OptionError, Options, Revision, Round, Start,
+    Stock, Trace, checklist, recall,
 };
 
 /// Checked options, ready to learn from any examples.
@@ -26,6 +28,10 @@ pub struct Learned {
     pub model: Model,
     /// Each round of learning.
     pub trace: Trace,
+    /// What changed, when it started from given rules.
+    pub revision: Option<Revision>,
+    /// What its user should hear about it.
+    pub notes: Vec<Note>,
 }
 
 /// Why there is no model.
@@ -62,10 +68,12 @@ impl Learner {
                 max_conditions: None,
             }
         } else {
-            let min_rows = options.min_rows.unwrap_or(0) as f64;
-            let limits =
-                Limits { rules: options.max_rules, conditions: options.max_conditions, min_rows };
-            let stages = vec![operators.collect()];
+            let limits = options.limits();
+            let stages = vec![if options.from.is_some() {
+                vec![Box::new(Amendments) as _]
+            } else {
+                operators.collect()
+            }];
             Driver {
                 search: Box::new(Growth { limits }),
                 stages,
@@ -117,36 +125,94 @@ impl Learner {
         examples: &Examples,
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
-        let space = Space::seeded(examples, self.options.seed)?;
-        let class = |option, label: &str| {
-            space.target().class(label).map_err(|error| OptionError::new(option, error.to_string()))
+        let (space, given) = match &self.options.from {
+            Some(model) => Space::revising(examples, model, self.options.seed)
+                .map(|(space, list)| (space, Some(list)))?,
+            None => (Space::seeded(examples, self.options.seed)?, None),
         };
-        let concept =
-            self.options.positive.as_deref().map(|label| class("positive", label)).transpose()?;
-        let mut weights = vec![1.0; space.target().classes.len()];
-        match &self.options.class_weight {
-            Some(ClassWeights::Balanced) => {
-                weights = space
-                    .class_weights(space.all())
-                    .iter()
-                    .map(|w| space.total() / (weights.len() as f64 * w))
-                    .collect();
+        let weights = self.options.class_weights(&space)?;
+        let start = match (&given, &self.options.positive) {
+            (Some(list), _) => Start::Given(list),
+            (_, Some(label)) => Start::Concept(class_named(&space, "positive", label)?),
+            _ => Start::Afresh,
+        };
+        let Some((label, least)) = &self.options.min_recall else {
+            return self.learn_weighted(examples, &space, start, weights, observer);
+        };
+        let class = class_named(&space, "min_recall", label)?;
+        let own = space.weight(space.class_rows(class));
+        let start = if matches!(start, Start::Afresh) && weights.len() == 2 {
+            Start::Concept(class)
+        } else {
+            start
+        };
+        let met = recall::meeting(
+            class,
+            *least,
+            (space.total() - own) / own.max(f64::MIN_POSITIVE) / weights[class.index()],
+            |factor| {
+                let mut weights = weights.clone();
+                weights[class.index()] *= factor;
+                self.learn_weighted(examples, &space, start, weights, observer)
+            },
+        )?;
+        let trivial = |learned: &Learned| {
+            learned.notes.iter().any(|note| matches!(note, Note::AlwaysPredicted(_)))
+        };
+        match (met, self.options.limits_in_words()) {
+            (Some(learned), Some(limits)) if trivial(&learned) => {
+                let problem = format!(
+                    "within {limits} it can be met only by predicting {label:?} for every row"
+                );
+                Err(OptionError::new("min_recall", problem).into())
             }
-            Some(ClassWeights::Given(given)) => {
-                for (label, weight) in given {
-                    weights[class("class_weight", label)?.index()] = *weight;
-                }
+            (Some(learned), _) => Ok(learned),
+            (None, _) => {
+                Err(OptionError::new("min_recall", "it cannot be met while the fixed rules stand")
+                    .into())
             }
-            None => {}
         }
-        let (mut description, trace) =
-            self.driver.run(space.with_class_weights(&weights), concept, observer)?;
-        tidy(&mut description.space, &mut description.list, concept.is_none())?;
+    }
+
+    fn learn_weighted(
+        &self,
+        examples: &Examples,
+        plain: &Space,
+        start: Start<'_>,
+        weights: Vec<f64>,
+        observer: &dyn Observer,
+    ) -> Result<Learned, LearnError> {
+        let space = plain.with_class_weights(&weights);
+        let (description, trace) = match start {
+            _ if self.options.checklist => {
+                checklist::learn(plain, space, start, self.options.limits(), observer)?
+            }
+            Start::Given(list) => {
+                // Given rules that break the limits must give way, whether or not that pays.
+                let fitted = self
+                    .options
+                    .broken_limit(&space, list)
+                    .map(|_| self.driver.search.revise(&space, list.clone(), None, observer));
+                let fitted = fitted.transpose()?;
+                self.driver.run(space, Start::Given(fitted.as_ref().unwrap_or(list)), observer)?
+            }
+            _ => {
+                let (mut description, trace) = self.driver.run(space, start, observer)?;
+                let free = matches!(start, Start::Afresh) && self.options.min_rows.is_none();
+                tidy(&mut description.space, &mut description.list, free)?;
+                (description, trace)
+            }
+        };
+        if let Some(option) = self.options.broken_limit(&description.space, &description.list) {
+            return Err(OptionError::new(option, "the fixed rules alone break it").into());
+        }
         let model = description.space.model(&description.list)?.with_class_weights(weights)?;
         let model = model
             .with_rounds(trace.rounds.iter().map(Round::summary).collect())
             .recounted(examples)?;
-        Ok(Learned { model, trace })
+        let given = self.options.from.clone().map(|given| given.recounted(examples)).transpose()?;
+        let revision = given.map(|given| Revision::between(&given, &model));
+        Ok(Learned { notes: Note::about(&model, &self.options), model, trace, revision })
     }
 }
 

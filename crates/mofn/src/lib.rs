@@ -21,17 +21,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checklist;
 mod crossval;
 mod driver;
 mod evaluation;
 mod judge;
 mod learner;
+mod note;
 mod options;
+mod recall;
+mod revision;
 mod tidy;
 mod trace;
 
 pub use crossval::{CrossValidation, Folds, Recurrence, Size, Sizes, Spread};
-pub use driver::Driver;
+pub use driver::{Driver, Start};
 pub use evaluation::{ClassMetrics, Evaluation, Metrics};
 pub use judge::{Description, FewestBits, FewestConditions, Judge};
 pub use learner::{LearnError, Learned, Learner};
@@ -39,5 +43,7 @@ pub use mofn_aq as aq;
 pub use mofn_core::*;
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal};
+pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};
+pub use revision::Revision;
 pub use trace::{Change, Round, StopReason, Trace};

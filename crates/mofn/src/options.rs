@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use mofn_aq::{Lef, Trim};
-use mofn_core::{Model, Nearest};
+use mofn_aq::{Lef, Limits, Trim};
+use mofn_core::{ClassId, Model, Nearest, RuleList, Space};
 use mofn_operators::Evidence;
 
 /// The learner's options, under the names that the command line and Python use.
@@ -161,6 +161,67 @@ impl Options {
         stock
     }
 
+    pub(crate) fn limits(&self) -> Limits {
+        Limits {
+            rules: self.max_rules,
+            conditions: self.max_conditions,
+            min_rows: self.min_rows.unwrap_or(0) as f64,
+        }
+    }
+
+    pub(crate) fn limits_in_words(&self) -> Option<String> {
+        let limits = [
+            (self.max_rules, "at most", "rules"),
+            (self.max_conditions, "at most", "conditions"),
+            (self.min_rows, "at least", "rows a rule"),
+        ];
+        let words: Vec<String> = limits
+            .iter()
+            .filter_map(|(n, bound, what)| Some(format!("{bound} {} {what}", (*n)?)))
+            .collect();
+        (!words.is_empty()).then(|| words.join(" and "))
+    }
+
+    /// The first limit that a description breaks.
+    pub(crate) fn broken_limit(&self, space: &Space, list: &RuleList) -> Option<&'static str> {
+        let light = |least: usize| {
+            space.decided(list)[..list.rules.len()]
+                .iter()
+                .any(|rows| space.observations(rows) < least as f64)
+        };
+        let limits = [
+            ("max_rules", self.max_rules.is_some_and(|most| list.rules.len() > most)),
+            (
+                "max_conditions",
+                self.max_conditions.is_some_and(|most| space.schema().conditions(list) > most),
+            ),
+            ("min_rows", self.min_rows.is_some_and(light)),
+        ];
+        limits.into_iter().find_map(|(option, broken)| broken.then_some(option))
+    }
+
+    /// The weight of each class of `space`.
+    pub(crate) fn class_weights(&self, space: &Space) -> Result<Vec<f64>, OptionError> {
+        let mut weights = vec![1.0; space.target().classes.len()];
+        match &self.class_weight {
+            Some(ClassWeights::Balanced) => {
+                let even = space.total() / weights.len() as f64;
+                weights = space
+                    .class_weights(space.all())
+                    .iter()
+                    .map(|&own| if own > 0.0 { even / own } else { 1.0 })
+                    .collect();
+            }
+            Some(ClassWeights::Given(given)) => {
+                for (label, weight) in given {
+                    weights[class_named(space, "class_weight", label)?.index()] = *weight;
+                }
+            }
+            None => {}
+        }
+        Ok(weights)
+    }
+
     pub(crate) fn check(&self) -> Result<(), OptionError> {
         let refuse = |wrong: bool, option, problem: &str| {
             if wrong { Err(OptionError::new(option, problem)) } else { Ok(()) }
@@ -264,4 +325,13 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// The class that an option names.
+pub(crate) fn class_named(
+    space: &Space,
+    option: &'static str,
+    label: &str,
+) -> Result<ClassId, OptionError> {
+    space.target().class(label).map_err(|error| OptionError::new(option, error.to_string()))
 }

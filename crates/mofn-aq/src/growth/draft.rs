@@ -88,10 +88,6 @@ impl<'a> Draft<'a> {
         &self.clauses
     }
 
-    pub fn otherwise(&self) -> ClassId {
-        self.otherwise
-    }
-
     pub fn errors(&self) -> f64 {
         self.space.weight(&(self.space.all() - &self.right))
     }
@@ -143,18 +139,43 @@ impl<'a> Draft<'a> {
         clause
     }
 
-    /// Makes `otherwise` the heaviest class of the positions that reach it.
-    pub fn settle_otherwise(&mut self) {
+    /// Makes `otherwise` the heaviest class of the positions that reach it, unless that is the
+    /// `concept` that the rules are for.
+    pub fn settle_otherwise(&mut self, concept: Option<ClassId>) {
         let open = self.open(self.clauses.len());
-        self.otherwise = self.space.majority(&open, self.otherwise);
+        let heaviest = self.space.majority(&open, self.otherwise);
+        if Some(heaviest) != concept {
+            self.otherwise = heaviest;
+        }
         self.right -= &open;
         self.right |= &(open & self.space.class_rows(self.otherwise));
     }
 
-    /// The place where a new rule puts most right; the nearest to `preferred` among equals.
+    /// How many rules, other than fixed ones, decide fewer than `least` observations.
+    pub fn too_light(&self, least: f64) -> usize {
+        let mut open = self.space.all().clone();
+        let light = |clause: &&Arc<Clause>| {
+            let decided = self.space.observations(&(&open & &clause.rows));
+            open -= &clause.rows;
+            decided < least && !clause.rule.fixed
+        };
+        if least > 0.0 { self.clauses.iter().filter(light).count() } else { 0 }
+    }
+
+    /// The place after the last fixed rule. A new rule before that could overrule it.
+    pub fn first_free_place(&self) -> usize {
+        self.clauses.iter().rposition(|clause| clause.rule.fixed).map_or(0, |place| place + 1)
+    }
+
+    /// The place where a new rule puts most right; the nearest to `preferred` among equals. It does
+    /// not move ahead of a fixed rule that `preferred` is behind.
     pub fn best_place(&self, clause: &Clause, preferred: usize) -> usize {
         let mut stakes = self.stakes(clause.rule.class, &clause.rows);
         let mut gain = self.space.weight(&stakes.positive) - self.space.weight(&stakes.negative);
+        let floor = self.clauses[..preferred]
+            .iter()
+            .rposition(|c| c.rule.fixed)
+            .map_or(0, |place| place + 1);
         let mut best = (gain, 0);
         for (place, earlier) in (1..).zip(&self.clauses) {
             // A rule of the same class decides no position that is at stake.
@@ -170,7 +191,10 @@ impl<'a> Draft<'a> {
                 stakes.positive -= &earlier.rows;
                 stakes.negative -= &earlier.rows;
             }
-            if gain > best.0 + 1e-9 || (gain > best.0 - 1e-9 && place <= preferred) {
+            if place <= floor
+                || gain > best.0 + 1e-9
+                || (gain > best.0 - 1e-9 && place <= preferred)
+            {
                 best = (gain, place);
             }
         }

@@ -1,11 +1,13 @@
 //! The noise-tolerant search: rules grown selector by selector, and judged by description length.
 
 mod draft;
+mod limits;
 mod revision;
 mod slot;
 
-use mofn_core::{Error, Observer, RuleList, Space, tune};
+use mofn_core::{ClassId, Error, Observer, RuleList, Space, tune};
 
+pub use self::limits::Limits;
 use self::revision::Revision;
 use self::slot::{Slot, Tariff};
 use crate::{Found, RuleSearch, Task};
@@ -21,17 +23,6 @@ pub struct Growth {
     pub limits: Limits,
 }
 
-/// Bounds on a list of rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Limits {
-    /// The most rules, not counting `otherwise`.
-    pub rules: Option<usize>,
-    /// The most conditions, definitions included.
-    pub conditions: Option<usize>,
-    /// The fewest observations that a rule may decide.
-    pub min_rows: f64,
-}
-
 impl RuleSearch for Growth {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
         let space = task.space;
@@ -41,7 +32,9 @@ impl RuleSearch for Growth {
         let errors = tune("COVE", 0.5) * (open + space.weight(&task.sides.positive)) / 2.0;
         let per_error =
             space.bits_per_error(errors).min(tune("COVMAX", 99.0)).max(tune("COVMIN", 2.0));
-        let slot = Slot::new(space, task.uncovered.clone(), Tariff::free(per_error));
+        let (mut tariff, reached) = (Tariff::free(per_error), task.uncovered.both());
+        tariff.quorum = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
+        let slot = Slot::new(space, task.uncovered.clone(), tariff);
         let draft = slot.most_precise();
         Ok(draft.map(|draft| Found {
             pays: draft.worth > 0.0,
@@ -54,8 +47,9 @@ impl RuleSearch for Growth {
         &self,
         space: &Space,
         list: RuleList,
+        concept: Option<ClassId>,
         observer: &dyn Observer,
     ) -> Result<RuleList, Error> {
-        Revision::run(space, list, self.limits, observer)
+        Revision::run(space, list, self.limits, concept, observer)
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Slot<'a> {
     pub fn most_precise(&self) -> Option<Candidate> {
         let prior =
             |positives: f64| positives / (positives + self.space.weight(&self.sides.negative));
-        let (m, prior) = (tune("M", 20.0), prior(self.space.weight(&self.sides.positive)));
+        let (m, prior) = (tune("M", 50.0), prior(self.space.weight(&self.sides.positive)));
         let estimate = |p: f64, n: f64| (p + m * prior) / (p + n + m);
         let mut best = 0.0;
         let steps = self.grow(Vec::new(), |step| {
@@ -242,7 +242,8 @@ impl<'a> Slot<'a> {
                 );
             }
         }
-        self.assess(self.space.merged(sides))
+        let (old, new) = (self.assess(selectors.to_vec()), self.assess(self.space.merged(sides)));
+        if heat > 0.0 || new.worth >= old.worth - EPSILON { new } else { old }
     }
 }
 

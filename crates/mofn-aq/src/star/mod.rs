@@ -3,7 +3,9 @@
 mod lef;
 mod trim;
 
-use mofn_core::{AttributeId, Bits, Domain, Error, Observer, RuleList, Selector, Space, Test};
+use mofn_core::{
+    AttributeId, Bits, ClassId, Domain, Error, Observer, RuleList, Selector, Space, Test,
+};
 
 pub use self::lef::{Criterion, Lef};
 pub use self::trim::Trim;
@@ -90,6 +92,7 @@ impl RuleSearch for Star {
         &self,
         space: &Space,
         mut list: RuleList,
+        _: Option<ClassId>,
         observer: &dyn Observer,
     ) -> Result<RuleList, Error> {
         let heeded = self.heeded(space);

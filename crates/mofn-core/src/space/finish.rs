@@ -10,10 +10,14 @@ impl Space {
     /// rounded, and only the attributes that are still needed are kept.
     pub fn model(&self, list: &RuleList) -> Result<Model, Error> {
         let mut list = list.clone();
-        for rule in &mut list.rules {
+        for rule in
+            list.rules.iter_mut().filter(|rule| !rule.selectors.iter().all(|s| self.is_given(s)))
+        {
             rule.selectors = self.merged(rule.selectors.iter().flat_map(|s| self.written_out(s)));
         }
-        list.selectors_mut().for_each(|selector| *selector = self.rounded(selector));
+        list.selectors_mut()
+            .filter(|s| !self.is_given(s))
+            .for_each(|selector| *selector = self.rounded(selector));
 
         let mut needed = vec![false; self.schema.len()];
         list.selectors().flat_map(Selector::attributes).for_each(|id| needed[id.index()] = true);
@@ -24,7 +28,7 @@ impl Space {
             else {
                 continue;
             };
-            for selector in definition.selectors_mut() {
+            for selector in definition.selectors_mut().into_iter().filter(|s| !self.is_given(s)) {
                 let single = <[Selector; 1]>::try_from(self.written_out(selector));
                 *selector = self.rounded(single.as_ref().map_or(&*selector, |[single]| single));
             }
@@ -54,8 +58,7 @@ impl Space {
     fn final_name(&self, id: AttributeId, schema: &Schema) -> String {
         let input =
             |name: &str| self.schema.find(name).is_some_and(|id| id.index() < self.inputs.len());
-        let proposed = &self.proposed_names[id.index() - self.inputs.len()];
-        free_name(proposed, |name| {
+        free_name(self.proposed_name(id), |name| {
             input(name) || schema.find(name).is_some() || name == self.target.name
         })
     }

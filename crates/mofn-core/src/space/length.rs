@@ -67,12 +67,37 @@ impl Space {
         (self.inputs.len().max(2) as f64).log2()
     }
 
+    pub(super) fn relevances(&self) -> Vec<f64> {
+        let mut gains = vec![0.0f64; self.inputs.len()];
+        let k = self.classes.len();
+        for class in self.target.ids().take(if k == 2 { 1 } else { 64 }) {
+            let positive = self.class_rows(class).clone();
+            let scan = self.scan(&[super::Sides { negative: self.all() - &positive, positive }]);
+            let (ap, an) = scan.totals(0);
+            let prior = entropy_bits(ap as f64, an as f64) as f32;
+            let scores = scan.scores(|p, n, bits| {
+                prior
+                    - fast_entropy_bits(p, n)
+                    - fast_entropy_bits(ap - p, an - n)
+                    - (bits - self.attribute_bits() as f32) * 0.7
+            });
+            scan.peaks(&scores).for_each(|(id, g)| gains[id.index()] += (g as f64).max(0.0));
+        }
+        let g: Vec<f64> = gains.iter().map(|g| (g + 1.0).powf(tune("RELP", 1.0))).collect();
+        let mean = g.iter().sum::<f64>() / g.len() as f64;
+        let mix = tune("REL", 0.0);
+        g.iter().map(|g| -(1.0 - mix + mix * g / mean).log2() * tune("RELW", 1.0)).collect()
+    }
+
     /// The bits for a selector that has `ends` thresholds.
     pub(super) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
         let bins = &self.dimension(id).bins;
         let cuts = (bins.len().max(2) - 1) as f64;
-        let one = self.attribute_bits() + 1.0 + tune("CUTW", 1.0) * cuts.log2();
-        let extra = if missing { tune("MISS", 1.0) } else { 0.0 };
+        let one = self.relevance.get(id.index()).unwrap_or(&0.0)
+            + self.attribute_bits()
+            + 1.0
+            + tune("CUTW", 1.2) * cuts.log2();
+        let extra = if missing { tune("MISS", 4.0) } else { 0.0 };
         match **bins {
             Bins::Cuts(_) => ends as f64 * one + extra,
             _ => one + (ends - 1) as f64 * cuts.log2() + extra,
@@ -84,9 +109,10 @@ impl Space {
         let values = self.schema.domain(id).size().unwrap_or(2).max(2);
         // With two values, naming the value also says whether the sign is `=` or `!=`.
         let sign = if values > 2 { 1.0 } else { tune("BINSIGN", 0.0) };
-        let extra = if missing || listed == 0 { tune("MISS", 1.0) } else { 0.0 };
+        let extra = if missing || listed == 0 { tune("MISS", 4.0) } else { 0.0 };
         let shorter = listed.min(values.saturating_sub(listed)).max(1);
-        self.attribute_bits()
+        self.relevance.get(id.index()).unwrap_or(&0.0)
+            + self.attribute_bits()
             + sign
             + log2_choose(values, shorter)
             + extra
@@ -104,6 +130,9 @@ impl Space {
 
     /// The bits for a selector, without any definition that it uses.
     pub fn selector_bits(&self, selector: &Selector) -> f64 {
+        if let Some(bits) = self.given_bits(selector) {
+            return bits;
+        }
         let id = selector.attribute;
         let missing = selector.missing && self.has_missing(id);
         match &selector.test {
@@ -137,11 +166,14 @@ impl Space {
 
     /// The bits for a count of `items` items that cost `bits` in all.
     pub fn count_bits(&self, items: usize, bits: f64) -> f64 {
-        tune("CW", 0.75) * (bits + tune("ITEM", 0.5) * items as f64 - log2_factorial(items))
+        tune("CW", 0.85) * (bits + tune("ITEM", 0.5) * items as f64 - log2_factorial(items))
     }
 
     /// The bits for a definition, without the definitions that it rests on.
     pub fn definition_bits(&self, definition: &Definition) -> f64 {
+        if let Some(bits) = self.amendment_bits(definition) {
+            return bits;
+        }
         let selectors = definition.selectors();
         let bits = selectors.iter().map(|selector| self.selector_bits(selector)).sum();
         match definition {
@@ -157,14 +189,19 @@ impl Space {
 
     /// The bits to say which examples are wrong, given their weight, and what they should be.
     pub fn error_bits(&self, errors: f64) -> f64 {
-        let others = tune("OTHERS", 1.0) * (self.classes.len().max(2) as f64 - 1.0).log2();
+        let k = if tune("HEFF", 0.0) > 0.0 {
+            self.effective_classes
+        } else {
+            self.classes.len() as f64
+        };
+        let others = tune("OTHERS", 1.0) * (k.max(2.0) - 1.0).log2() - tune("SHIFT", 0.0);
         // Past this share of errors, one more costs so little that nothing would be worth learning.
-        let floor = tune("FLOOR", 1.0);
+        let floor = tune("FLOOR", 1.0) / tune("ES", 1.0);
         let knee = self.total / (1.0 + (floor - others).exp2());
         let below = errors.clamp(0.0, knee);
         let scale = tune("ES", 1.0)
             * (self.total.clamp(tune("N0", 600.0), tune("NCAP", 5000.0)) / tune("N0", 600.0))
-                .powf(-tune("ALPHA", 0.0));
+                .powf(-tune("ALPHA", 0.15));
         scale
             * (entropy_bits(below, self.total - below)
                 + below * others

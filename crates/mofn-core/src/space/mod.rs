@@ -8,6 +8,7 @@ mod finish;
 mod layout;
 mod length;
 mod menu;
+mod prior;
 mod scan;
 mod select;
 mod thresholds;
@@ -42,10 +43,13 @@ pub struct Space {
     layout: Arc<Layout>,
     classes: Arc<[Bits]>,
     total: f64,
+    effective_classes: f64,
+    relevance: Arc<Vec<f64>>,
     dimensions: Vec<Arc<OnceLock<Dimension>>>,
     active: Vec<bool>,
     /// The name asked for with each constructed attribute, before any number was added.
     proposed_names: Vec<Arc<str>>,
+    prior: Arc<prior::Prior>,
     menu: OnceLock<Arc<Menu>>,
 }
 
@@ -68,13 +72,22 @@ impl Space {
             layout: Arc::default(),
             classes: Arc::default(),
             total: 0.0,
+            effective_classes: 0.0,
+            relevance: Arc::default(),
             dimensions: schema.ids().map(|_| Arc::default()).collect(),
             active: vec![true; schema.len()],
             proposed_names: Vec::new(),
+            prior: Arc::default(),
             menu: OnceLock::new(),
             schema,
         };
-        Ok(blank.laid_out(Layout::new(examples, seed)))
+        let mut space = blank.laid_out(Layout::new(examples, seed));
+        if crate::tune("REL", 0.0) > 0.0 {
+            space.project();
+            space.relevance = Arc::new(space.relevances());
+            space.menu = OnceLock::new();
+        }
+        Ok(space)
     }
 
     fn laid_out(mut self, layout: Layout) -> Self {
@@ -87,6 +100,13 @@ impl Space {
         self.classes = classes.into_iter().map(Bits::from_words).collect();
         self.layout = Arc::new(layout);
         self.total = self.weight(self.all());
+        self.effective_classes = self
+            .class_weights(self.all())
+            .iter()
+            .filter(|&&w| w > 0.0)
+            .map(|w| w / self.total * (self.total / w).log2())
+            .sum::<f64>()
+            .exp2();
         self
     }
 
@@ -107,9 +127,27 @@ impl Space {
     /// A small two-class space with the same attributes, to search in: at most `most` positions of
     /// each side, the negatives as class 0 and the positives as class 1.
     pub fn sample(&self, sides: &Sides, most: usize) -> Self {
+        self.sample_at(
+            sides,
+            [&sides.negative, &sides.positive].map(|side| most as f64 / side.count().max(1) as f64),
+        )
+    }
+
+    /// As [`sample`](Self::sample), but with the sides in their true proportions.
+    pub fn fair_sample(&self, sides: &Sides, most: usize) -> Self {
+        // A rare side may take more than its share of the room, within reason.
+        let [fewer, more] = [
+            sides.positive.count().min(sides.negative.count()),
+            sides.positive.count().max(sides.negative.count()),
+        ];
+        let rate = (most as f64 / more.max(1) as f64).max((most / 16) as f64 / fewer.max(1) as f64);
+        self.sample_at(sides, [rate; 2])
+    }
+
+    fn sample_at(&self, sides: &Sides, rates: [f64; 2]) -> Self {
         let (mut layout, mut positions) = (Layout::default(), Vec::new());
         for (class, side) in [&sides.negative, &sides.positive].into_iter().enumerate() {
-            let rate = most as f64 / side.count().max(1) as f64;
+            let rate = rates[class];
             let mut strata: Vec<_> = self.layout.strata.iter().collect();
             strata
                 .sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.copies.total_cmp(&b.copies)));

@@ -1,117 +1,83 @@
 //! Hill-climbing on the items of a count.
 
 use mofn_core::{
-    Bits, Observer, Scan, Selector, Sides, Space, entropy_bits, fast_entropy_bits, tune,
-    with_vectors,
+    Observer, Scan, Selector, Sides, Space, entropy_bits, fast_entropy_bits, tune, with_vectors,
 };
 
+use super::levels::{Count, cut_errors};
 use super::two_sides;
+
+/// What a climb makes small: a weighted sum of three costs.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Aim {
+    /// The weight of the bits for the class, given the count.
+    pub entropy: f64,
+    /// The cost of each error of the best "at least M".
+    pub per_error: f64,
+    /// The weight of the bits for the count itself.
+    pub bits: f64,
+}
+
+impl Aim {
+    /// The aim that suits any concept on a count.
+    pub const INFORMATION: Self = Self { entropy: 1.0, per_error: 0.0, bits: 1.0 };
+}
 
 /// A count that no single change improves.
 #[derive(Clone, Debug)]
 pub(super) struct Summit {
     pub items: Vec<Selector>,
-    /// The bits that it saves on the sample.
+    /// How much less it costs than no count at all.
     pub saved: f64,
 }
 
+/// A search in a space that [`Space::sample`] made.
 pub(super) struct Climb<'a> {
     space: &'a Space,
     sides: Sides,
+    aim: Aim,
     most_items: usize,
     /// The bits for each attribute's definition.
     dues: Vec<f64>,
     observer: &'a dyn Observer,
 }
 
-/// Some items, and the examples at each value of their count.
-#[derive(Clone)]
-struct Count {
-    items: Vec<(Selector, Bits)>,
-    levels: Vec<Sides>,
-}
-
-impl Count {
-    fn of(space: &Space, sides: &Sides, items: Vec<Selector>) -> Self {
-        items
-            .into_iter()
-            .fold(Self { items: Vec::new(), levels: vec![sides.clone()] }, |count, item| {
-                count.with(space, item)
-            })
-    }
-
-    fn with(mut self, space: &Space, item: Selector) -> Self {
-        let rows = space.rows(&item);
-        self.levels.push(Sides { positive: space.none(), negative: space.none() });
-        for level in (1..self.levels.len()).rev() {
-            let (lower, upper) = self.levels.split_at_mut(level);
-            lower[level - 1].shift(&rows, &mut upper[0]);
-        }
-        self.items.push((item, rows));
-        self
-    }
-
-    fn without(&self, place: usize) -> Self {
-        let mut count = self.clone();
-        let (_, rows) = count.items.remove(place);
-        for level in 1..count.levels.len() {
-            let (lower, upper) = count.levels.split_at_mut(level);
-            upper[0].shift(&rows, &mut lower[level - 1]);
-        }
-        count.levels.pop();
-        count
-    }
-
-    fn weights(&self, space: &Space) -> impl Iterator<Item = (f64, f64)> {
-        self.levels
-            .iter()
-            .map(|level| (space.weight(&level.positive), space.weight(&level.negative)))
-    }
-
-    fn selectors(self) -> Vec<Selector> {
-        let mut items: Vec<Selector> = self.items.into_iter().map(|item| item.0).collect();
-        items.sort_by(|a, b| {
-            a.attribute.cmp(&b.attribute).then(
-                a.test.span().partial_cmp(&b.test.span()).unwrap_or(std::cmp::Ordering::Equal),
-            )
-        });
-        items
-    }
-}
-
 impl<'a> Climb<'a> {
-    pub fn new(sample: &'a Space, most_items: usize, observer: &'a dyn Observer) -> Self {
-        let dues = sample
-            .schema()
-            .ids()
-            .map(|id| if sample.is_active(id) { sample.construction_bits(id) } else { 0.0 })
-            .collect();
-        Self { space: sample, dues, sides: two_sides(sample), most_items, observer }
+    pub fn new(sample: &'a Space, aim: Aim, most_items: usize, observer: &'a dyn Observer) -> Self {
+        let due = |id| {
+            if sample.is_active(id) { tune("DUE", 1.0) * sample.construction_bits(id) } else { 0.0 }
+        };
+        let dues = sample.schema().ids().map(due).collect();
+        Self { space: sample, sides: two_sides(sample), aim, most_items, dues, observer }
     }
 
-    /// The bits for the class given the count, and for the count and its levels.
-    fn bits(&self, count: &Count) -> f64 {
-        let items = count.items.iter().map(|item| self.space.selector_bits(&item.0)).sum();
-        let dues: f64 = count.items.iter().map(|item| self.due(item.0.attribute)).sum();
-        let classes: f64 =
-            dues + count.weights(self.space).map(|(p, n)| entropy_bits(p, n)).sum::<f64>();
-        classes
-            + tune("CLW", 1.0) * self.space.count_bits(count.items.len(), items)
-            + tune("LEVEL", 2.0) * count.items.len() as f64
+    pub fn cost_of(&self, items: Vec<Selector>) -> f64 {
+        self.cost(&Count::of(self.space, &self.sides, items))
     }
 
-    fn due(&self, id: mofn_core::AttributeId) -> f64 {
-        tune("DUE", 0.0) * self.dues[id.index()]
+    fn cost(&self, count: &Count) -> f64 {
+        let (space, size, weights) = (self.space, count.items.len(), count.weights(self.space));
+        let items = space
+            .count_bits(size, count.items.iter().map(|item| space.selector_bits(&item.0)).sum());
+        let dues: f64 = count.items.iter().map(|item| self.dues[item.0.attribute.index()]).sum();
+        let entropy: f64 = weights.iter().map(|&(p, n)| entropy_bits(p, n)).sum();
+        let errors = cut_errors(&weights).into_iter().fold(f64::INFINITY, f64::min);
+        self.aim.entropy * entropy
+            + self.aim.per_error * errors
+            + self.aim.bits * (tune("CLW", 1.0) * items + dues + tune("LEVEL", 2.0) * size as f64)
     }
 
-    /// Climbs from `start`, and gives the summit if it is a count of several items that saves bits.
-    pub fn from(&self, start: Vec<Selector>) -> Option<Summit> {
-        let mut count = Count::of(self.space, &self.sides, start);
-        while count.items.len() > self.most_items {
-            let smaller = (0..count.items.len()).map(|place| count.without(place));
-            count = smaller.map(|c| (self.bits(&c), c)).min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+    /// Climbs from `start`.
+    pub fn from(&self, start: Vec<Selector>) -> Summit {
+        let count = Count::of(self.space, &self.sides, start);
+        let mut best = (self.cost(&count), count);
+        while best.1.items.len() > self.most_items {
+            let smaller = (0..best.1.items.len()).map(|place| best.1.without(place));
+            best = smaller
+                .map(|c| (self.cost(&c), c))
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .unwrap_or(best);
         }
-        let mut best = (self.bits(&count), count);
         for _ in 0..tune("SWEEPS", 3.0) as usize {
             self.extend(&mut best);
             let extended = best.0;
@@ -120,8 +86,7 @@ impl<'a> Climb<'a> {
                 break;
             }
         }
-        let saved = self.bits(&Count::of(self.space, &self.sides, Vec::new())) - best.0;
-        (best.1.items.len() > 1 && saved > 0.0).then(|| Summit { items: best.1.selectors(), saved })
+        Summit { saved: self.cost_of(Vec::new()) - best.0, items: best.1.selectors() }
     }
 
     /// Adds items while that pays, looking a little past the first that does not.
@@ -130,25 +95,23 @@ impl<'a> Climb<'a> {
         while count.items.len() < self.most_items && misses < tune("MISSES", 2.0) as usize {
             let Some(longer) = self.with_best_item(count) else { break };
             count = longer;
-            let bits = self.bits(&count);
+            let cost = self.cost(&count);
             misses += 1;
-            if bits < best.0 {
-                (*best, misses) = ((bits, count.clone()), 0);
+            if cost < best.0 {
+                (*best, misses) = ((cost, count.clone()), 0);
             }
         }
     }
 
     /// Drops or replaces each item in turn, where that pays.
     fn sweep(&self, best: &mut (f64, Count)) {
-        for item in best.1.items.clone() {
-            let Some(place) = best.1.items.iter().position(|known| known.0 == item.0) else {
-                continue;
-            };
+        for item in best.1.items.iter().map(|item| item.0.clone()).collect::<Vec<_>>() {
+            let Some(place) = best.1.find(&item) else { continue };
             let shorter = best.1.without(place);
             for count in self.with_best_item(shorter.clone()).into_iter().chain([shorter]) {
-                let bits = self.bits(&count);
-                if bits < best.0 - 1e-6 {
-                    *best = (bits, count);
+                let cost = self.cost(&count);
+                if cost < best.0 - 1e-6 {
+                    *best = (cost, count);
                 }
             }
         }
@@ -156,16 +119,29 @@ impl<'a> Climb<'a> {
 
     fn with_best_item(&self, count: Count) -> Option<Count> {
         let scan = self.space.scan(&count.levels);
-        let weight = (tune("CLW", 1.0)
-            * (self.space.count_bits(1, 1.0) - self.space.count_bits(1, 0.0)))
-            as f32;
-        let scores = scores(&scan, count.levels.len(), weight);
+        let per_bit = self.aim.bits
+            * tune("CLW", 1.0)
+            * (self.space.count_bits(1, 1.0) - self.space.count_bits(1, 0.0));
+        let mut scores = scan.bits().clone();
+        scores.iter_mut().flatten().for_each(|bits| *bits *= -per_bit as f32);
+        subtract_entropy(&scan, count.levels.len(), self.aim.entropy as f32, &mut scores);
+        if self.aim.per_error > 0.0 {
+            subtract_errors(
+                &scan,
+                &cut_errors(&count.weights(self.space)),
+                self.aim.per_error as f32,
+                &mut scores,
+            );
+        }
         let mut spent = Vec::new();
         loop {
-            let choice = scan.best(&scores, |id| {
-                if spent.contains(&id) { f32::NEG_INFINITY } else { -self.due(id) as f32 }
-            })?;
-            if count.items.iter().all(|item| item.0 != choice.selector) {
+            let due = |id: mofn_core::AttributeId| (self.aim.bits * self.dues[id.index()]) as f32;
+            let choice =
+                scan.best(
+                    &scores,
+                    |id| if spent.contains(&id) { f32::NEG_INFINITY } else { -due(id) },
+                )?;
+            if count.find(&choice.selector).is_none() {
                 return Some(count.with(self.space, choice.selector));
             }
             spent.push(choice.selector.attribute);
@@ -173,21 +149,23 @@ impl<'a> Climb<'a> {
     }
 }
 
-/// Minus the bits for the class, and for the item, if each selector joined the count.
-fn scores(scan: &Scan<'_>, levels: usize, per_item_bit: f32) -> [Vec<f32>; 2] {
+/// Takes from each selector's score the bits for the class, were it to join the count.
+fn subtract_entropy(
+    scan: &Scan<'_>,
+    levels: usize,
+    weight: f32,
+    [inside, outside]: &mut [Vec<f32>; 2],
+) {
     let splits = scan.splits();
-    let mut scores = scan.bits().clone();
-    scores.iter_mut().flatten().for_each(|bits| *bits *= -per_item_bit);
     let nothing = vec![0.0; splits];
     let level = |level: Option<usize>| match level.filter(|&level| level < levels) {
         Some(level) => (scan.totals(level), scan.inside(level)),
         None => ((0.0, 0.0), (&nothing[..], &nothing[..])),
     };
-    let [inside, outside] = &mut scores;
     for new in 0..=levels {
-        // The new level has those of the same level that the item misses, and those from below that it lifts.
-        let (((same_p, same_n), (sp, sn)), ((below_p, below_n), (bp, bn))) =
-            (level(Some(new)), level(new.checked_sub(1)));
+        // A level keeps those that the item misses, and gains those that it lifts from below.
+        let ((same_p, same_n), (sp, sn)) = level(Some(new));
+        let ((below_p, below_n), (bp, bn)) = level(new.checked_sub(1));
         if same_p + below_p == 0.0 || same_n + below_n == 0.0 {
             continue;
         }
@@ -198,28 +176,51 @@ fn scores(scan: &Scan<'_>, levels: usize, per_item_bit: f32) -> [Vec<f32>; 2] {
                 let (sp, sn, bp, bn) = (&sp[..splits], &sn[..splits], &bp[..splits], &bn[..splits]);
                 for i in 0..splits {
                     let (p, n) = (bp[i] - sp[i], bn[i] - sn[i]);
-                    inside[i] -= fast_entropy_bits(same_p + p, same_n + n);
-                    outside[i] -= fast_entropy_bits(below_p - p, below_n - n);
+                    inside[i] -= weight * fast_entropy_bits(same_p + p, same_n + n);
+                    outside[i] -= weight * fast_entropy_bits(below_p - p, below_n - n);
                 }
             },
         );
     }
-    scores
+}
+
+/// Takes from each selector's score the errors of the best cut, were it to join the count.
+/// `errors` are those of each cut without it.
+fn subtract_errors(
+    scan: &Scan<'_>,
+    errors: &[f64],
+    weight: f32,
+    [inside, outside]: &mut [Vec<f32>; 2],
+) {
+    let mut fewest = vec![[f32::INFINITY; 2]; scan.splits()];
+    for (level, &errors) in errors[1..].iter().enumerate() {
+        // Only the level just below the cut can be lifted over it.
+        let ((all_p, all_n), (positives, negatives)) = (scan.totals(level), scan.inside(level));
+        for (fewest, (p, n)) in fewest.iter_mut().zip(positives.iter().zip(negatives)) {
+            let gains = [p - n, (all_p - p) - (all_n - n)];
+            (0..2).for_each(|side| fewest[side] = fewest[side].min(errors as f32 - gains[side]));
+        }
+    }
+    for ((inside, outside), fewest) in inside.iter_mut().zip(outside).zip(fewest) {
+        (*inside, *outside) = (*inside - weight * fewest[0], *outside - weight * fewest[1]);
+    }
 }
 
 /// The items with each numeric threshold moved to its best place on the raw values.
 pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<Selector> {
-    let numeric = |item: &Selector| space.schema().domain(item.attribute).size().is_none();
+    let numeric = |item: &Selector| {
+        space.schema().domain(item.attribute).size().is_none() && space.selector_bits(item) > 0.0
+    };
     if !items.iter().any(numeric) {
         return items;
     }
     let (mut count, rows) = (Count::of(space, sides, items.clone()), sides.both());
     for item in items.iter().filter(|item| numeric(item)) {
-        let Some(place) = count.items.iter().position(|known| known.0 == *item) else { continue };
+        let Some(place) = count.find(item) else { continue };
         // The bits for a positive and for a negative at each level.
         let surprise =
             |(p, n): (f64, f64)| [p, n].map(|side| ((p + n + 1.0) / (side + 0.5)).log2());
-        let bits: Vec<[f64; 2]> = count.weights(space).map(surprise).collect();
+        let bits: Vec<[f64; 2]> = count.weights(space).into_iter().map(surprise).collect();
         let others = count.without(place);
         let gain = |position: usize| {
             let negative = sides.negative.contains(position);
@@ -229,8 +230,8 @@ pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<
             let level = others.levels.iter().position(on_side).unwrap_or(0);
             bits[level][usize::from(negative)] - bits[level + 1][usize::from(negative)]
         };
-        let moved = space.placed(item, &rows, tune("CHEAT", 0.0), gain);
-        if others.items.iter().all(|other| other.0 != moved) {
+        let moved = space.placed(item, &rows, tune("CHEAT", 1.0), gain);
+        if others.find(&moved).is_none() {
             count = others.with(space, moved);
         }
     }

@@ -1,12 +1,17 @@
 //! Counts found in noisy data.
 
+mod amendments;
+mod checklist;
 mod climb;
+mod levels;
 mod parity;
 
 use mofn_core::{Definition, Selector, Sides, Space, tune};
 use rayon::prelude::*;
 
-use self::climb::{Climb, Summit};
+pub use self::amendments::Amendments;
+pub use self::checklist::Checklist;
+use self::climb::{Aim, Climb, Summit};
 use crate::contexts::{Context, Kind, contexts, most_used};
 use crate::{Hypothesis, Operator, Proposal, symmetry};
 
@@ -29,16 +34,7 @@ impl Operator for Counts {
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
-        // A count's items are selectors on the other attributes.
-        let mut plain = space.clone();
-        let is_count = |definition: &Definition| matches!(definition, Definition::Count(_));
-        space
-            .schema()
-            .definitions()
-            .filter(|(_, d)| is_count(d))
-            .for_each(|(id, _)| plain.set_active(id, false));
-        plain.project();
-
+        let plain = without_counts(space);
         let contexts = contexts(hypothesis);
         let climbed =
             contexts.par_iter().with_max_len(1).map(|context| search(hypothesis, &plain, context));
@@ -61,14 +57,26 @@ impl Operator for Counts {
     }
 }
 
+/// The space of what a count's items may look at: every attribute but the counts.
+fn without_counts(space: &Space) -> Space {
+    let mut plain = space.clone();
+    let counts = space.schema().definitions().filter(|(_, d)| matches!(d, Definition::Count(_)));
+    counts.for_each(|(id, _)| plain.set_active(id, false));
+    plain.project();
+    plain
+}
+
+/// The most items that leave room for one use of the count.
+fn most_items(hypothesis: &Hypothesis<'_>) -> usize {
+    hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)))
+}
+
 fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<Summit> {
     if hypothesis.observer.cancelled() {
         return Vec::new();
     }
     let sample = space.sample(&context.sides, tune("SAMPLE", 2048.0) as usize);
-    let most_items =
-        hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)));
-    let climb = Climb::new(&sample, most_items, hypothesis.observer);
+    let climb = Climb::new(&sample, Aim::INFORMATION, most_items(hypothesis), hypothesis.observer);
 
     let mut starts = Vec::new();
     if let Kind::Count(id) = context.kind {
@@ -106,8 +114,8 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
         }
     }
 
-    let mut summits: Vec<Summit> =
-        starts.into_par_iter().filter_map(|start| climb.from(start)).collect();
+    let mut summits: Vec<Summit> = starts.into_par_iter().map(|start| climb.from(start)).collect();
+    summits.retain(|summit| summit.items.len() > 1 && summit.saved > 0.0);
     summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     summits.dedup_by(|a, b| a.items == b.items);
     summits.truncate(tune("KEEP", 2.0) as usize);

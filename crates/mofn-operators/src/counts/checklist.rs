@@ -1,0 +1,119 @@
+//! The best single "at least M of these N" list.
+
+use mofn_core::{ClassId, Observer, Selector, Sides, Space, tune};
+use rayon::prelude::*;
+
+use super::climb::{Aim, Climb, placed};
+use super::levels::Count;
+use super::{MOST_ITEMS, two_sides};
+
+/// "At least `at_least` of `items`".
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Checklist {
+    /// The items.
+    pub items: Vec<Selector>,
+    /// How many must hold.
+    pub at_least: usize,
+}
+
+/// The share of the examples that a list may get wrong beyond the fewest that any list found does.
+/// Within it the best supported list is taken, since the very fewest errors are mostly luck.
+const SLACK: f64 = 0.009;
+/// The positions of each side that the search looks at.
+const SAMPLE: usize = 8192;
+/// The splits that restarts may weigh in all, about a tenth of a second's worth.
+const RESTART_BUDGET: usize = 4000;
+
+impl Checklist {
+    /// The checklist for `class` with at most `most_items` items that takes in at least `min_rows`
+    /// observations, if one does better than always guessing the heavier side.
+    ///
+    /// With no bound, description length decides how many items there are.
+    pub fn search(
+        space: &Space,
+        class: ClassId,
+        most_items: Option<usize>,
+        min_rows: f64,
+        observer: &dyn Observer,
+    ) -> Option<Self> {
+        let positive = space.class_rows(class).clone();
+        let sides = Sides { negative: space.all() - &positive, positive };
+        space.project();
+        let sample = space.fair_sample(&sides, SAMPLE);
+        let per_error = sample.bits_per_error(0.1 * sample.total());
+        let supported = Aim { entropy: 1.0, per_error: 0.1, bits: 1.0 };
+        let bound = most_items.map_or(MOST_ITEMS, |most| most.min(MOST_ITEMS));
+        let first = Climb::new(&sample, supported, bound, observer).from(Vec::new()).items;
+        let most_items = if most_items.is_some() { bound } else { first.len().max(1) };
+
+        // From that list, and from lists that differ in a few items, climb to the fewest errors.
+        let fewest =
+            Climb::new(&sample, Aim { entropy: 0.02, per_error, bits: 0.01 }, most_items, observer);
+        let mut found = vec![first.clone()];
+        let mut best = fewest.from(first);
+        let splits = sample.scan(&[two_sides(&sample)]).splits().max(1);
+        let mut random = fastrand::Rng::with_seed(0);
+        for _ in 0..(tune("RESTART", RESTART_BUDGET as f64) as usize / splits / 8).min(24) {
+            let starts: Vec<Vec<Selector>> =
+                (0..8).map(|_| shaken(&sample, &best.items, most_items, &mut random)).collect();
+            let summits: Vec<_> = starts.into_par_iter().map(|start| fewest.from(start)).collect();
+            best = summits
+                .into_iter()
+                .fold(best, |best, summit| if summit.saved > best.saved { summit } else { best });
+        }
+        // Its shorter forms may be as good.
+        let shorter = (1..best.items.len()).map(|most| {
+            Climb::new(&sample, Aim { entropy: 1.0, per_error, bits: 0.0 }, most, observer)
+        });
+        found.extend(shorter.map(|climb| climb.from(best.items.clone()).items));
+        found.push(best.items);
+
+        let judge = Climb::new(&sample, supported, most_items, observer);
+        let measured = found
+            .into_iter()
+            .flat_map(|items| [placed(space, &sides, items.clone()), items])
+            .filter_map(|items| {
+                let (at_least, errors) =
+                    Count::of(space, &sides, items.clone()).best_cut(space, min_rows)?;
+                Some((errors, judge.cost_of(items.clone()), Self { items, at_least }))
+            });
+        let measured: Vec<_> = measured.collect();
+        let guessing = space.weight(&sides.positive).min(space.weight(&sides.negative));
+        let least = measured.iter().map(|list| list.0).fold(guessing, f64::min);
+        let near = measured.into_iter().filter(|list| {
+            list.0 <= least + tune("CSLACK", SLACK) * space.total() && list.0 < guessing
+        });
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|list| list.2)
+    }
+}
+
+/// About half of `items`, and an item or two taken at random from a random example.
+fn shaken(
+    space: &Space,
+    items: &[Selector],
+    most: usize,
+    random: &mut fastrand::Rng,
+) -> Vec<Selector> {
+    let mut items: Vec<Selector> = items.iter().filter(|_| random.bool()).cloned().collect();
+    let (ids, positions): (Vec<_>, Vec<_>) =
+        (space.attributes().collect(), space.all().iter().collect());
+    for _ in 0..2 {
+        let (Some(&id), Some(&position)) = (random.choice(&ids), random.choice(&positions)) else {
+            break;
+        };
+        let cell = space.cell(id, position);
+        let test = match space.schema().domain(id).is_ordered() {
+            _ if cell.is_nan() => continue,
+            true if random.bool() => mofn_core::Test::at_least(cell),
+            true => mofn_core::Test::at_most(cell),
+            false => mofn_core::Test::In(vec![cell as u32]),
+        };
+        let item = space.plainest(Selector::new(id, test));
+        if items.iter().all(|known| known.attribute != id) && space.rows(&item) != *space.all() {
+            items.insert(0, item);
+        }
+    }
+    items.truncate(most);
+    items
+}
