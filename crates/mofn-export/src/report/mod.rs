@@ -14,10 +14,10 @@ use rules::Rules;
 
 /// The most classes whose names head the columns of the confusion matrix. More are numbered.
 const NAMED_CLASSES: usize = 5;
-/// The most classes whose confusion matrix is drawn. Beyond it, the worst cells are listed.
+/// The most classes whose confusion matrix is drawn.
 const MATRIX_CLASSES: usize = 30;
-/// How many cells of a larger matrix are listed.
-const LISTED_MISTAKES: usize = 25;
+/// How many of the worst cells are listed where the classes are numbered.
+const LISTED_MISTAKES: usize = 12;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -67,8 +67,9 @@ struct Round {
 /// ```
 pub fn report(model: &Model, examples: &Examples) -> Result<String, Error> {
     let Evaluation { metrics, recounted, .. } = &Evaluation::new(model, examples)?;
+    let numbered = metrics.classes.len() > NAMED_CLASSES;
     let drawn = metrics.classes.len() <= MATRIX_CLASSES;
-    let mistakes = metrics.mistakes().into_iter().take(if drawn { 0 } else { LISTED_MISTAKES });
+    let mistakes = metrics.mistakes().into_iter().take(if numbered { LISTED_MISTAKES } else { 0 });
     let lede = format!(
         "{} with {}, right on {} of {}.",
         counted(model.rules().len() as f64, "rule"),
@@ -80,10 +81,10 @@ pub fn report(model: &Model, examples: &Examples) -> Result<String, Error> {
         target: &model.target().name,
         lede,
         rules: Rules::new(recounted),
-        headlines: metrics.headlines(),
+        headlines: metrics.headlines(str::to_owned),
         classes: metrics.class_table(str::to_owned),
         matrix: if drawn { matrix(metrics) } else { Vec::new() },
-        numbered: metrics.classes.len() > NAMED_CLASSES,
+        numbered,
         mistakes: mistakes
             .map(|(actual, predicted, rows)| (actual, predicted, rows_text(rows)))
             .collect(),

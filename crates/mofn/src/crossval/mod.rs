@@ -15,7 +15,7 @@ pub use folds::Folds;
 pub use recurrence::Recurrence;
 pub use sizes::{Size, Sizes};
 
-use crate::evaluation::text::percent;
+use crate::evaluation::text::{label, percent};
 use crate::evaluation::{Tally, mean};
 use crate::{LearnError, Learner, Metrics};
 
@@ -121,7 +121,7 @@ impl Spread {
 
 impl fmt::Display for CrossValidation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut headlines = self.metrics.headlines();
+        let mut headlines = self.metrics.headlines(label);
         let Spread { sd, min, max, .. } = self.fold_accuracy;
         headlines[0][2] = format!(
             "on {}; {} folds from {} to {}, standard deviation {:.1}",

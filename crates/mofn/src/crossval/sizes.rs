@@ -7,7 +7,7 @@ use mofn_core::language::{Align, table_text};
 use serde::Serialize;
 
 use super::{CrossValidation, Folds};
-use crate::evaluation::text::percent;
+use crate::evaluation::text::{label, percent};
 use crate::{LearnError, Learner, OptionError, Options};
 
 /// The first limits tried. Each later one is twice the one before.
@@ -98,7 +98,7 @@ impl fmt::Display for Sizes {
                 percent(size.balanced_accuracy),
             ]
         }));
-        let [_, baseline, always] = &self.given.metrics.headlines()[1];
+        let [_, baseline, always] = &self.given.metrics.headlines(label)[1];
         let (table, folds) = (table_text(&rows, &[Align::Right]), self.given.folds);
         writeln!(
             f,

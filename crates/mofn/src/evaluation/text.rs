@@ -20,7 +20,7 @@ fn or_dash(figure: Option<f64>, text: impl Fn(f64) -> String) -> String {
     figure.map_or("-".to_owned(), text)
 }
 
-fn label(class: &str) -> String {
+pub(crate) fn label(class: &str) -> String {
     label_text(class).into_owned()
 }
 
@@ -44,10 +44,10 @@ impl Metrics {
         mistakes
     }
 
-    /// The name, value and remark of each overall figure.
-    pub fn headlines(&self) -> Vec<[String; 3]> {
+    /// The name, value and remark of each overall figure. `label` spells a class.
+    pub fn headlines(&self, label: impl Fn(&str) -> String) -> Vec<[String; 3]> {
         let line = |name: &str, value, remark| [name.to_owned(), value, remark];
-        let always = format!("always predicting {}", label_text(&self.majority));
+        let always = format!("always predicting {}", label(&self.majority));
         vec![
             line("accuracy", percent(self.accuracy), format!("on {}", counted(self.rows, "row"))),
             line("baseline", percent(self.baseline), always),
@@ -105,6 +105,6 @@ impl fmt::Display for Evaluation {
             [rule.rule.clone(), class, rows, record, rule.conditions.clone()]
         }));
         let rules = table_text(&rows, &[Align::Left, Align::Left, Align::Right, Align::Left]);
-        write!(f, "{}\n{rules}", self.metrics.text(&self.metrics.headlines()))
+        write!(f, "{}\n{rules}", self.metrics.text(&self.metrics.headlines(label)))
     }
 }

@@ -1,0 +1,184 @@
+//! `show`, `recount`, `evaluate`, `crossval`, `export` and `report`.
+
+use insta::assert_snapshot;
+use mofn_export::Dialect;
+use serde_json::Value;
+
+use crate::engines;
+use crate::harness::{Sandbox, fixture};
+
+const GUIDELINE: &str = "\
+# Three signs of five.
+diagnosis = sick if [signs >= 3]
+otherwise well
+signs = how many of these hold:
+  [chest_pain = asymptomatic] [vessels > 0] [thallium != normal]
+  [exercise_angina = yes] [st_depression > 0.8]
+diagnosis: target
+vessels, st_depression: numeric
+chest_pain, thallium, exercise_angina: nominal
+";
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("heart.csv", std::fs::read(fixture("heart.csv")).unwrap());
+    sandbox.write("mine.rules", GUIDELINE);
+    sandbox
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[test]
+fn written_rules_get_probabilities_by_a_recount() {
+    let sandbox = sandbox();
+    let refusal = sandbox.run("predict mine.rules heart.csv --probabilities").fails(1);
+    assert!(refusal.contains("mofn recount"), "{refusal}");
+    let printed = sandbox.run("recount mine.rules heart.csv -o model.json").ok();
+    assert_eq!(sandbox.run("show model.json").ok(), printed);
+    sandbox.run("predict model.json heart.csv --probabilities").ok();
+    assert_snapshot!(printed + "\n" + &sandbox.run("evaluate model.json heart.csv").ok());
+}
+
+#[test]
+fn json_gives_the_same_figures() {
+    let sandbox = sandbox();
+    sandbox.run("recount mine.rules heart.csv -o model.json").ok();
+    let shown = json(&sandbox.run("show model.json --json").ok());
+    let evaluated = json(&sandbox.run("evaluate mine.rules heart.csv --json").ok());
+    assert_eq!(
+        (&shown["accuracy"], &shown["rules"]),
+        (&evaluated["accuracy"], &evaluated["rules"])
+    );
+    assert_eq!((shown["rows"].as_f64(), shown["conditions"].as_u64()), (Some(303.0), Some(6)));
+    assert_eq!(shown["definitions"][0]["levels"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn a_recount_remarks_on_rules_that_do_not_hold_up() {
+    let sandbox = sandbox();
+    let rules = "diagnosis = well if [vessels > 1]\ndiagnosis = sick if [vessels > 2]\notherwise";
+    sandbox.write(
+        "odd.rules",
+        GUIDELINE.replace("otherwise", rules).replace("signs >= 3", "signs = 5"),
+    );
+    let notes = sandbox.run("recount odd.rules heart.csv").stderr;
+    assert!(notes.contains("the rows of rule 2 are more probably \"sick\""), "{notes}");
+    assert!(notes.contains("rule 3 decides none of these rows"), "{notes}");
+}
+
+#[test]
+fn rules_open_as_editors_and_shells_save_them() {
+    let sandbox = sandbox();
+    let windows = format!("\u{feff}{}", GUIDELINE.replace('\n', "\r\n"));
+    sandbox.write("notepad.txt", &windows);
+    sandbox.write(
+        "shell.rules",
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    let shown = sandbox.run("show mine.rules").ok();
+    assert_eq!(sandbox.run("show notepad.txt").ok(), shown);
+    assert_eq!(sandbox.run("show shell.rules").ok(), shown);
+    assert_eq!(sandbox.pipe(&["show", "-"], shown.as_bytes()).ok(), shown);
+}
+
+#[test]
+fn mistakes_are_named() {
+    let sandbox = sandbox();
+    sandbox.write("slip.rules", GUIDELINE.replace("[vessels", "[vesels"));
+    sandbox.write("column.rules", GUIDELINE.replace("vessels", "vesels"));
+    let runs = [
+        ("show slip.rules", 1),
+        ("evaluate column.rules heart.csv", 1),
+        ("evaluate heart.csv mine.rules", 1),
+        ("recount mine.rules heart.csv -o mine.rules", 2),
+        ("export mine.rules --to sql --table a..b", 2),
+        ("crossval heart.csv --folds 1", 2),
+        ("crossval heart.csv --group sex --folds 3", 2),
+        ("crossval heart.csv --exact --sizes", 2),
+    ];
+    let told = |(line, code)| {
+        let said = sandbox.run(line).fails(code);
+        format!("$ mofn {line}\n{}", &said[said.find("error:").unwrap()..])
+    };
+    assert_snapshot!(runs.map(told).concat());
+}
+
+#[test]
+fn crossval_beats_the_baseline_and_follows_its_seed() {
+    let sandbox = sandbox();
+    let run = |more: &str| sandbox.run(&format!("crossval heart.csv --folds 4 {more}")).ok();
+    let found = json(&run("--json --threads 1"));
+    assert!(found["accuracy"].as_f64() > Some(0.7) && found["baseline"].as_f64() < Some(0.55));
+    assert_eq!(json(&run("--json --threads 3")), found);
+    assert_ne!(json(&run("--json --seed 1")), found);
+    assert_eq!(json(&run("--json --sizes"))["accuracy"], found["accuracy"]);
+    assert!(run("--group age").contains("on 303 held-out rows; 4 folds"));
+}
+
+#[test]
+fn a_report_is_written() {
+    let sandbox = sandbox();
+    assert_eq!(sandbox.run("report mine.rules heart.csv -o page.html").ok(), "");
+    assert!(sandbox.read("page.html").contains("signs ≥ 3"));
+}
+
+/// Statements that load a fixture as a user would, with each column typed as its cells suggest.
+fn load(csv: &str) -> String {
+    let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
+    let numeric = |column: usize| {
+        rows[1..].iter().all(|r| r[column].is_empty() || r[column].parse::<f64>().is_ok())
+    };
+    let declare =
+        |(column, name)| format!("\"{name}\" {}", if numeric(column) { "FLOAT8" } else { "TEXT" });
+    let columns: Vec<_> = rows[0].iter().enumerate().map(declare).collect();
+    let values = |(id, row): (usize, &Vec<&str>)| {
+        format!("({id}, '{}')", row.join("', '")).replace("''", "NULL")
+    };
+    let values: Vec<_> = rows[1..].iter().enumerate().map(values).collect();
+    format!(
+        "DROP TABLE IF EXISTS data; CREATE TABLE data (id INTEGER, {});\nINSERT INTO data VALUES {};\n",
+        columns.join(", "),
+        values.join(", ")
+    )
+}
+
+/// On each fixture, the saved model, its text read back and its SQL in `dialects` predict alike.
+fn forms_agree(dialects: &[Dialect]) {
+    let sandbox = Sandbox::new();
+    let (mut scripts, mut expected) = (vec![String::new(); dialects.len()], String::new());
+    for (training, test, options) in [
+        ("heart", "heart", "--seed=0"),
+        ("monk-1-train", "monk-1-test", "--seed=0"),
+        ("monk-2-train", "monk-2-test", "--exact"),
+        ("monk-3-train", "monk-3-test", "--exact"),
+    ] {
+        let [training, test] = [training, test].map(|name| fixture(&format!("{name}.csv")));
+        sandbox.run_args(&["learn", &training, options, "-o", "model.json"]).ok();
+        sandbox.write("model.rules", sandbox.run("show model.json").ok());
+        let predicted = sandbox.run_args(&["predict", "model.json", &test]).ok();
+        assert_eq!(sandbox.run_args(&["predict", "model.rules", &test]).ok(), predicted);
+        expected += predicted.strip_prefix("prediction\n").unwrap();
+        for (dialect, script) in dialects.iter().zip(&mut scripts) {
+            let query =
+                sandbox.run(&format!("export model.json --to sql --dialect {dialect}")).ok();
+            *script += &load(&std::fs::read_to_string(&test).unwrap());
+            *script += &format!("SELECT prediction FROM ({query}) AS scored ORDER BY id;\n");
+        }
+    }
+    for (&dialect, script) in dialects.iter().zip(scripts) {
+        assert_eq!(engines::run(dialect, &script), expected, "{dialect}");
+    }
+}
+
+#[test]
+fn printed_rules_predict_as_the_saved_model_does() {
+    forms_agree(&[]);
+}
+
+#[test]
+#[ignore = "needs sqlite3, duckdb and PostgreSQL"]
+fn exported_sql_predicts_as_the_saved_model_does() {
+    forms_agree(&[Dialect::Sqlite, Dialect::DuckDb, Dialect::Postgres]);
+}

@@ -1,0 +1,160 @@
+//! Metrics and cross-validation.
+
+use fastrand::Rng;
+use mofn::{
+    CrossValidation, Evaluation, Examples, Folds, Learner, Model, Options, Sizes, Table, Weights,
+};
+
+/// Three classes over `x`, with some noise; `id` numbers the rows.
+fn table(seed: u64, rows: usize) -> Table {
+    let mut rng = Rng::with_seed(seed);
+    let x: Vec<f64> = (0..rows).map(|_| rng.u8(..100).into()).collect();
+    let class = |&x: &f64| match if rng.u8(..8) == 0 { rng.u8(..100).into() } else { x } {
+        ..15.0 => "a",
+        ..50.0 => "b",
+        _ => "c",
+    };
+    let table = Table::default().with_nominal("y", x.iter().map(class)).unwrap();
+    table.with_numeric("id", (0..rows).map(|row| row as f64)).unwrap().with_numeric("x", x).unwrap()
+}
+
+fn examples(seed: u64, rows: usize) -> Examples {
+    Examples::new(table(seed, rows), "y").unwrap()
+}
+
+fn ids(examples: &Examples) -> Vec<usize> {
+    examples.table().column("id").unwrap().1.iter().map(|id| id as usize).collect()
+}
+
+fn learner() -> Learner {
+    Learner::new(Options::default()).unwrap()
+}
+
+#[test]
+fn metrics_agree_with_a_count_row_by_row() {
+    let rules = "y = a if [x < 10]\ny = b if [x < 30]\ny = b if [x < 55]\notherwise c";
+    let (training, test) = (examples(1, 300), examples(2, 200));
+    let model = Model::from_rules_over(rules, &training).unwrap();
+    assert_eq!(Evaluation::new(&model, &test).unwrap().metrics.auc, None);
+    let model = model.recounted(&training).unwrap();
+    let metrics = Evaluation::new(&model, &test).unwrap().metrics;
+
+    let (predicted, places) =
+        (model.predict(test.table()).unwrap(), model.decide(test.table()).unwrap());
+    let count = |holds: &dyn Fn(usize) -> bool| (0..200).filter(|&row| holds(row)).count() as f64;
+    let probabilities = model.probabilities().unwrap();
+    assert_eq!(metrics.accuracy, count(&|row| predicted[row] == test.class(row)) / 200.0);
+    assert_eq!(metrics.baseline, count(&|row| test.class(row).index() == 2) / 200.0);
+    for (class, found) in model.target().ids().zip(&metrics.classes) {
+        let right = count(&|row| predicted[row] == class && test.class(row) == class);
+        assert_eq!(found.precision, Some(right / count(&|row| predicted[row] == class)));
+        assert_eq!(found.recall, Some(right / count(&|row| test.class(row) == class)));
+        let (own, others): (Vec<_>, Vec<_>) = (0..200).partition(|&row| test.class(row) == class);
+        let score = |row: usize| probabilities[places[row] as usize][class.index()];
+        let pairs =
+            own.iter().flat_map(|&a| others.iter().map(move |&b| score(a).total_cmp(&score(b))));
+        let ordered: f64 = pairs.map(|order| f64::from(order as i8 + 1) / 2.0).sum();
+        assert_eq!(found.auc, Some(ordered / (own.len() * others.len()) as f64));
+    }
+}
+
+#[test]
+fn a_class_that_the_model_lacks_counts_as_wrong() {
+    let model = Model::from_rules("otherwise c\ny: target").unwrap();
+    let metrics = Evaluation::new(&model, &examples(1, 300)).unwrap().metrics;
+    assert_eq!((metrics.accuracy, metrics.balanced_accuracy), (metrics.baseline, 1.0 / 3.0));
+}
+
+#[test]
+fn folds_are_stratified_and_hold_each_row_once() {
+    let examples = examples(3, 203);
+    let folds = Folds::new(&examples, None, None, 0).unwrap();
+    let (mut held_out, mut counts) = (Vec::new(), vec![Vec::new(); 4]);
+    for fold in 0..10 {
+        let (training, held) = folds.split(fold).unwrap();
+        assert_eq!(training.len() + held.len(), 203);
+        assert!(ids(&held).iter().all(|id| !ids(&training).contains(id)));
+        for (class, counts) in counts.iter_mut().enumerate() {
+            counts.push(
+                ids(&held)
+                    .iter()
+                    .filter(|&&id| class == 3 || examples.class(id).index() == class)
+                    .count(),
+            );
+        }
+        held_out.extend(ids(&held));
+    }
+    held_out.sort_unstable();
+    assert_eq!(held_out, ids(&examples));
+    for counts in counts {
+        assert!(counts.iter().max().unwrap() - counts.iter().min().unwrap() <= 2, "{counts:?}");
+    }
+    let other = Folds::new(&examples, None, None, 1).unwrap();
+    assert_ne!(ids(&folds.split(0).unwrap().1), ids(&other.split(0).unwrap().1));
+}
+
+#[test]
+fn a_group_stays_in_one_fold() {
+    let examples = examples(4, 200);
+    let groups: Vec<u32> = (0..200).map(|row: u32| row.isqrt()).collect();
+    let folds = Folds::new(&examples, Some(15), Some(&groups), 0).unwrap();
+    for fold in 0..15 {
+        let (training, held) = folds.split(fold).unwrap();
+        let group = groups[ids(&held)[0]];
+        assert!(ids(&held).iter().all(|&id| groups[id] == group));
+        assert!(ids(&training).iter().all(|&id| groups[id] != group));
+    }
+    let refusal = Folds::new(&examples, Some(16), Some(&groups), 0).unwrap_err();
+    assert_eq!(refusal.to_string(), "folds: 16 folds need 16 groups or more, and the table has 15");
+}
+
+#[test]
+fn a_row_with_a_frequency_is_shared_among_the_folds() {
+    for frequency in [50.0, 1e12] {
+        let table = Table::default().with_nominal("x", ["p", "q"]).unwrap();
+        let weights = Weights { frequency: Some(vec![frequency; 2]), relative: None };
+        let examples =
+            Examples::weighted(table.with_nominal("y", ["a", "b"]).unwrap(), "y", weights).unwrap();
+        let folds = Folds::new(&examples, Some(5), None, 0).unwrap();
+        let metrics = CrossValidation::new(&learner(), &folds, &()).unwrap().metrics;
+        assert_eq!((metrics.rows, metrics.accuracy), (2.0 * frequency, 1.0));
+    }
+}
+
+#[test]
+fn cross_validation_is_the_same_on_any_number_of_threads() {
+    let examples = examples(5, 400);
+    let folds = Folds::new(&examples, None, None, 0).unwrap();
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| CrossValidation::new(&learner(), &folds, &()).unwrap())
+    });
+    assert_eq!(one, three);
+    assert_eq!(one.metrics.confusion.iter().flatten().sum::<f64>(), 400.0);
+    assert!(one.metrics.accuracy > 0.85 && one.metrics.auc > Some(0.85), "{one}");
+    assert!(
+        one.recurrence[0].condition.starts_with("[x ") && one.recurrence[0].folds == 10,
+        "{one}"
+    );
+}
+
+#[test]
+fn a_class_of_one_row_is_absent_from_one_training_set() {
+    let classes = (0..30).map(|row| if row == 0 { "a" } else { "b" });
+    let table = Table::default().with_nominal("y", classes).unwrap();
+    let examples = Examples::new(table.with_numeric("x", [1.0; 30]).unwrap(), "y").unwrap();
+    let folds = Folds::new(&examples, Some(30), None, 0).unwrap();
+    let metrics = CrossValidation::new(&learner(), &folds, &()).unwrap().metrics;
+    assert_eq!(metrics.confusion, [[0.0, 1.0], [0.0, 29.0]]);
+}
+
+#[test]
+fn sizes_show_what_a_shorter_model_costs() {
+    let examples = examples(6, 400);
+    let folds = Folds::new(&examples, Some(5), None, 0).unwrap();
+    let sizes = Sizes::new(&Options::default(), &folds, &()).unwrap().sizes;
+    let (first, last) = (&sizes[0], &sizes[sizes.len() - 1]);
+    assert_eq!((first.max_conditions, last.max_conditions), (Some(1), None));
+    assert!(first.conditions <= 1.0 && first.accuracy < last.accuracy - 0.05, "{sizes:?}");
+    assert!(Sizes::new(&Options { exact: true, ..Options::default() }, &folds, &()).is_err());
+}
