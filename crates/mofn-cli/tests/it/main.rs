@@ -1,8 +1,8 @@
 //! Tests that run the real binary.
 
-mod files;
 #[path = "../../../mofn-export/tests/it/engines.rs"]
 mod engines;
+mod files;
 mod harness;
 mod input;
 mod predict;
