@@ -1,6 +1,7 @@
 //! A finished model.
 
 mod file;
+mod labels;
 mod statistics;
 
 use serde::{Deserialize, Serialize};

@@ -69,16 +69,15 @@ impl Space {
     fn new(model: &Model, given: &Table) -> Result<Option<Self>, Error> {
         let (mut axes, mut columns) = (Vec::new(), Vec::new());
         let (mut places, mut size) = (vec![0; given.rows()], 1);
-        for input in model.schema().inputs() {
-            let (found, column) = given.column(&input.name)?;
-            if input.domain.size().max(found.domain.size()) > Some(VALUES) {
-                return Ok(None);
-            }
-            let (attribute, column) = with_labels_of(input, found, column);
+        let model = model.clone().with_labels_of(given)?;
+        let (schema, evaluator) = (model.schema(), Evaluator::new(model.schema(), given)?);
+        for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
+            let (attribute, column) = (schema.attribute(id).clone(), evaluator.column(id));
             let declared = (0..attribute.domain.size().unwrap_or(0)).map(|value| value as f64);
             let Some(values) = distinct(declared.chain(column.iter())) else { return Ok(None) };
             size *= values.len();
-            if size > CELLS || attribute.domain == Domain::Date {
+            let off_scale = attribute.domain.size().is_some() && values[0] < 0.0;
+            if size > CELLS || off_scale || attribute.domain == Domain::Date {
                 return Ok(None);
             }
             extend(&mut places, &values, &column);
@@ -93,24 +92,6 @@ impl Space {
         }
         Ok(Some(Self { axes, table, places }))
     }
-}
-
-/// `column` renumbered by the labels of the model's `input`, and then any that only it has.
-fn with_labels_of(input: &Attribute, found: &Attribute, column: &Column) -> (Attribute, Column) {
-    let (Some(known), Some(given)) = (input.domain.labels(), found.domain.labels()) else {
-        return (found.clone(), column.clone());
-    };
-    let mut labels = known.to_vec();
-    let mut place = |label: &String| {
-        let key = input.reading.key(label);
-        labels.iter().position(|known| input.reading.key(known) == key).unwrap_or_else(|| {
-            labels.push(label.clone());
-            labels.len() - 1
-        })
-    };
-    let places: Vec<usize> = given.iter().map(&mut place).collect();
-    let attribute = Attribute { domain: Domain::Nominal(labels), ..input.clone() };
-    (attribute, column.map(|cell| places[cell as usize] as f64))
 }
 
 /// The distinct `cells` in rising order, with a missing one last; `None` if they are too many.
