@@ -21,7 +21,8 @@ impl Source {
     ///
     /// Numbers, dates and timestamps keep their types, and a null or NaN is missing. Booleans and
     /// dictionaries are nominal, and an ordered dictionary is ordinal. Strings are read as the
-    /// cells of a CSV file are. Only the columns that are needed are converted.
+    /// cells of a CSV file are. Only the columns that are needed are converted, and
+    /// [`stream`](Self::stream) predicts fastest, since it never holds a whole column.
     ///
     /// ```
     /// use std::sync::Arc;

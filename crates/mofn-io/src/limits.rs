@@ -14,4 +14,4 @@ pub const EXPANDED_CELLS: usize = 500_000_000;
 /// [`FREE_EXPANSION`]. Tables shrink by 3 to 100 times; only one byte repeated gets near 1,000.
 pub const EXPANSION: u64 = 500;
 /// The size, in bytes, to which any compressed data may grow.
-pub const FREE_EXPANSION: u64 = 1 << 28;
+pub const FREE_EXPANSION: u64 = 1 << 26;

@@ -16,6 +16,12 @@ fn dense_and_sparse_rows() {
 }
 
 #[test]
+fn an_omitted_string_is_the_first_one() {
+    let file = "@relation r\n@attribute s string\n@attribute y {a}\n@data\n?,a\n007,a\n{0 7}\n{}\n";
+    assert_eq!(outcome(read(file)), "s nominal: _|007|7|007\ny target: a|a|a|a");
+}
+
+#[test]
 fn whole_weights_are_frequencies_and_others_are_relative() {
     let whole =
         read(format!("{HEADER}1,007,yes,{{3}}\n{{0 2}}, {{0}}\n3,007,no\n")).unwrap().examples;

@@ -47,7 +47,8 @@ fn tokens(line: &[u8]) -> Tokens<'_> {
 
 enum Kind {
     Numeric,
-    String,
+    /// With its first value, once that is known.
+    String(String),
     Nominal(Vec<String>, HashSet<String>),
     Date(Pattern),
 }
@@ -92,14 +93,39 @@ pub(super) fn open(mut text: Text) -> Result<Opened, Error> {
         field.declared = match &attribute.kind {
             Kind::Numeric => Declared::On(Scale::Number),
             Kind::Date(_) => Declared::On(Scale::Date),
-            Kind::String => Declared::Strings,
+            Kind::String(_) => Declared::Strings,
             Kind::Nominal(labels, _) => Declared::Nominal(labels.clone()),
         };
     }
+    find_first_strings(&mut attributes, &mut text)?;
     Ok(Opened::new(
         fields,
         Arff { text, attributes: attributes.into(), pending: Vec::new(), expanded: 0 },
     ))
+}
+
+/// Looks ahead for each string attribute's first value, which Weka numbers 0.
+fn find_first_strings(attributes: &mut [Attribute], text: &mut Text) -> Result<(), Error> {
+    let mut unknown: Vec<usize> = (0..attributes.len())
+        .filter(|&place| matches!(attributes[place].kind, Kind::String(_)))
+        .collect();
+    let length = text.whole(CHUNK_BYTES, last_line_end)?;
+    for line in lines(&text.buffer[..length]).take(PART_CELLS.div_ceil(attributes.len())) {
+        if unknown.is_empty() {
+            break;
+        }
+        let mut cells = Vec::new();
+        // A fault is reported when the line is read for its cells.
+        _ = instance(attributes, tokens(line), Place::Line(0), &mut cells);
+        let first = |&place: &usize| {
+            cells.get(place).filter(|cell| !cell.is_empty()).map(|cell| (place, cell.to_string()))
+        };
+        for (place, first) in unknown.iter().filter_map(first).collect::<Vec<_>>() {
+            attributes[place].kind = Kind::String(first);
+        }
+        unknown.retain(|&place| attributes[place].zero().is_empty());
+    }
+    Ok(())
 }
 
 /// The attribute that a line of the header declares, if any.
@@ -128,7 +154,7 @@ fn kind(mut tokens: Tokens<'_>) -> Result<Kind, Error> {
     };
     match word.to_ascii_lowercase().as_str() {
         "numeric" | "real" | "integer" => Ok(Kind::Numeric),
-        "string" => Ok(Kind::String),
+        "string" => Ok(Kind::String(String::new())),
         "date" => {
             Pattern::new(&tokens.next()?.and_then(Token::text).unwrap_or(pattern::ISO.into()))
                 .map(Kind::Date)
@@ -185,13 +211,13 @@ impl Attribute {
         Err(Error::cell(place, &text, problem).in_column(&self.name))
     }
 
-    /// The value that a sparse row leaves out: zero, which for a nominal attribute is its first label.
+    /// The value that a sparse row leaves out: zero, which stands for the first label or string.
     fn zero(&self) -> &str {
         match &self.kind {
             Kind::Numeric => "0",
             Kind::Date(_) => "1970-01-01",
             Kind::Nominal(labels, _) => labels.first().map_or("", String::as_str),
-            Kind::String => "",
+            Kind::String(first) => first,
         }
     }
 }
