@@ -156,12 +156,7 @@ impl TrainingArgs {
         }
     }
 
-    /// Reads the rows, works out their types, and says what was read.
-    pub fn read(&self) -> Result<Labelled> {
-        self.read_as(&self.columns())
-    }
-
-    /// As [`read`](Self::read), with other `columns`, such as ones that name a group.
+    /// Reads the rows, works out the types that `columns` leave open, and says what was read.
     pub fn read_as(&self, columns: &Columns) -> Result<Labelled> {
         Ok(told(self.labelled.data.open()?.examples(columns)?))
     }
