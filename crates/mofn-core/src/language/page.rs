@@ -60,9 +60,12 @@ impl fmt::Display for Model {
                 Some(record) => writeln!(f, "{text}\n    # {record}")?,
             }
         }
+        let mut after_one_line = false;
         for definition in &summary.definitions {
             let DefinitionSummary { name, lead, items, .. } = definition;
-            write!(f, "\n{}", definition_lines(name, lead, items))?;
+            let gap = if after_one_line && items.is_empty() { "" } else { "\n" };
+            after_one_line = items.is_empty();
+            write!(f, "{gap}{}", definition_lines(name, lead, items))?;
             write_levels(f, definition, &summary.classes)?;
         }
         writeln!(f)?;

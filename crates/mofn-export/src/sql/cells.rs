@@ -117,5 +117,5 @@ fn truths(dialect: Dialect, labels: &[String], spelt: [&str; 2]) -> Option<Strin
         Some(format!(" WHEN '{spelt}' THEN {}", dialect.string(label)))
     };
     let cases: String = TRUTHS.iter().zip(spelt).filter_map(case).collect();
-    (!cases.is_empty() && labels.len() <= 2).then_some(cases)
+    (!cases.is_empty()).then_some(cases)
 }

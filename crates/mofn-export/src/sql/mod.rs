@@ -111,7 +111,8 @@ struct Query<'m> {
     used: Vec<BTreeSet<u32>>,
     values: Vec<Value>,
     aliases: HashSet<String>,
-    steps: Vec<Vec<String>>,
+    /// The expressions of each step, with their names.
+    steps: Vec<Vec<(String, String)>>,
 }
 
 impl<'m> Query<'m> {
@@ -144,12 +145,17 @@ impl<'m> Query<'m> {
         while alias.is_empty() || !self.aliases.insert(alias.clone()) {
             alias += &format!("_{}", self.aliases.len());
         }
-        let alias = self.dialect.identifier(&[&alias]);
-        self.steps.resize(self.steps.len().max(step + 1), Vec::new());
-        self.steps[step].push(format!("{expression} AS {alias}"));
-        let qualified = self.dialect != Dialect::Sqlite;
-        let sql = if qualified { format!("v{}.{alias}", step + 1) } else { format!("v.{alias}") };
-        Value { sql, ready: step + 1 }
+        // DuckDB's steps stand beside the table's own columns, so their names must differ.
+        let mark = if self.dialect == Dialect::DuckDb { "mofn:" } else { "" };
+        let (alias, number) = (self.dialect.identifier(&[&format!("{mark}{alias}")]), step + 1);
+        let sql = match self.dialect {
+            Dialect::DuckDb => alias.clone(),
+            Dialect::Sqlite => format!("v.{alias}"),
+            _ => format!("v{number}.{alias}"),
+        };
+        self.steps.resize(self.steps.len().max(number), Vec::new());
+        self.steps[step].push((expression.to_owned(), alias));
+        Value { sql, ready: number }
     }
 
     fn add(&mut self, id: AttributeId) -> Result<(), SqlError> {
@@ -298,26 +304,47 @@ impl<'m> Query<'m> {
 
     /// The whole query. The steps' values stay out of its result.
     fn finish(&self, decision: &str, table: &str) -> String {
-        let steps = (1..).zip(&self.steps).map(|(number, step)| (number, step.join(",\n    ")));
-        if self.dialect == Dialect::Sqlite && !self.steps.is_empty() {
-            // With no lateral joins, each step carries the earlier ones along.
-            let step = |(number, values)| match number {
-                1 => format!("  WITH v1 AS (SELECT\n    {values}\n  )"),
-                _ => {
-                    format!(", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v)", number - 1)
-                }
-            };
-            let (steps, last) = (steps.map(step).collect::<String>(), self.steps.len());
-            return format!(
-                "SELECT t.*, (\n{steps}\n  SELECT {decision} FROM v{last} AS v\n) AS prediction\nFROM {table} AS t\n"
-            );
-        }
-        // `OFFSET 0` stops PostgreSQL from pasting a step's expressions into each of their uses.
-        let fence = if self.dialect == Dialect::Postgres { "OFFSET 0" } else { "" };
-        let step = |(number, values)| {
-            format!(",\n  LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
+        let last = self.steps.len();
+        let values = |step: &Vec<(String, String)>| {
+            let items = step.iter().map(|(expression, alias)| format!("{expression} AS {alias}"));
+            items.collect::<Vec<_>>().join(",\n    ")
         };
-        let steps: String = steps.map(step).collect();
-        format!("SELECT t.*,\n  {decision} AS prediction\nFROM {table} AS t{steps}\n")
+        let steps = (1..last + 1).zip(self.steps.iter().map(values));
+        match self.dialect {
+            // With no lateral joins, each step carries the earlier ones along.
+            Dialect::Sqlite if last > 0 => {
+                let step = |(number, values)| match number {
+                    1 => format!("  WITH v1 AS (SELECT\n    {values}\n  )"),
+                    _ => format!(
+                        ", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v)",
+                        number - 1
+                    ),
+                };
+                let steps: String = steps.map(step).collect();
+                format!(
+                    "SELECT t.*, (\n{steps}\n  SELECT {decision} FROM v{last} AS v\n) AS prediction\nFROM {table} AS t\n"
+                )
+            }
+            // Before version 2, a lateral join shuffles the rows, so the steps are nested.
+            Dialect::DuckDb if last > 0 => {
+                let names: Vec<&str> =
+                    self.steps.iter().flatten().map(|(_, alias)| &**alias).collect();
+                let step = |(_, values)| format!("FROM (SELECT *,\n    {values}\n");
+                let (steps, close) = (steps.rev().map(step).collect::<String>(), ")".repeat(last));
+                format!(
+                    "SELECT * EXCLUDE ({}),\n  {decision} AS prediction\n{steps}FROM {table} AS t{close}\n",
+                    names.join(", ")
+                )
+            }
+            _ => {
+                // `OFFSET 0` stops PostgreSQL from pasting a step's expressions into each of their uses.
+                let fence = if self.dialect == Dialect::Postgres { "OFFSET 0" } else { "" };
+                let step = |(number, values)| {
+                    format!(",\n  LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
+                };
+                let steps: String = steps.map(step).collect();
+                format!("SELECT t.*,\n  {decision} AS prediction\nFROM {table} AS t{steps}\n")
+            }
+        }
     }
 }
