@@ -1,6 +1,6 @@
 """Writes one made-up table as other programs save it. The tests read the files, and never run this.
 
-    pip install pandas pyarrow polars openpyxl odfpy && python make.py
+pip install pandas pyarrow polars openpyxl odfpy && python make.py
 """
 
 import datetime as dt
@@ -16,17 +16,21 @@ LEVELS = ["low", "mid", "high"]
 
 def table() -> pd.DataFrame:
     rng, rows = random.Random(1), range(80)
-    frame = pd.DataFrame({
-        "id": [f"P{row:03}" for row in rows],
-        "age": [rng.randint(18, 90) for _ in rows],
-        "income": [None if row % 11 == 5 else round(rng.uniform(500, 9000), 2) for row in rows],
-        "city": [rng.choice(["Köln", "St. John's", "Paris, TX", None]) for _ in rows],
-        "level": [rng.choice(LEVELS) for _ in rows],
-        "member": [rng.choice([True, False]) for _ in rows],
-        "joined": [dt.date(2023, 1, 1) + dt.timedelta(rng.randrange(700)) for _ in rows],
-    })
+    frame = pd.DataFrame(
+        {
+            "id": [f"P{row:03}" for row in rows],
+            "age": [rng.randint(18, 90) for _ in rows],
+            "income": [None if row % 11 == 5 else round(rng.uniform(500, 9000), 2) for row in rows],
+            "city": [rng.choice(["Köln", "St. John's", "Paris, TX", None]) for _ in rows],
+            "level": [rng.choice(LEVELS) for _ in rows],
+            "member": [rng.choice([True, False]) for _ in rows],
+            "joined": [dt.date(2023, 1, 1) + dt.timedelta(rng.randrange(700)) for _ in rows],
+        }
+    )
     late = frame.joined > dt.date(2024, 6, 1)
-    frame["churn"] = (((frame.income > 4000) & (frame.city == "Köln")) | (late & frame.member)).map({True: "yes", False: "no"})
+    frame["churn"] = (((frame.income > 4000) & (frame.city == "Köln")) | (late & frame.member)).map(
+        {True: "yes", False: "no"}
+    )
     return frame
 
 
@@ -42,7 +46,9 @@ def arff(frame: pd.DataFrame) -> str:
 @attribute churn {no, yes}
 @data
 """
-    return header + frame.to_csv(index=False, header=False, na_rep="?").replace("St. John's", r"'St. John\'s'")
+    return header + frame.to_csv(index=False, header=False, na_rep="?").replace(
+        "St. John's", r"'St. John\'s'"
+    )
 
 
 def main() -> None:
@@ -57,9 +63,13 @@ def main() -> None:
         book.sheets["Customers"]["B1"] = "Customers of 2024"
         frame[["age", "churn"]].head(3).to_excel(book, sheet_name="Sample", index=False)
 
-    ordered = frame.assign(level=pd.Categorical(frame.level, LEVELS, ordered=True)).set_index(frame.index[::-1] ** 2)
+    ordered = frame.assign(level=pd.Categorical(frame.level, LEVELS, ordered=True)).set_index(
+        frame.index[::-1] ** 2
+    )
     ordered.to_parquet(HERE / "ordered-pandas.parquet", row_group_size=30, compression="zstd")
-    pl.from_pandas(frame).cast({"level": pl.Enum(LEVELS)}).write_parquet(HERE / "ordered-polars.parquet")
+    pl.from_pandas(frame).cast({"level": pl.Enum(LEVELS)}).write_parquet(
+        HERE / "ordered-polars.parquet"
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,262 @@
+"""What the classifier and the transformer share: parameters, fitting and showing the rules."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from mofn import _labels, _native, _parameters
+from mofn._frames import Frame
+from mofn._labels import Labels
+
+T = TypeVar("T")
+Columns = Sequence[str | int] | str
+Path = str | os.PathLike[str]
+
+# A wide table may have a note for every column. This many are a screenful.
+WARNED_NOTES = 20
+
+
+class MofnWarning(UserWarning):
+    """What the command line prints as a note: a column left out, a new category and the like."""
+
+
+def warn(notes: Sequence[str], stacklevel: int) -> None:
+    """Raises `notes` as warnings. `stacklevel` is what the caller would give `warnings.warn`."""
+    more = [f"and {len(notes) - WARNED_NOTES} more notes"] if len(notes) > WARNED_NOTES else []
+    for note in [*notes[:WARNED_NOTES], *more]:
+        warnings.warn(note, MofnWarning, stacklevel=stacklevel + 1)
+
+
+class RuleEstimator(BaseEstimator):
+    """An estimator that learns rules. `RuleClassifier` describes the parameters."""
+
+    #: The number of columns in `X`. A loaded model does not know it.
+    n_features_in_: int
+    #: Their names, if they had any. For a loaded model, the columns that it reads.
+    feature_names_in_: NDArray[np.object_]
+    #: What was left out or decided on the caller's behalf. Each note is also a warning.
+    notes_: list[str]
+    #: The story of learning, round by round.
+    trace_: str
+    #: With `from_rules`, what changed and what that gained.
+    revision_: str | None
+
+    def __init__(
+        self,
+        *,
+        checklist: bool = False,
+        from_rules: Path | None = None,
+        exact: bool = False,
+        operators: Sequence[str] | str | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        max_rules: int | None = None,
+        max_conditions: int | None = None,
+        min_rows: int | None = None,
+        positive: object = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        min_recall: Mapping[Any, float] | str | None = None,
+        ignore: Columns | None = None,
+        nominal: Columns | None = None,
+        numeric: Columns | None = None,
+        ordinal: Mapping[Any, Sequence[object]] | None = None,
+        any_case: Columns | None = None,
+        missing: Sequence[str] | str | None = None,
+        decimal: Literal["point", "comma"] | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
+        maxstar: int | None = None,
+        lef: str | None = None,
+        trim: Literal["general", "minimal", "specific"] | None = None,
+        truncate: int | None = None,
+        significance: float | None = None,
+        symmetries: Literal["rules", "data"] | None = None,
+    ) -> None:
+        self.checklist = checklist
+        self.from_rules = from_rules
+        self.exact = exact
+        self.operators = operators
+        self.seed = seed
+        self.threads = threads
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.min_rows = min_rows
+        self.positive = positive
+        self.class_weight = class_weight
+        self.min_recall = min_recall
+        self.ignore = ignore
+        self.nominal = nominal
+        self.numeric = numeric
+        self.ordinal = ordinal
+        self.any_case = any_case
+        self.missing = missing
+        self.decimal = decimal
+        self.dates = dates
+        self.maxstar = maxstar
+        self.lef = lef
+        self.trim = trim
+        self.truncate = truncate
+        self.significance = significance
+        self.symmetries = symmetries
+
+    @property
+    def rules_(self) -> list[dict[str, Any]]:
+        """One flat record for each rule and then `otherwise`, ready for a data frame."""
+        rules: list[dict[str, Any]] = self._summary()["rules"]
+        return rules
+
+    @property
+    def definitions_(self) -> list[dict[str, Any]]:
+        """One record for each invented attribute that the rules use."""
+        definitions: list[dict[str, Any]] = self._summary()["definitions"]
+        return definitions
+
+    @property
+    def n_conditions_(self) -> int:
+        """The model's size: the conditions of its rules and definitions."""
+        return int(self._summary()["conditions"])
+
+    def __str__(self) -> str:
+        return str(self._model) if self.__sklearn_is_fitted__() else repr(self)
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        return self._model.html if self.__sklearn_is_fitted__() else super()._repr_html_
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": str(self), "text/html": self._model.html()}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _fitted(self) -> _native.Model:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._model
+
+    def _summary(self) -> Any:
+        return json.loads(self._fitted().summary())
+
+    def _adopt(self, model: _native.Model, labels: NDArray[Any]) -> None:
+        """Takes `model` as its own, with `labels` as the values of its classes."""
+        self._model = model
+
+    def _learn(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> None:
+        frame = Frame.of(X)
+        for what, count in [("sample", frame.rows), ("feature", frame.width)]:
+            if count == 0:
+                shape = (frame.rows, frame.width)
+                raise ValueError(
+                    f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required."
+                )
+        labels, names = Labels.of(y), frame.names or _numbered(frame.width)
+        parameters = _parameters.plain(self.get_params(deep=False), names)
+        given = parameters.get("from_rules")
+        target = labels.name or (given.target if given else "class")
+        table, roles = _labelled(frame.table(names), labels, target, sample_weight)
+        learned = _native.learn(table, parameters | roles)
+
+        self._adopt(learned.model, labels.values)
+        self.n_features_in_ = frame.width
+        self.__dict__.pop("feature_names_in_", None)
+        if frame.names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        self.notes_ = _unlabelled(learned.model, labels) + learned.notes
+        self.trace_, self.revision_ = learned.trace, learned.revision
+        warn(self.notes_, stacklevel=3)
+
+    def _table(self, X: Any) -> pa.Table:
+        """The columns of `X` that the model reads: by name where both sides have names."""
+        model, frame = self._fitted(), Frame.of(X)
+        known = getattr(self, "feature_names_in_", None)
+        if frame.names is not None and known is not None:
+            return frame.table(frame.names, model.columns)
+        if not hasattr(self, "n_features_in_"):
+            return frame.table(_numbered(frame.width), model.columns)
+        if frame.width != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.width} features, but {type(self).__name__} is expecting"
+                f" {self.n_features_in_} features as input"
+            )
+        return frame.table(_numbered(frame.width) if known is None else list(known), model.columns)
+
+    def _read(
+        self,
+        method: Callable[[_native.Model, pa.Table, dict[str, Any]], tuple[T, list[str]]],
+        table: pa.Table,
+        **roles: str,
+    ) -> T:
+        result, notes = method(self._model, table, _parameters.reading(vars(self)) | roles)
+        warn(notes, stacklevel=3)
+        return result
+
+    def _with_labels(
+        self, X: Any, labels: Labels, sample_weight: ArrayLike | None
+    ) -> tuple[pa.Table, dict[str, str]]:
+        return _labelled(self._table(X), labels, self._fitted().target, sample_weight)
+
+
+def _numbered(width: int) -> list[str]:
+    """What scikit-learn calls columns that have no names."""
+    return [f"x{place}" for place in range(width)]
+
+
+def _labelled(
+    table: pa.Table, labels: Labels, target: str, sample_weight: ArrayLike | None
+) -> tuple[pa.Table, dict[str, str]]:
+    """`table` with columns for the labels and weights, and the options that name them."""
+    if len(labels.codes) != table.num_rows:
+        raise ValueError(f"X has {table.num_rows} rows, but y has {len(labels.codes)}")
+    roles = {"target": _unused(target, table.column_names)}
+    table = table.append_column(roles["target"], labels.column())
+    if sample_weight is None:
+        return table, roles
+    weights = np.asarray(sample_weight, dtype=float)
+    weights = np.full(table.num_rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (table.num_rows,):
+        raise ValueError(
+            f"X has {table.num_rows} rows, but sample_weight has shape {weights.shape}"
+        )
+    if not weights.any():
+        raise ValueError("sample_weight is zero for every row")
+    if (weights == 1).all():
+        return table, roles
+    name = _unused("sample_weight", table.column_names)
+    roles["frequency" if (weights == weights.round()).all() else "weight"] = name
+    return table.append_column(name, pa.array(weights)), roles
+
+
+def _unused(name: str, names: Iterable[str]) -> str:
+    taken = {other.strip() for other in names}
+    name = name.strip()
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _unlabelled(model: _native.Model, labels: Labels) -> list[str]:
+    """The note on rows that were skipped for having no label, if there were any."""
+    blank = [i for i, label in enumerate(labels.values) if model.is_missing(_labels.text(label))]
+    rows = labels.codes.null_count
+    if blank:
+        rows += np.isin(labels.codes.drop_null().to_numpy(), blank).sum()
+    return [f"skipped the rows that have no label in y: {rows}"] if rows else []

@@ -1,0 +1,81 @@
+"""Parameters as the plain values that Rust takes. They are checked there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mofn._labels import text
+from mofn._native import Model
+
+
+def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
+    """The parameters that are set, for learning from a table with these `columns`."""
+    given = {name: value for name, value in parameters.items() if value is not None}
+    for name in given.keys() & {"ignore", "nominal", "numeric", "any_case"}:
+        given[name] = [_column(name, column, columns) for column in _several(given[name])]
+    if "ordinal" in given:
+        scales = given["ordinal"]
+        if not isinstance(scales, Mapping):
+            raise TypeError("ordinal: give a dict, such as {'size': ['small', 'large']}")
+        given["ordinal"] = [
+            (_column("ordinal", column, columns), [text(label) for label in _several(scale)])
+            for column, scale in scales.items()
+        ]
+    if "operators" in given:
+        given["operators"] = ",".join(map(str, _several(given["operators"]))) or "none"
+    if "positive" in given:
+        given["positive"] = text(given["positive"])
+    if isinstance(weights := given.get("class_weight"), Mapping):
+        given["class_weight"] = _by_class("class_weight", weights)
+    if isinstance(recalls := given.get("min_recall"), Mapping):
+        if len(recalls) != 1:
+            raise ValueError("min_recall: give one class, as in {'sick': 0.9}")
+        (given["min_recall"],) = _by_class("min_recall", recalls)
+    for name in given.keys() & {"class_weight", "min_recall"}:
+        if not isinstance(parameters[name], Mapping | str):
+            raise TypeError(f"{name}: give a dict from class to number, such as {{'sick': 0.9}}")
+    if "from_rules" in given:
+        given["from_rules"] = _rules(given["from_rules"])
+    return given | reading(parameters)
+
+
+def reading(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that apply whenever a table is read."""
+    given = {name: parameters[name] for name in ("decimal", "dates", "threads")}
+    if parameters["missing"] is not None:
+        given["missing"] = [text(word) for word in _several(parameters["missing"])]
+    return given
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _column(parameter: str, column: Any, columns: Sequence[str]) -> str:
+    if isinstance(column, str):
+        return column
+    if isinstance(column, bool) or not isinstance(column, int | np.integer):
+        raise TypeError(f"{parameter}: {column!r} is neither a column's name nor its position")
+    if not -len(columns) <= column < len(columns):
+        raise ValueError(f"{parameter}: X has no column at position {column}")
+    return columns[int(column)]
+
+
+def _by_class(parameter: str, numbers: Mapping[Any, Any]) -> list[tuple[str, float]]:
+    try:
+        return [(text(label), float(number)) for label, number in numbers.items()]
+    except (TypeError, ValueError):
+        raise TypeError(f"{parameter}: each class needs a number") from None
+
+
+def _rules(rules: Any) -> Model:
+    if not isinstance(rules, str | os.PathLike):
+        raise TypeError("from_rules: give a path, or rules as text such as str(model)")
+    # Rules take at least two lines, and a path has one.
+    if isinstance(rules, str) and "\n" in rules:
+        return Model.from_rules(rules)
+    return Model.read(os.fspath(rules))
