@@ -87,10 +87,12 @@ fn a_model_learned_with_weights_predicts_without_them() {
 #[test]
 fn learn_says_what_it_read_and_exit_codes_tell_data_from_usage() {
     let sandbox = Sandbox::new();
-    sandbox.write("d.csv", "id;x;y\n1;0,5;a\n2;1,5;b\n3;2;\n");
+    let rows: String =
+        (1..=40).map(|id| format!("{id};{}\n", ["0,5;a", "1,5;b"][id % 2])).collect();
+    sandbox.write("d.csv", format!("id;x;y\n{rows}41;2;\n"));
     assert_eq!(
         sandbox.run("learn d.csv").stderr,
-        "read 2 rows and 1 column (1 numeric); the target \"y\" has 2 classes; skipped 1 row with no label\n\
+        "read 40 rows and 1 column (1 numeric); the target \"y\" has 2 classes; skipped 1 row with no label\n\
          note: left out as identifiers or row numbers (--numeric keeps a column): \"id\"\n"
     );
     assert!(sandbox.run("learn d.csv --ignore idd").fails(2).contains("did you mean \"id\"?"));
