@@ -7,6 +7,11 @@ pub trait RuleSearch: Send + Sync {
     /// A rule for some of the task's uncovered positives, if there is one.
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error>;
 
+    /// Whether [`revise`](Self::revise) can bring new attributes into the rules.
+    fn adopts_attributes(&self) -> bool {
+        false
+    }
+
     /// The examples that it learns from.
     fn heeded(&self, space: &Space) -> Bits {
         space.all().clone()

@@ -59,21 +59,7 @@ pub use selector::{Bound, Relation, Selector, Test};
 pub use simd::{fast_log2, with_vectors};
 pub use space::{
     Choice, Length, Scan, Sides, Signatures, Space, entropy_bits, fast_entropy_bits, log2_choose,
+    split_bits,
 };
 pub use table::Table;
 pub use watch::{Observer, Progress};
-
-#[doc(hidden)]
-#[inline(always)]
-pub fn tune(name: &'static str, default: f64) -> f64 {
-    static SET: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let set = SET.get_or_init(|| {
-        std::env::var("TUNE")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    set.iter().find(|(k, _)| k == name).map_or(default, |p| p.1)
-}

@@ -292,6 +292,41 @@ impl Selector {
         )
     }
 
+    /// The one selector that holds where either does, if they are on the same attribute, of
+    /// `domain`, and there is one.
+    pub fn or(&self, other: &Self, domain: &Domain) -> Option<Self> {
+        let missing = self.missing || other.missing;
+        match (&self.test, &other.test) {
+            _ if self.attribute != other.attribute => None,
+            (Test::Compare(..), _) | (_, Test::Compare(..)) => None,
+            _ if domain.size().is_some() => {
+                let either =
+                    |value: &u32| [self, other].iter().any(|s| s.admits(f64::from(*value)));
+                let values = (0..domain.size().unwrap_or(0) as u32).filter(either).collect();
+                Some(Self::of_values(self.attribute, domain, values, missing))
+            }
+            (
+                a @ Test::Range { lower, upper },
+                b @ Test::Range { lower: other_lower, upper: other_upper },
+            ) => {
+                let (a, b) = (a.span(), b.span());
+                let lower = if a.0 <= b.0 { *lower } else { *other_lower };
+                let upper = if a.1 >= b.1 { *upper } else { *other_upper };
+                let test = if lower.or(upper).is_some() {
+                    Test::Range { lower, upper }
+                } else {
+                    Test::NotIn(Vec::new())
+                };
+                (a.0.max(b.0) <= a.1.min(b.1).next_up()).then_some(Self {
+                    attribute: self.attribute,
+                    test,
+                    missing,
+                })
+            }
+            _ => None,
+        }
+    }
+
     /// A two-sided interval of numbers as its two sides; any other selector as it is.
     pub fn sides(&self, domain: &Domain) -> Vec<Self> {
         match self.test {

@@ -3,7 +3,9 @@
 //! An attribute that matters only under some condition, or only between two classes, is faint in
 //! the whole table and plain in its own context.
 
-use mofn_core::{AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, tune};
+use mofn_core::{
+    AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, entropy_bits,
+};
 
 use crate::Hypothesis;
 
@@ -20,12 +22,14 @@ pub(crate) struct Context {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
-    /// One class against the others.
+    /// One class against the others, among the examples that reach its first rule.
     Whole,
     /// Two classes that the rules confuse.
     Confusion,
     /// Where a much-used selector holds or fails, or what the heaviest rule leaves.
     Part,
+    /// What the rules with counts leave to the other rules.
+    Rest,
     /// Where a count in use decides.
     Count(AttributeId),
 }
@@ -48,19 +52,21 @@ pub(crate) fn most_used(rules: &[(&Rule, f64)]) -> Vec<Selector> {
 /// The most classes, and pairs of classes, that get a context.
 const MOST_CLASSES: usize = 32;
 
+/// How many of the most used selectors each split the examples into two contexts.
+const GATES: usize = 2;
+
 pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
     let (space, list) = (hypothesis.space, hypothesis.list);
     let (decided, wrong) = (space.decided(list), space.wrong(list));
     let classes: Vec<ClassId> = space.target().ids().collect();
     let mut contexts: Vec<Context> = Vec::new();
     let mut add = |class: ClassId, rows: &Bits, kind: Kind| {
-        let own = space.class_rows(class);
-        let sides = Sides { positive: rows & own, negative: rows - own };
-        let fewer = space.weight(&sides.positive).min(space.weight(&sides.negative));
+        let sides = Sides::of_class(space, class, rows);
+        let (positives, negatives) = sides.weights(space);
         let known =
             contexts.iter().any(|known| known.sides == sides && !matches!(kind, Kind::Count(_)));
-        // With fewer, not even a perfect attribute could pay for itself.
-        if !known && space.bits_per_error(fewer) * fewer > 4.0 * space.cheapest_selector() + 8.0 {
+        // With less to tell, not even a perfect attribute could pay for itself.
+        if !known && entropy_bits(positives, negatives) > 4.0 * space.cheapest_selector() + 8.0 {
             contexts.push(Context {
                 errors: space.weight_of_both(rows, &wrong),
                 sides,
@@ -98,23 +104,21 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         let mut troubled: Vec<(f64, ClassId)> =
             classes.iter().map(|class| (trouble(class), *class)).collect();
         troubled.sort_by(|a, b| b.0.total_cmp(&a.0));
-        troubled
-            .iter()
-            .take(MOST_CLASSES)
-            .for_each(|&(_, class)| add(class, space.all(), Kind::Whole));
+        for &(_, class) in troubled.iter().take(MOST_CLASSES) {
+            let first = list.rules.iter().position(|rule| rule.class == class).unwrap_or(0);
+            let open = decided[..first].iter().fold(space.all().clone(), |open, rows| open - rows);
+            add(class, &open, Kind::Whole);
+        }
 
         let pairs = classes.iter().flat_map(|&a| classes[..a.index()].iter().map(move |&b| (a, b)));
         let mut pairs: Vec<_> = pairs.filter(|&(a, b)| confused(a, b) > 0.0).collect();
         pairs.sort_by(|x, y| confused(y.0, y.1).total_cmp(&confused(x.0, x.1)));
-        for (a, b) in pairs
-            .into_iter()
-            .take(((classes.len() as f64 * tune("PAIRS", 1.0)) as usize).min(MOST_CLASSES))
-        {
+        for (a, b) in pairs.into_iter().take(classes.len().min(MOST_CLASSES)) {
             add(a, &(space.class_rows(a) | space.class_rows(b)), Kind::Confusion);
         }
     }
 
-    for selector in most_used(&rules).iter().take(tune("GATES", 2.0) as usize) {
+    for selector in most_used(&rules).iter().take(GATES) {
         if let Some((rule, _)) = rules.iter().find(|(rule, _)| rule.selectors.contains(selector)) {
             let holds = space.rows(selector);
             add(rule.class, &(space.all() - &holds), Kind::Part);
@@ -125,6 +129,13 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         add(heaviest.class, &(space.all() - &space.rows_of_all(&heaviest.selectors)), Kind::Part);
     }
 
+    let (counting, plain): (Vec<_>, Vec<_>) = rules
+        .iter()
+        .partition(|(rule, _)| rule.selectors.iter().any(|s| is_count(space, s.attribute)));
+    if let (false, [(next, _), _, ..]) = (counting.is_empty(), &plain[..]) {
+        let taken = counting.iter().map(|(rule, _)| space.rows_of_all(&rule.selectors));
+        add(next.class, &taken.fold(space.all().clone(), |left, rows| left - &rows), Kind::Rest);
+    }
     for (id, class, sides) in counts_in_use(hypothesis) {
         add(class, &sides.both(), Kind::Count(id));
     }
@@ -137,17 +148,12 @@ pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>) -> Vec<(AttributeId, Cl
     let (space, mut counts) = (hypothesis.space, Vec::<(AttributeId, ClassId, Sides)>::new());
     for (rule, _) in hypothesis.heaviest_rules() {
         for id in rule.selectors.iter().map(|selector| selector.attribute) {
-            let is_count = matches!(space.schema().definition(id), Some(Definition::Count(_)));
-            if is_count && counts.len() < MOST_CLASSES && counts.iter().all(|known| known.0 != id) {
-                let (rows, own) = (
-                    deciding(space, &hypothesis.list.rules, id, rule.class),
-                    space.class_rows(rule.class),
-                );
-                counts.push((
-                    id,
-                    rule.class,
-                    Sides { positive: &rows & own, negative: rows - own },
-                ));
+            if is_count(space, id)
+                && counts.len() < MOST_CLASSES
+                && counts.iter().all(|known| known.0 != id)
+            {
+                let rows = deciding(space, &hypothesis.list.rules, id, rule.class);
+                counts.push((id, rule.class, Sides::of_class(space, rule.class, &rows)));
             }
         }
     }
@@ -171,4 +177,8 @@ fn deciding(space: &Space, rules: &[Rule], count: AttributeId, class: ClassId) -
         }
     }
     rows
+}
+
+pub(crate) fn is_count(space: &Space, id: AttributeId) -> bool {
+    matches!(space.schema().definition(id), Some(Definition::Count(_)))
 }

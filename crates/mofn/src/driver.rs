@@ -1,7 +1,7 @@
 //! The loop of learning, constructing, projecting and learning again.
 
 use mofn_aq::{RuleSearch, induce};
-use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList, Selector, Space, tune};
+use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList, Selector, Space};
 use mofn_operators::{Hypothesis, Operator};
 use tracing::info_span;
 
@@ -25,6 +25,10 @@ pub struct Driver {
     /// The limit on conditions that operators are told of. The search enforces it.
     pub max_conditions: Option<usize>,
 }
+
+/// After the first round of construction, a description with more selectors than this is only
+/// revised. Learning it afresh takes as long again, and seldom does better.
+const SHORT: usize = 32;
 
 /// What learning starts from.
 #[derive(Clone, Copy, Debug)]
@@ -80,10 +84,9 @@ impl Driver {
             }
             rounds.push(Round::new(&candidate, changes, kept));
             if kept {
-                let small =
-                    candidate.length.bits() > current.length.bits() * (1.0 - tune("RGAIN", 0.02));
+                let exhausted = self.judge.is_exhausted(&candidate, &current);
                 (current, stage) = (candidate, 0);
-                if small && self.stages.len() == 1 {
+                if exhausted {
                     break StopReason::NoGain;
                 }
             }
@@ -105,13 +108,13 @@ impl Driver {
         let _span = info_span!("learn", round).entered();
         observer.progress(Progress::Round(round));
         space.project();
-        let earlier = earlier.filter(|list| {
-            list.selectors().all(|selector| space.is_active(selector.attribute))
-                && tune("WARM", 1.0) > 0.0
-        });
+        let earlier = earlier
+            .filter(|list| list.selectors().all(|selector| space.is_active(selector.attribute)));
         let concept = if let Start::Concept(class) = start { Some(class) } else { None };
-        let afresh = earlier.is_none()
-            || (!matches!(start, Start::Given(_)) && round <= tune("FRESH", 9.0) as usize);
+        let cheap = |list: &RuleList| {
+            round <= 1 || list.selectors().count() <= SHORT || !self.search.adopts_attributes()
+        };
+        let afresh = earlier.is_none_or(|list| cheap(list) && !matches!(start, Start::Given(_)));
         let (fresh, revised) = rayon::join(
             || afresh.then(|| induce(&*self.search, &space, concept, observer)),
             || earlier.map(|list| self.search.revise(&space, list.clone(), concept, observer)),

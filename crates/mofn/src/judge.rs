@@ -36,6 +36,11 @@ pub trait Judge: Send + Sync {
     fn keeps(&self, candidate: &Description, current: &Description) -> bool {
         self.prefers(candidate, current)
     }
+
+    /// Whether a round that was kept gained so little that another is not worth its time.
+    fn is_exhausted(&self, _kept: &Description, _before: &Description) -> bool {
+        false
+    }
 }
 
 /// Prefers the shorter description length. This is the default.
@@ -45,6 +50,12 @@ pub struct FewestBits;
 impl Judge for FewestBits {
     fn prefers(&self, candidate: &Description, other: &Description) -> bool {
         candidate.length.bits() < other.length.bits() - 1e-6
+    }
+
+    fn is_exhausted(&self, kept: &Description, before: &Description) -> bool {
+        /// The share of the bits that a round must save. After less, the next saves next to nothing.
+        const PROGRESS: f64 = 0.02;
+        before.length.bits() - kept.length.bits() < PROGRESS * before.length.bits().abs()
     }
 }
 

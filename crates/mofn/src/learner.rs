@@ -1,7 +1,7 @@
 //! From options and examples to a model.
 
 use mofn_aq::{Growth, Star};
-use mofn_core::{Error, Examples, Model, Observer, Space, tune};
+use mofn_core::{Error, Examples, Model, Observer, Space};
 use mofn_operators::{
     Amendments, Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts,
     DEFAULT_SIGNIFICANCE, Operator, RulePatterns, Unused, ValuePatterns,
@@ -13,6 +13,9 @@ use crate::{
     Driver, FewestBits, FewestConditions, Note, OptionError, Options, Revision, Round, Start,
     Stock, Trace, checklist, recall,
 };
+
+/// The most rounds of the exact method, whose rounds each use one operator, and of the default.
+const MOST_ROUNDS: (usize, usize) = (12, 4);
 
 /// Checked options, ready to learn from any examples.
 pub struct Learner {
@@ -64,7 +67,7 @@ impl Learner {
                 search: Box::new(star),
                 stages,
                 judge: Box::new(FewestConditions),
-                max_rounds: 12,
+                max_rounds: MOST_ROUNDS.0,
                 max_conditions: None,
             }
         } else {
@@ -78,7 +81,7 @@ impl Learner {
                 search: Box::new(Growth { limits }),
                 stages,
                 judge: Box::new(FewestBits),
-                max_rounds: tune("ROUNDS", 4.0) as usize,
+                max_rounds: MOST_ROUNDS.1,
                 max_conditions: limits.conditions,
             }
         };

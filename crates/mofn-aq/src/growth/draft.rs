@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space};
+use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space, split_bits};
 
 /// A rule with the positions that it matches.
 #[derive(Debug)]
@@ -149,6 +149,26 @@ impl<'a> Draft<'a> {
         }
         self.right -= &open;
         self.right |= &(open & self.space.class_rows(self.otherwise));
+    }
+
+    /// Whether the list as a whole, or any one rule, tells `margin` times more about the class than it takes to
+    /// state. Errors are priced too steeply to rule out chance on their own.
+    pub fn shows_signal(&self, margin: f64) -> bool {
+        let space = self.space;
+        let all = space.class_weights(space.all());
+        let told = |class: ClassId, rows: &Bits| {
+            let (own, inside) =
+                (all[class.index()], Sides::of_class(space, class, rows).weights(space));
+            split_bits((own, space.total() - own), inside)
+        };
+        let alone = |clause: &Arc<Clause>| {
+            let definitions =
+                clause.rule.selectors.iter().map(|s| space.construction_bits(s.attribute));
+            told(clause.rule.class, &clause.rows)
+                > margin * (clause.bits + definitions.sum::<f64>())
+        };
+        self.clauses.iter().any(alone)
+            || told(self.otherwise, &self.open(self.clauses.len())) > margin * self.model_bits
     }
 
     /// How many rules, other than fixed ones, decide fewer than `least` observations.

@@ -5,7 +5,7 @@ mod limits;
 mod revision;
 mod slot;
 
-use mofn_core::{ClassId, Error, Observer, RuleList, Space, tune};
+use mofn_core::{ClassId, Error, Observer, RuleList, Space};
 
 pub use self::limits::Limits;
 use self::revision::Revision;
@@ -23,24 +23,29 @@ pub struct Growth {
     pub limits: Limits,
 }
 
+/// The least and the most bits that an error costs while covering. Early rules look poor beside the
+/// errors that later ones will mend, and the small rules at the end are better found by revision.
+const FIRST_PRICE: (f64, f64) = (2.0, 3.0);
+
 impl RuleSearch for Growth {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
         let space = task.space;
         // Until the list is revised, errors are priced as if half of the class were already right,
         // and definitions as if some other rule had paid for them.
-        let open = space.weight(&task.uncovered.positive);
-        let errors = tune("COVE", 0.5) * (open + space.weight(&task.sides.positive)) / 2.0;
-        let per_error =
-            space.bits_per_error(errors).min(tune("COVMAX", 99.0)).max(tune("COVMIN", 2.0));
+        let errors =
+            (space.weight(&task.uncovered.positive) + space.weight(&task.sides.positive)) / 4.0;
+        let per_error = space.bits_per_error(errors).clamp(FIRST_PRICE.0, FIRST_PRICE.1);
         let (mut tariff, reached) = (Tariff::free(per_error), task.uncovered.both());
         tariff.quorum = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
         let slot = Slot::new(space, task.uncovered.clone(), tariff);
-        let draft = slot.most_precise();
-        Ok(draft.map(|draft| Found {
-            pays: draft.worth > 0.0,
-            selectors: draft.selectors,
-            work: 0,
+        Ok(slot.most_precise().map(|rule| {
+            let pays = rule.worth > 0.0 && slot.evidence(&rule) > rule.cost / 2.0;
+            Found { pays, selectors: rule.selectors, work: 0 }
         }))
+    }
+
+    fn adopts_attributes(&self) -> bool {
+        true
     }
 
     fn revise(

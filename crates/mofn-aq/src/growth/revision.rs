@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mofn_core::{AttributeId, ClassId, Error, Observer, Rule, RuleList, Selector, Space, tune};
+use mofn_core::{AttributeId, ClassId, Error, Observer, Rule, RuleList, Selector, Space};
 use rayon::prelude::*;
 
 use super::draft::{Clause, Draft};
@@ -32,8 +32,21 @@ pub(super) enum Effort {
     Regrow,
     /// Move its thresholds.
     Place,
-    Centre,
 }
+
+/// The most passes over a list. Further ones fit the training rows better, and new rows no better.
+const PASSES: usize = 2;
+/// The share of the description that a pass must save for there to be another.
+const PROGRESS: f64 = 0.002;
+/// The most rules that may share an attribute for it to be worth trying to do without it.
+const MOST_USERS: usize = 6;
+/// The bits by which a freshly grown rule may fall short, and still be worth climbing from.
+const NEAR_MISS: f64 = 10.0;
+/// The share of an error's cost that counts in the last placing of thresholds. Well under 1, it
+/// lets a threshold give up an error or two for the middle of the region where the classes meet.
+const LAST_TRUST: f64 = 0.4;
+/// How many times its own bits a rule must tell about the class to be plainly no accident.
+const SIGNAL: f64 = 1.2;
 
 impl<'a> Revision<'a> {
     pub fn run(
@@ -54,32 +67,83 @@ impl<'a> Revision<'a> {
         };
         revision.settle()?;
         revision.confine(limits)?;
-        if tune("HEAT", 1.0) > 0.0 {
-            revision.revise_each(Effort::Centre)?;
-        }
+        revision.limits = limits;
+        revision.fall_back();
+        revision.centre_thresholds()?;
         Ok(revision.finished())
     }
 
-    /// The list, or only its fixed rules if that is shorter. Each rule, and `otherwise`, predicts
-    /// the heaviest class of what it decides.
+    /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
+    /// one rule that is plainly no accident. A weak signal can be sure and still mend few errors.
+    fn fall_back(&mut self) {
+        let (space, mut list) = (self.space, self.draft.list());
+        list.rules.retain(|rule| rule.fixed);
+        let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, list));
+        bare.settle_otherwise(None);
+        if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal(SIGNAL))
+        {
+            return;
+        }
+        self.draft = bare;
+        let classes =
+            space.target().ids().filter(|&class| alone && self.concept.is_none_or(|c| c == class));
+        let sure = classes.flat_map(|class| {
+            self.in_slot(class, 0, 0.0, |slot| {
+                let steps = slot.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
+                let steps =
+                    steps.filter(|step| step.worth.is_finite() && step.positives > step.negatives);
+                steps
+                    .map(|step| (slot.evidence(&step) - SIGNAL * step.cost, step.selectors, class))
+                    .collect::<Vec<_>>()
+            })
+        });
+        let surest = sure.filter(|rule| rule.0 > 0.0).min_by(|a, b| b.0.total_cmp(&a.0));
+        if let Some((_, selectors, class)) = surest.filter(|_| self.limits.rules != Some(0)) {
+            self.draft.insert(0, self.clause(selectors, class));
+        }
+    }
+
+    /// Places each threshold for new examples, at the risk of a training error or two. A list with
+    /// no errors gets none.
+    fn centre_thresholds(&mut self) -> Result<(), Error> {
+        for place in 0..self.draft.clauses().len() {
+            self.observer.check()?;
+            let (before, rule) = (self.draft.clone(), self.draft.clauses()[place].rule.clone());
+            if rule.fixed
+                || rule
+                    .selectors
+                    .iter()
+                    .all(|s| self.space.schema().domain(s.attribute).size().is_some())
+            {
+                continue;
+            }
+            self.draft.remove(place);
+            let selectors = self.in_slot(rule.class, place, before.errors(), |slot| {
+                slot.placed(&rule.selectors, LAST_TRUST)
+            });
+            self.draft.insert(place, self.clause(selectors, rule.class));
+            if (before.errors() == 0.0 && self.draft.errors() > 0.0)
+                || self.draft.too_light(self.limits.min_rows) > 0
+            {
+                self.draft = before;
+            }
+        }
+        Ok(())
+    }
+
+    /// The list, in which each rule, and `otherwise`, predicts the heaviest class of what it decides.
     fn finished(mut self) -> RuleList {
         self.draft.settle_otherwise(None);
         let mut list = self.draft.list();
-        for (rule, rows) in list
-            .rules
-            .iter_mut()
-            .zip(self.space.decided(&self.draft.list()))
-            .filter(|(rule, _)| !rule.fixed)
-        {
+        let decided = self.space.decided(&list);
+        for (rule, rows) in list.rules.iter_mut().zip(decided).filter(|(rule, _)| !rule.fixed) {
             rule.class = self.space.majority(&rows, rule.class);
         }
-        while list.rules.last().is_some_and(|last| last.class == list.otherwise && !last.fixed) {
+        let idle = |rule: &Rule| !rule.fixed && self.space.conjunction_bits(&rule.selectors) > 0.0;
+        while list.rules.last().is_some_and(|last| last.class == list.otherwise && idle(last)) {
             list.rules.pop();
         }
-        let fixed = list.rules.iter().filter(|rule| rule.fixed).cloned().collect();
-        let mut bare = Draft::new(self.space, RuleList { rules: fixed, otherwise: list.otherwise });
-        bare.settle_otherwise(None);
-        if bare.bits() <= self.draft.bits() { bare.list() } else { list }
+        list
     }
 
     pub fn cost(&self) -> f64 {
@@ -95,22 +159,42 @@ impl<'a> Revision<'a> {
 
     /// Goes over the list a few times, or until a pass gains little.
     pub fn settle(&mut self) -> Result<(), Error> {
-        for pass in 0..tune("PASSES", 3.0) as usize {
+        for _ in 0..PASSES {
             let before = self.cost();
-            self.revise_each(if pass < tune("REGROW", 9.0) as usize {
-                Effort::Regrow
-            } else {
-                Effort::Climb
-            })?;
+            self.revise_each(Effort::Regrow)?;
             self.drop_attributes()?;
             self.draft.settle_otherwise(self.concept);
-            if tune("ADD", 1.0) > 0.0 {
-                self.add_rules()?;
-            }
+            self.add_rules()?;
             self.revise_each(Effort::Place)?;
-            if self.cost() > before - tune("CONV", 0.002) * before.abs() {
+            self.merge_rules()?;
+            if self.cost() > before - PROGRESS * before.abs() {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Joins two rules of one class that differ in one selector, where that pays.
+    fn merge_rules(&mut self) -> Result<(), Error> {
+        let mut later = 1;
+        while later < self.draft.clauses().len() {
+            self.observer.check()?;
+            let (before, cost) = (self.draft.clone(), self.cost());
+            let rules = before.clauses();
+            let union = (0..later).find_map(|earlier| {
+                Some((earlier, union(self.space, &rules[earlier].rule, &rules[later].rule)?))
+            });
+            if let Some((earlier, selectors)) = union {
+                self.draft.remove(later);
+                self.draft.remove(earlier);
+                self.offer(self.clause(selectors, rules[later].rule.class), earlier);
+                if self.cost() < cost - EPSILON {
+                    later = (later - 1).max(1);
+                    continue;
+                }
+                self.draft = before;
+            }
+            later += 1;
         }
         Ok(())
     }
@@ -158,8 +242,11 @@ impl<'a> Revision<'a> {
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
         let candidate = self.in_slot(old.rule.class, place, errors, |slot| match effort {
-            Effort::Place => slot.placed(&start, 0.0),
-            Effort::Centre => slot.placed(&start, tune("HEAT", 1.0)),
+            Effort::Place => {
+                let (placed, standing) =
+                    (slot.assess(slot.placed(&start, 1.0)), slot.assess(start));
+                if placed.worth > standing.worth + EPSILON { placed } else { standing }
+            }
             _ => slot.improved(start, effort == Effort::Regrow),
         });
         if candidate.worth > f64::NEG_INFINITY {
@@ -169,10 +256,6 @@ impl<'a> Revision<'a> {
             } else {
                 old.clone()
             };
-            if effort == Effort::Centre {
-                self.draft.insert(place, new);
-                return;
-            }
             if self.offer(new, place) {
                 return;
             }
@@ -211,7 +294,7 @@ impl<'a> Revision<'a> {
             self.observer.check()?;
             let users: Vec<_> =
                 self.draft.clauses().iter().filter(|clause| clause.uses(id)).collect();
-            if !(2..=tune("USERS", 6.0) as usize).contains(&users.len())
+            if !(2..=MOST_USERS).contains(&users.len())
                 || users.iter().any(|clause| clause.rule.fixed)
             {
                 continue;
@@ -247,9 +330,8 @@ impl<'a> Revision<'a> {
                 let place =
                     if last { self.draft.clauses().len() } else { self.draft.first_free_place() };
                 let candidate = self.in_slot(class, place, errors, |slot| {
-                    let grown = slot.regrown(Vec::new(), -tune("SLACK", 10.0))?;
-                    (grown.worth > -tune("SLACK", 10.0))
-                        .then(|| slot.improved(grown.selectors, false))
+                    let grown = slot.regrown(Vec::new(), -NEAR_MISS)?;
+                    (grown.worth > -NEAR_MISS).then(|| slot.improved(grown.selectors, false))
                 })?;
                 Some((candidate.worth, self.clause(candidate.selectors, class), last))
             });
@@ -270,4 +352,19 @@ impl<'a> Revision<'a> {
         }
         Ok(())
     }
+}
+
+/// The one rule that covers what two do, if they are of one class and differ in one selector.
+fn union(space: &Space, a: &Rule, b: &Rule) -> Option<Vec<Selector>> {
+    if a.class != b.class || a.fixed || b.fixed || a.selectors.len() != b.selectors.len() {
+        return None;
+    }
+    let mut own =
+        a.selectors.iter().enumerate().filter(|(_, selector)| !b.selectors.contains(selector));
+    let ((place, ours), None) = (own.next()?, own.next()) else { return None };
+    let theirs = b.selectors.iter().find(|selector| !a.selectors.contains(selector))?;
+    let mut selectors = a.selectors.clone();
+    selectors[place] = ours.or(theirs, space.schema().domain(ours.attribute))?;
+    selectors.retain(|selector| space.rows(selector) != *space.all());
+    (!selectors.is_empty()).then_some(selectors)
 }

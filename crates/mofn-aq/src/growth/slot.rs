@@ -1,6 +1,6 @@
 //! The search for one rule, given what covering each example would gain or lose.
 
-use mofn_core::{AttributeId, Bits, Selector, Sides, Space, fast_log2, tune};
+use mofn_core::{AttributeId, Bits, Selector, Sides, Space, fast_log2, split_bits};
 use rayon::prelude::*;
 
 /// What errors, conditions and definitions cost one rule.
@@ -33,9 +33,10 @@ impl Tariff<'_> {
 pub(super) struct Candidate {
     pub selectors: Vec<Selector>,
     /// The weight of the positives that it covers.
-    positives: f64,
-    negatives: f64,
-    cost: f64,
+    pub positives: f64,
+    pub negatives: f64,
+    /// The bits that it takes to state.
+    pub cost: f64,
     /// The bits that it saves; minus infinity if it breaks a limit.
     pub worth: f64,
 }
@@ -50,6 +51,13 @@ pub(super) struct Slot<'a> {
 
 /// A rule longer than this cannot be read, and growth that gets there is chasing noise.
 const LONGEST: usize = 24;
+/// The share of a selector's bits that growth holds against its information gain. It settles near
+/// ties in favour of plain selectors.
+const TOLL: f32 = 0.3;
+/// The imagined examples of the m-estimate. So many favour general rules, which revision can narrow.
+const M: f64 = 50.0;
+/// The most changes to one rule in one visit.
+const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
 pub(super) const EPSILON: f64 = 1e-6;
 
@@ -98,7 +106,7 @@ impl<'a> Slot<'a> {
 
     /// Specialises a rule by information gain, for as long as `go_on` likes the last step, and
     /// gives every step.
-    fn grow(
+    pub fn grow(
         &self,
         start: Vec<Selector>,
         mut go_on: impl FnMut(&Candidate) -> bool,
@@ -116,13 +124,12 @@ impl<'a> Slot<'a> {
             }
             let scan = self.space.scan(&[self.sides.within(&rows)]);
             let before = (last.positives / (last.positives + last.negatives)).log2() as f32;
-            let (toll, least) =
-                (tune("TOLL", 0.3) as f32, self.tariff.quorum.map_or(0.0, |q| q.1) as f32);
+            let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
             let most_negatives = last.negatives as f32 * 0.999_999;
             let scores = scan.scores(
                 #[inline(always)]
                 |p, n, bits| {
-                    let gain = p * (fast_log2(p / (p + n)) - before) - toll * bits;
+                    let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
                     if p > 1e-9 && n < most_negatives && p + n >= least / 2.0 {
                         gain
                     } else {
@@ -130,7 +137,7 @@ impl<'a> Slot<'a> {
                     }
                 },
             );
-            let Some(choice) = scan.best(&scores, |id| toll * self.bonus(&last.selectors, id))
+            let Some(choice) = scan.best(&scores, |id| TOLL * self.bonus(&last.selectors, id))
             else {
                 return steps;
             };
@@ -143,10 +150,8 @@ impl<'a> Slot<'a> {
 
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.
     pub fn most_precise(&self) -> Option<Candidate> {
-        let prior =
-            |positives: f64| positives / (positives + self.space.weight(&self.sides.negative));
-        let (m, prior) = (tune("M", 50.0), prior(self.space.weight(&self.sides.positive)));
-        let estimate = |p: f64, n: f64| (p + m * prior) / (p + n + m);
+        let (positives, negatives) = self.sides.weights(self.space);
+        let estimate = |p: f64, n: f64| (p + M * positives / (positives + negatives)) / (p + n + M);
         let mut best = 0.0;
         let steps = self.grow(Vec::new(), |step| {
             best = estimate(step.positives, step.negatives).max(best);
@@ -185,10 +190,10 @@ impl<'a> Slot<'a> {
             return Some(bare);
         }
         let scan = self.space.scan(&[self.sides.within(&rows)]);
-        let (per_error, rw) = (self.tariff.per_error as f32, tune("RW", 1.0) as f32);
+        let per_error = self.tariff.per_error as f32;
         let scores = scan.scores(
             #[inline(always)]
-            |p, n, bits| per_error * (p - n) - rw * bits,
+            |p, n, bits| per_error * (p - n) - bits,
         );
         let longer = scan.best(&scores, |id| self.bonus(&bare.selectors, id)).map(|choice| {
             let rows = self.space.rows_among(&choice.selector, &rows);
@@ -202,11 +207,11 @@ impl<'a> Slot<'a> {
     /// Climbs from a rule: by regrowing it, and by adding, dropping or replacing one selector.
     pub fn improved(&self, selectors: Vec<Selector>, regrow: bool) -> Candidate {
         let mut current = self.assess(selectors);
-        for step in 0..tune("STEPS", 8.0) as usize {
+        for step in 0..MOST_STEPS {
             let sides = self.space.one_sided(&current.selectors);
             let moves = (0..sides.len() + 1 + usize::from(regrow && step == 0))
                 .into_par_iter()
-                .with_max_len(self.grain());
+                .with_max_len(1);
             let moves = moves.filter_map(|place| match place.checked_sub(sides.len()) {
                 Some(0) => self.regrown(current.selectors.clone(), current.worth),
                 Some(_) => self.regrown(Vec::new(), current.worth),
@@ -223,27 +228,27 @@ impl<'a> Slot<'a> {
         current
     }
 
-    fn grain(&self) -> usize {
-        1
-    }
-
-    /// The rule with each numeric threshold moved to its best place on the raw values.
-    pub fn placed(&self, selectors: &[Selector], heat: f64) -> Candidate {
-        let mut sides = self.space.one_sided(selectors);
+    /// The rule with each numeric threshold moved to its best place on the raw values. `trust` is
+    /// the share of an error's cost that counts as evidence for a place.
+    pub fn placed(&self, selectors: &[Selector], trust: f64) -> Vec<Selector> {
+        let (mut sides, stake) = (self.space.one_sided(selectors), trust * self.tariff.per_error);
+        let unmoved = sides.clone();
         for place in 0..sides.len() {
             if self.space.schema().domain(sides[place].attribute).size().is_none() {
                 let selector = sides.remove(place);
                 let rows = self.space.rows_of_all(&sides) & &self.sides.both();
                 let gain =
-                    |position| if self.sides.positive.contains(position) { 1.0 } else { -1.0 };
-                sides.insert(
-                    place,
-                    self.space.placed(&selector, &rows, heat * self.tariff.per_error, gain),
-                );
+                    |position| if self.sides.positive.contains(position) { stake } else { -stake };
+                sides.insert(place, self.space.placed(&selector, &rows, gain));
             }
         }
-        let (old, new) = (self.assess(selectors.to_vec()), self.assess(self.space.merged(sides)));
-        if heat > 0.0 || new.worth >= old.worth - EPSILON { new } else { old }
+        if sides == unmoved { selectors.to_vec() } else { self.space.merged(sides) }
+    }
+
+    /// The bits that a rule saves if what it covers and what it leaves are coded apart. Unlike its
+    /// worth, this is small where it does well by chance among examples that are evenly mixed.
+    pub fn evidence(&self, candidate: &Candidate) -> f64 {
+        split_bits(self.sides.weights(self.space), (candidate.positives, candidate.negatives))
     }
 }
 

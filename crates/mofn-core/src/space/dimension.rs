@@ -44,9 +44,7 @@ impl Dimension {
 
     /// Whether `positions` spread over `lanes` are counted sooner from the planes than one by one.
     pub fn prefers_planes(&self, lanes: usize, positions: usize) -> bool {
-        !self.planes.is_empty()
-            && ((lanes + 4) << self.depth)
-                < (positions as f64 * crate::tune("PL", 1.5)) as usize + 16
+        !self.planes.is_empty() && ((lanes + 4) << self.depth) < positions * 3 / 2 + 16
     }
 
     /// The positions above `threshold`, from memory or else from `work`.

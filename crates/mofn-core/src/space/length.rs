@@ -3,10 +3,14 @@
 //! A description costs the bits to state its rules, each definition that they use, and which
 //! examples it gets wrong.
 
-use super::Space;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::bins::Bins;
+use super::{Sides, Space};
 use crate::simd::fast_log2;
-use crate::{AttributeId, Definition, RuleList, Selector, Test, tune};
+use crate::{AttributeId, Definition, Domain, RuleList, Selector, Test};
 
 /// What a description costs, and what it consists of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +40,13 @@ pub fn entropy_bits(a: f64, b: f64) -> f64 {
     part(a) + part(b)
 }
 
+/// The bits saved by telling `inside` positives and negatives apart from the rest of `all`.
+pub fn split_bits(all: (f64, f64), inside: (f64, f64)) -> f64 {
+    entropy_bits(all.0, all.1)
+        - entropy_bits(inside.0, inside.1)
+        - entropy_bits(all.0 - inside.0, all.1 - inside.1)
+}
+
 /// [`entropy_bits`] in single precision, in a form that vectorises.
 #[inline(always)]
 pub fn fast_entropy_bits(a: f32, b: f32) -> f32 {
@@ -60,63 +71,147 @@ fn log2_factorial(n: usize) -> f64 {
         / std::f64::consts::LN_2
 }
 
+/// What `or missing` adds to a selector. Missing cells are few, so which side suits them is mostly
+/// chance, and the words make a rule harder to read.
+const MISSING: f64 = 4.0;
+/// The weight of the bits that pick a threshold, which may also move off its bin's edge.
+const THRESHOLD: f64 = 1.2;
+/// What the sign adds on a two-valued attribute, where it says little that the value does not.
+const BINARY_SIGN: f64 = 0.7;
+/// What each further value adds to a list on an ordered attribute, where gaps are seldom real.
+const GAP: f64 = 2.0;
+/// What a comparison adds to naming its attributes, since each is the pick of many.
+const RELATION: f64 = 5.0;
+/// The bits that end a rule and name its class, or that name an arithmetic operation.
+const PUNCTUATION: f64 = 2.0;
+/// The weight of the bits for a count, whose items overfit less than a rule's selectors do because
+/// each has only a vote. Below about a half, counts of noise get in.
+const COUNT: f64 = 0.85;
+/// The bits that say whether another item follows.
+const ITEM: f64 = 0.5;
+/// The share of the prior on attributes that follows what each tells about the class on its own.
+/// The rest is even, so that one that matters only together with others costs 5 bits more at most.
+const RELEVANCE_SHARE: f64 = 0.9;
+/// The weight of the bits that this prior adds or saves.
+const RELEVANCE: f64 = 1.5;
+
 impl Space {
     /// The bits to name one attribute. Constructed ones are not counted among the choices, so that
     /// lengths compare across rounds.
-    pub(super) fn attribute_bits(&self) -> f64 {
+    fn attribute_bits(&self) -> f64 {
         (self.inputs.len().max(2) as f64).log2()
     }
 
-    pub(super) fn relevances(&self) -> Vec<f64> {
-        let mut gains = vec![0.0f64; self.inputs.len()];
-        let k = self.classes.len();
-        for class in self.target.ids().take(if k == 2 { 1 } else { 64 }) {
-            let positive = self.class_rows(class).clone();
-            let scan = self.scan(&[super::Sides { negative: self.all() - &positive, positive }]);
-            let (ap, an) = scan.totals(0);
-            let prior = entropy_bits(ap as f64, an as f64) as f32;
-            let scores = scan.scores(|p, n, bits| {
-                prior
-                    - fast_entropy_bits(p, n)
-                    - fast_entropy_bits(ap - p, an - n)
-                    - (bits - self.attribute_bits() as f32) * 0.7
-            });
-            scan.peaks(&scores).for_each(|(id, g)| gains[id.index()] += (g as f64).max(0.0));
-        }
-        let g: Vec<f64> = gains.iter().map(|g| (g + 1.0).powf(tune("RELP", 1.0))).collect();
-        let mean = g.iter().sum::<f64>() / g.len() as f64;
-        let mix = tune("REL", 0.0);
-        g.iter().map(|g| -(1.0 - mix + mix * g / mean).log2() * tune("RELW", 1.0)).collect()
+    fn naming_bits(&self, id: AttributeId) -> f64 {
+        self.attribute_bits() + self.obscurity.get(id.index()).unwrap_or(&0.0)
+    }
+
+    /// The bits that each input costs to name, beyond an even choice. Of two selectors that fit a
+    /// few examples equally, the one on the more telling attribute is the likelier to hold up.
+    pub(super) fn obscurity(&self) -> Arc<[f64]> {
+        const MOST_CLASSES: usize = 64;
+        let classes =
+            self.target.ids().skip(usize::from(self.classes.len() == 2)).take(MOST_CLASSES);
+        let savings = |class| self.savings(&Sides::of_class(self, class, self.all()));
+        let savings: Vec<Vec<f64>> =
+            classes.collect::<Vec<_>>().into_par_iter().map(savings).collect();
+        let told =
+            |input: usize| (1.0 + savings.iter().map(|s| s[input].max(0.0)).sum::<f64>()).sqrt();
+        let mean = (0..self.inputs.len()).map(told).sum::<f64>() / self.inputs.len() as f64;
+        let odds = |input| 1.0 - RELEVANCE_SHARE + RELEVANCE_SHARE * told(input) / mean;
+        (0..self.inputs.len()).map(|input| -RELEVANCE * odds(input).log2()).collect()
+    }
+
+    /// For each attribute, the bits that its best selector saves in telling `sides` apart, less the
+    /// selector's own.
+    pub fn savings(&self, sides: &Sides) -> Vec<f64> {
+        let scan = self.scan(std::slice::from_ref(sides));
+        let (all_p, all_n) = scan.totals(0);
+        let before = fast_entropy_bits(all_p, all_n);
+        let scores = scan.scores(
+            #[inline(always)]
+            |p, n, bits| {
+                before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
+            },
+        );
+        let mut savings = vec![0.0; self.schema.len()];
+        scan.peaks(&scores).for_each(|(id, saved)| savings[id.index()] = f64::from(saved));
+        savings
     }
 
     /// The bits for a selector that has `ends` thresholds.
     pub(super) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
         let bins = &self.dimension(id).bins;
-        let cuts = (bins.len().max(2) - 1) as f64;
-        let one = self.relevance.get(id.index()).unwrap_or(&0.0)
-            + self.attribute_bits()
-            + 1.0
-            + tune("CUTW", 1.2) * cuts.log2();
-        let extra = if missing { tune("MISS", 4.0) } else { 0.0 };
-        match **bins {
-            Bins::Cuts(_) => ends as f64 * one + extra,
-            _ => one + (ends - 1) as f64 * cuts.log2() + extra,
-        }
+        let (named, cut) =
+            (self.naming_bits(id) + 1.0, THRESHOLD * ((bins.len().max(2) - 1) as f64).log2());
+        let names = if matches!(**bins, Bins::Cuts(_)) { ends } else { 1 };
+        names as f64 * named + ends as f64 * cut + if missing { MISSING } else { 0.0 }
     }
 
     /// The bits for a selector that lists `listed` values.
     pub(super) fn set_bits(&self, id: AttributeId, listed: usize, missing: bool) -> f64 {
-        let values = self.schema.domain(id).size().unwrap_or(2).max(2);
-        // With two values, naming the value also says whether the sign is `=` or `!=`.
-        let sign = if values > 2 { 1.0 } else { tune("BINSIGN", 0.0) };
-        let extra = if missing || listed == 0 { tune("MISS", 4.0) } else { 0.0 };
+        let domain = self.schema.domain(id);
+        let values = domain.size().unwrap_or(2).max(2);
         let shorter = listed.min(values.saturating_sub(listed)).max(1);
-        self.relevance.get(id.index()).unwrap_or(&0.0)
-            + self.attribute_bits()
-            + sign
+        self.naming_bits(id)
             + log2_choose(values, shorter)
-            + extra
-            + tune("SETX", 0.0) * (shorter - 1) as f64
+            + if values > 2 { 1.0 } else { BINARY_SIGN }
+            + if missing || listed == 0 { MISSING } else { 0.0 }
+            + if domain.is_ordered() { GAP * (shorter - 1) as f64 } else { 0.0 }
+    }
+
+    /// The bits for a selector, without any definition that it uses.
+    pub fn selector_bits(&self, selector: &Selector) -> f64 {
+        let id = selector.attribute;
+        let (domain, missing) = (self.schema.domain(id), selector.missing && self.has_missing(id));
+        let size = domain.size().unwrap_or(0) as u32;
+        let at_an_end = |values: &[u32]| {
+            domain.is_ordered() && (values == [0] || values == [size.wrapping_sub(1)])
+        };
+        // "Even" and "odd" are as easy to say as one value.
+        let parity = |values: &[u32]| {
+            matches!(domain, Domain::Count(_))
+                && [0, 1].iter().any(|&first| values.iter().copied().eq((first..size).step_by(2)))
+        };
+        self.given_bits(selector).unwrap_or_else(|| match &selector.test {
+            Test::In(values) if at_an_end(values) => self.range_bits(id, 1, missing),
+            Test::In(values) if parity(values) => self.set_bits(id, 1, false),
+            Test::In(values) | Test::NotIn(values) => self.set_bits(id, values.len(), missing),
+            Test::Range { lower, upper } => {
+                self.range_bits(id, lower.iter().chain(upper).count(), missing)
+            }
+            Test::Compare(..) => 2.0 * self.attribute_bits() + RELATION,
+        })
+    }
+
+    /// About the least that one more selector adds to a rule.
+    pub fn cheapest_selector(&self) -> f64 {
+        (self.attribute_bits() - 2.0).max(0.0)
+    }
+
+    /// The bits for a rule, without any definition that it uses. Its selectors' order is free.
+    pub fn conjunction_bits(&self, selectors: &[Selector]) -> f64 {
+        let size = selectors.iter().map(|selector| self.schema.selector_size(selector)).sum();
+        let bits: f64 = selectors.iter().map(|selector| self.selector_bits(selector)).sum();
+        bits - log2_factorial(size) + PUNCTUATION
+    }
+
+    /// The bits for a count of `items` items that cost `bits` in all.
+    pub fn count_bits(&self, items: usize, bits: f64) -> f64 {
+        COUNT * (bits + ITEM * items as f64 - log2_factorial(items))
+    }
+
+    /// The bits for a definition, without the definitions that it rests on.
+    pub fn definition_bits(&self, definition: &Definition) -> f64 {
+        let selectors = definition.selectors();
+        let bits = || selectors.iter().map(|selector| self.selector_bits(selector)).sum::<f64>();
+        self.amendment_bits(definition).unwrap_or_else(|| match definition {
+            // Each use pays for naming one attribute, so these pay only for the rest.
+            Definition::Selector(_) => (bits() - self.attribute_bits() - 1.0).max(0.0),
+            Definition::Arithmetic(..) => self.attribute_bits() + PUNCTUATION,
+            Definition::Count(items) => self.count_bits(items.len(), bits()),
+            _ => bits() - log2_factorial(selectors.len()) + PUNCTUATION,
+        })
     }
 
     /// The bits for the definitions that an attribute rests on, its own among them.
@@ -128,105 +223,19 @@ impl Space {
         })
     }
 
-    /// The bits for a selector, without any definition that it uses.
-    pub fn selector_bits(&self, selector: &Selector) -> f64 {
-        if let Some(bits) = self.given_bits(selector) {
-            return bits;
-        }
-        let id = selector.attribute;
-        let missing = selector.missing && self.has_missing(id);
-        match &selector.test {
-            Test::In(values)
-                if values.len() == 1 && self.schema.domain(id).is_ordered() && {
-                    let top = self.schema.domain(id).size().unwrap_or(0) as u32;
-                    values[0] == 0 || values[0] + 1 == top
-                } =>
-            {
-                self.range_bits(id, 1, missing)
-            }
-            Test::In(values) => self.set_bits(id, values.len(), missing),
-            Test::NotIn(values) => self.set_bits(id, values.len(), missing),
-            Test::Range { lower, upper } => {
-                self.range_bits(id, lower.iter().chain(upper).count(), missing)
-            }
-            Test::Compare(..) => 2.0 * self.attribute_bits() + 1.0 + tune("CMPX", 0.0),
-        }
-    }
-
-    /// The bits for a rule of `selectors` selectors that cost `bits` in all. Their order is free.
-    pub fn rule_bits(&self, selectors: usize, bits: f64) -> f64 {
-        tune("RW", 1.0) * (bits - log2_factorial(selectors) + tune("RULE", 2.0))
-    }
-
-    /// The bits for a rule, without any definition that it uses.
-    pub fn conjunction_bits(&self, selectors: &[Selector]) -> f64 {
-        let size = selectors.iter().map(|selector| self.schema.selector_size(selector)).sum();
-        self.rule_bits(size, selectors.iter().map(|selector| self.selector_bits(selector)).sum())
-    }
-
-    /// The bits for a count of `items` items that cost `bits` in all.
-    pub fn count_bits(&self, items: usize, bits: f64) -> f64 {
-        tune("CW", 0.85) * (bits + tune("ITEM", 0.5) * items as f64 - log2_factorial(items))
-    }
-
-    /// The bits for a definition, without the definitions that it rests on.
-    pub fn definition_bits(&self, definition: &Definition) -> f64 {
-        if let Some(bits) = self.amendment_bits(definition) {
-            return bits;
-        }
-        let selectors = definition.selectors();
-        let bits = selectors.iter().map(|selector| self.selector_bits(selector)).sum();
-        match definition {
-            // Each use pays for naming one attribute, so the definition pays only for the rest.
-            Definition::Selector(_) => bits - self.attribute_bits() - 1.0,
-            Definition::Arithmetic(..) => tune("AW", 1.0) * (self.attribute_bits() + 2.0),
-            Definition::Count(items) => self.count_bits(items.len(), bits),
-            Definition::All(_) | Definition::Any(_) | Definition::Mapping(_) => {
-                self.rule_bits(selectors.len(), bits)
-            }
-        }
-    }
-
     /// The bits to say which examples are wrong, given their weight, and what they should be.
     pub fn error_bits(&self, errors: f64) -> f64 {
-        let k = if tune("HEFF", 0.0) > 0.0 {
-            self.effective_classes
-        } else {
-            self.classes.len() as f64
-        };
-        let others = tune("OTHERS", 1.0) * (k.max(2.0) - 1.0).log2() - tune("SHIFT", 0.0);
-        // Past this share of errors, one more costs so little that nothing would be worth learning.
-        let floor = tune("FLOOR", 1.0) / tune("ES", 1.0);
-        let knee = self.total / (1.0 + (floor - others).exp2());
-        let below = errors.clamp(0.0, knee);
-        let scale = tune("ES", 1.0)
-            * (self.total.clamp(tune("N0", 600.0), tune("NCAP", 5000.0)) / tune("N0", 600.0))
-                .powf(-tune("ALPHA", 0.15));
-        scale
-            * (entropy_bits(below, self.total - below)
-                + below * others
-                + (errors - below).max(0.0) * floor)
+        self.error_code.bits(errors)
     }
 
     /// What one error more or less costs, where there are `errors`.
     pub fn bits_per_error(&self, errors: f64) -> f64 {
-        let step = (self.total / 1e7).max(0.5);
-        let errors = errors.max(step);
-        (self.error_bits(errors + step) - self.error_bits(errors - step)) / (2.0 * step)
-    }
-
-    /// A bound on the bits that one more selector adds to a rule, below which few go.
-    pub fn cheapest_selector(&self) -> f64 {
-        (self.attribute_bits() - 2.0).max(0.0)
+        self.error_code.marginal(errors)
     }
 
     /// Measures a description.
     pub fn length(&self, list: &RuleList) -> Length {
-        self.length_given(list, self.weight(&self.wrong(list)))
-    }
-
-    /// Measures a description whose errors are known.
-    pub fn length_given(&self, list: &RuleList, errors: f64) -> Length {
+        let errors = self.weight(&self.wrong(list));
         let needed = self.schema.needed(list.selectors().flat_map(Selector::attributes));
         let definitions = self.schema.definitions().filter(|(id, _)| needed[id.index()]);
         let rules = list.rules.iter().map(|rule| self.conjunction_bits(&rule.selectors));

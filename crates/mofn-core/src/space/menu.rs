@@ -20,6 +20,8 @@ pub(super) enum Family {
     One,
     /// bin `i` and the missing cells;
     OneOrMissing,
+    /// the even values of a count;
+    Even,
     /// the missing cells;
     Missing,
     /// the `i + 2` bins that lean most to the positive side;
@@ -28,14 +30,14 @@ pub(super) enum Family {
     Trailing,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub attribute: AttributeId,
     pub splits: Range<usize>,
     pub families: Vec<(Family, usize)>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Menu {
     pub entries: Vec<Entry>,
     /// The bits for the selector inside each split, and for the one outside.
@@ -58,7 +60,7 @@ impl Menu {
                     };
                     let [inside, outside] = match family {
                         Family::UpTo | Family::Above => range,
-                        Family::One => set(1, false),
+                        Family::One | Family::Even => set(1, false),
                         Family::OneOrMissing => set(1, true),
                         Family::Missing => set(0, true),
                         // Where the missing cells fall is not known until the bins are sorted.
@@ -71,6 +73,21 @@ impl Menu {
             if menu.bits[0].len() > start {
                 menu.entries.push(Entry { attribute, splits: start..menu.bits[0].len(), families });
             }
+        }
+        menu
+    }
+
+    /// The part of the menu that is on `attributes`.
+    pub fn only(&self, attributes: &[AttributeId]) -> Self {
+        let mut menu = Self::default();
+        for entry in self.entries.iter().filter(|entry| attributes.contains(&entry.attribute)) {
+            let start = menu.len();
+            (0..2).for_each(|side| menu.bits[side].extend(&self.bits[side][entry.splits.clone()]));
+            menu.entries.push(Entry {
+                splits: start..menu.len(),
+                families: entry.families.clone(),
+                ..*entry
+            });
         }
         menu
     }
@@ -94,10 +111,8 @@ fn families(space: &Space, id: AttributeId) -> Vec<(Family, usize)> {
         named
     };
     let sets = match domain {
-        Domain::Nominal(_) | Domain::Count(_) if pooled => {
-            (named + usize::from(missing)).saturating_sub(1)
-        }
-        Domain::Nominal(_) | Domain::Count(_) => dimension.width().saturating_sub(3),
+        Domain::Nominal(_) if pooled => (named + usize::from(missing)).saturating_sub(1),
+        Domain::Nominal(_) => dimension.width().saturating_sub(3),
         _ => 0,
     };
     let cuts = if ordered { bins.saturating_sub(1) } else { 0 };
@@ -106,6 +121,7 @@ fn families(space: &Space, id: AttributeId) -> Vec<(Family, usize)> {
         (Family::Above, if missing { cuts } else { 0 }),
         (Family::One, singles),
         (Family::OneOrMissing, if missing && bins > 2 { singles } else { 0 }),
+        (Family::Even, usize::from(matches!(domain, Domain::Count(3..)))),
         (Family::Missing, usize::from(missing)),
         (Family::Leading, sets),
         (Family::Trailing, if pooled { sets } else { 0 }),
@@ -145,6 +161,7 @@ impl Entry {
             Family::Above => (Test::above(cut()), false),
             Family::One => listed(&[i as u32]),
             Family::OneOrMissing => listed(&[i as u32, bins.len() as u32]),
+            Family::Even => listed(&(0..bins.len() as u32).step_by(2).collect::<Vec<_>>()),
             Family::Missing => listed(&[bins.len() as u32]),
             Family::Leading => listed(&order[..i + 2]),
             Family::Trailing => listed(&order[order.len() - (i + 2)..]),

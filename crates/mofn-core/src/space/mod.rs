@@ -4,6 +4,7 @@
 mod bins;
 mod contradictions;
 mod dimension;
+mod error_code;
 mod finish;
 mod layout;
 mod length;
@@ -20,8 +21,9 @@ use rayon::prelude::*;
 use self::bins::{Bins, NARROW};
 pub use self::contradictions::Signatures;
 use self::dimension::Dimension;
+use self::error_code::ErrorCode;
 use self::layout::Layout;
-pub use self::length::{Length, entropy_bits, fast_entropy_bits, log2_choose};
+pub use self::length::{Length, entropy_bits, fast_entropy_bits, log2_choose, split_bits};
 use self::menu::Menu;
 pub use self::scan::{Choice, Scan, Sides};
 use crate::bits::count_both;
@@ -42,9 +44,9 @@ pub struct Space {
     inputs: Arc<[Column]>,
     layout: Arc<Layout>,
     classes: Arc<[Bits]>,
-    total: f64,
-    effective_classes: f64,
-    relevance: Arc<Vec<f64>>,
+    error_code: ErrorCode,
+    /// The bits that each input costs to name, beyond an even choice.
+    obscurity: Arc<[f64]>,
     dimensions: Vec<Arc<OnceLock<Dimension>>>,
     active: Vec<bool>,
     /// The name asked for with each constructed attribute, before any number was added.
@@ -71,9 +73,8 @@ impl Space {
             inputs: examples.table().iter().map(|(_, column)| column.clone()).collect(),
             layout: Arc::default(),
             classes: Arc::default(),
-            total: 0.0,
-            effective_classes: 0.0,
-            relevance: Arc::default(),
+            error_code: ErrorCode::default(),
+            obscurity: Arc::default(),
             dimensions: schema.ids().map(|_| Arc::default()).collect(),
             active: vec![true; schema.len()],
             proposed_names: Vec::new(),
@@ -82,11 +83,8 @@ impl Space {
             schema,
         };
         let mut space = blank.laid_out(Layout::new(examples, seed));
-        if crate::tune("REL", 0.0) > 0.0 {
-            space.project();
-            space.relevance = Arc::new(space.relevances());
-            space.menu = OnceLock::new();
-        }
+        space.project();
+        (space.obscurity, space.menu) = (space.obscurity(), OnceLock::new());
         Ok(space)
     }
 
@@ -99,14 +97,7 @@ impl Space {
         }
         self.classes = classes.into_iter().map(Bits::from_words).collect();
         self.layout = Arc::new(layout);
-        self.total = self.weight(self.all());
-        self.effective_classes = self
-            .class_weights(self.all())
-            .iter()
-            .filter(|&&w| w > 0.0)
-            .map(|w| w / self.total * (self.total / w).log2())
-            .sum::<f64>()
-            .exp2();
+        self.error_code = ErrorCode::new(&self.class_weights(self.all()));
         self
     }
 
@@ -115,7 +106,7 @@ impl Space {
         let factor = |class: ClassId| factors.get(class.index()).copied().unwrap_or(1.0);
         let weighted =
             self.target.ids().zip(self.class_weights(self.all())).map(|(c, w)| w * factor(c));
-        let scale = self.total / weighted.sum::<f64>();
+        let scale = self.total() / weighted.sum::<f64>();
         let mut layout = Layout::clone(&self.layout);
         layout
             .strata
@@ -254,7 +245,7 @@ impl Space {
 
     /// The weight of all the examples: the amount of evidence.
     pub fn total(&self) -> f64 {
-        self.total
+        self.error_code.total()
     }
 
     /// The weight of a set.
@@ -381,11 +372,7 @@ impl Space {
             }
             domain => match domain.size() {
                 Some(size) => Bins::Values(size),
-                None => Bins::quantiles(
-                    crate::tune("BINS", NARROW as f64) as usize - usize::from(has_missing),
-                    &cells,
-                    &self.layout,
-                ),
+                None => Bins::quantiles(NARROW - usize::from(has_missing), &cells, &self.layout),
             },
         };
         let codes = bins.assign(&cells);

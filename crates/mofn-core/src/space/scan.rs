@@ -1,5 +1,6 @@
 //! Weighing every selector at once against sets of positives and negatives.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use super::layout::LANE;
 use super::menu::{Entry, Family, Menu};
 use crate::bits::ones;
 use crate::simd::with_vectors;
-use crate::{AttributeId, Bits, Selector};
+use crate::{AttributeId, Bits, ClassId, Selector};
 
 /// Two sets of positions to tell apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,16 @@ pub struct Sides {
 }
 
 impl Sides {
+    /// Among `rows`, one class against the others.
+    pub fn of_class(space: &Space, class: ClassId, rows: &Bits) -> Self {
+        Self { positive: rows & space.class_rows(class), negative: rows - space.class_rows(class) }
+    }
+
+    /// The weight of its positives and of its negatives.
+    pub fn weights(&self, space: &Space) -> (f64, f64) {
+        (space.weight(&self.positive), space.weight(&self.negative))
+    }
+
     /// The parts of both that lie in `rows`.
     pub fn within(&self, rows: &Bits) -> Self {
         Self { positive: &self.positive & rows, negative: &self.negative & rows }
@@ -54,7 +65,7 @@ pub struct Choice {
 #[derive(Debug)]
 pub struct Scan<'a> {
     space: &'a Space,
-    menu: &'a Menu,
+    menu: Cow<'a, Menu>,
     /// Each group's positives, then its negatives.
     totals: Vec<f32>,
     /// A row of splits for each of the totals.
@@ -79,7 +90,15 @@ const WORTH_SHARING: usize = 1 << 17;
 impl Space {
     /// Weighs every selector of the active attributes against each of `groups`.
     pub fn scan(&self, groups: &[Sides]) -> Scan<'_> {
-        let menu = self.menu();
+        self.scan_menu(Cow::Borrowed(self.menu()), groups)
+    }
+
+    /// As [`scan`](Self::scan), for only those active attributes that are in `attributes`.
+    pub fn scan_among(&self, attributes: &[AttributeId], groups: &[Sides]) -> Scan<'_> {
+        self.scan_menu(Cow::Owned(self.menu().only(attributes)), groups)
+    }
+
+    fn scan_menu<'a>(&'a self, menu: Cow<'a, Menu>, groups: &[Sides]) -> Scan<'a> {
         let sets = groups.iter().flat_map(|sides| [&sides.positive, &sides.negative]);
         let runs: Vec<Run> =
             sets.enumerate().flat_map(|(set, rows)| self.runs(set, rows)).collect();
@@ -186,6 +205,7 @@ impl Tally<'_> {
                         Family::OneOrMissing => {
                             out.iter_mut().zip(bins).for_each(|(o, w)| *o = w + missing)
                         }
+                        Family::Even => out[0] = bins.iter().step_by(2).sum(),
                         Family::Missing => out[0] = missing,
                         Family::Leading => {
                             accumulate(out, bin(&leans[0]), leans[1..].iter().map(bin))

@@ -1,7 +1,7 @@
 //! Thresholds on the raw values, and the plainest way to write a selector.
 
 use super::Space;
-use super::bins::Bins;
+use super::bins::{Bins, NARROW};
 use crate::decimal::roundest;
 use crate::{AttributeId, Bits, Bound, Domain, Selector, Test};
 
@@ -45,7 +45,7 @@ impl Space {
     }
 
     /// The range of a numeric attribute's values that lie within `reach` bins of a threshold.
-    pub fn neighbourhood(&self, id: AttributeId, threshold: f64, reach: usize) -> Selector {
+    fn neighbourhood(&self, id: AttributeId, threshold: f64, reach: usize) -> Selector {
         let (mut lower, mut upper) = (None, None);
         if let Bins::Cuts(cuts) = &*self.dimension(id).bins {
             lower = cuts
@@ -66,67 +66,65 @@ impl Space {
         )
     }
 
-    /// Moves the threshold of a one-sided numeric selector to its best place on the raw values
-    /// nearby. `gain` is what it is worth that the selector holds at a position of `rows`, for each
-    /// unit of weight. The threshold lands in the middle of the best gap between those rows.
+    /// Moves the threshold of a one-sided numeric selector to its best place on the raw values.
+    ///
+    /// `gain` is the bits gained if the selector holds at a position of `rows`, for each unit of
+    /// weight. Each nearby threshold is as likely as two to the power of what it gains, and the
+    /// median is taken. That is the middle of a clean gap; among noisy values it holds up better
+    /// than the very best threshold would. A selector that was given to be revised stays as it is.
     pub fn placed(
         &self,
         selector: &Selector,
         rows: &Bits,
-        heat: f64,
         gain: impl Fn(usize) -> f64,
     ) -> Selector {
+        /// About how many values on each side of the threshold are enough to look at.
+        const NEARBY: usize = 256;
         let id = selector.attribute;
         let (least, greatest) = selector.test.span();
         // The greatest value below the threshold, and whether the selector holds above it.
         let (old, sign) = match (least.is_finite(), greatest.is_finite()) {
-            _ if self.schema.domain(id).size().is_some() => return selector.clone(),
+            _ if self.schema.domain(id).size().is_some() || self.is_given(selector) => {
+                return selector.clone();
+            }
             (true, false) => (least.next_down(), 1.0),
             (false, true) => (greatest, -1.0),
             _ => return selector.clone(),
         };
-        let near = self.rows_among(
-            &self.neighbourhood(
-                id,
-                old,
-                if heat > 0.0 { crate::tune("HREACH", 8.0) } else { crate::tune("REACH", 2.0) }
-                    as usize,
-            ),
-            rows,
-        );
+        let reach = (NEARBY * NARROW / rows.count().max(1)).clamp(2, NARROW / 4);
+        let near = self.rows_among(&self.neighbourhood(id, old, reach), rows);
         let mut cells: Vec<(f64, f64)> =
             self.weighted(&near).map(|(p, w)| (self.cell(id, p), sign * w * gain(p))).collect();
-        cells.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let standing: f64 = cells.iter().take_while(|cell| cell.0 <= old).map(|cell| -cell.1).sum();
-        let (mut worth, mut best) = (0.0, (standing - 1e-9, f64::INFINITY, old));
-        for pair in cells.windows(2) {
-            let ((below, step), (above, _)) = (pair[0], pair[1]);
-            worth -= step;
-            let middle = (below / 2.0 + above / 2.0).clamp(below, above.next_down().max(below));
-            let distance = if (below..above).contains(&old) { 0.0 } else { (middle - old).abs() };
-            if below < above && (worth > best.0 + 2e-9 || (worth >= best.0 && distance < best.1)) {
-                best = (worth - 1e-9, distance, middle);
-            }
+        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+
+        // Each gap's ends, and what a threshold in it gains.
+        let (mut gaps, mut gained, mut standing) = (Vec::new(), 0.0, 0.0);
+        for (place, &(below, step)) in cells.iter().enumerate() {
+            gained -= step;
+            standing = if below <= old { gained } else { standing };
+            gaps.extend(
+                cells
+                    .get(place + 1)
+                    .filter(|next| next.0 > below)
+                    .map(|next| (below, next.0, gained)),
+            );
         }
-        if heat > 0.0 {
-            let (mut worth, mut gaps) = (0.0, Vec::new());
-            for pair in cells.windows(2) {
-                worth -= pair[0].1;
-                if pair[0].0 < pair[1].0 {
-                    gaps.push((
-                        ((worth - best.0) * heat).exp2()
-                            * (pair[1].0 - pair[0].0).powf(crate::tune("GAPW", 1.0)),
-                        pair[0].0 / 2.0 + pair[1].0 / 2.0,
-                    ));
-                }
-            }
-            let total: f64 = gaps.iter().map(|g| g.0).sum();
-            if total > 0.0 && best.1.is_finite() {
-                best.2 = gaps.iter().map(|g| g.0 / total * g.1).sum();
-            }
+        let most = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
+        let mass = |&(below, above, gained): &(f64, f64, f64)| {
+            (gained - most).exp2() * (above / 2.0 - below / 2.0)
+        };
+        let mut left = gaps.iter().map(mass).sum::<f64>() / 2.0;
+        let median = gaps.iter().filter(|_| most >= standing - 1e-9).find_map(|gap| {
+            let share = left / mass(gap);
+            left -= mass(gap);
+            (share <= 1.0)
+                .then(|| (gap.0 * (1.0 - share) + gap.1 * share).clamp(gap.0, gap.1.next_down()))
+        });
+        let new = median.unwrap_or(old);
+        Selector {
+            test: if sign > 0.0 { Test::above(new) } else { Test::at_most(new) },
+            ..*selector
         }
-        let test = if sign > 0.0 { Test::above(best.2) } else { Test::at_most(best.2) };
-        Selector { test, ..*selector }
     }
 
     /// The selector with each numeric threshold at the shortest decimal, or the roundest date, that

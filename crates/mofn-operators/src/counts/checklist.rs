@@ -1,6 +1,6 @@
 //! The best single "at least M of these N" list.
 
-use mofn_core::{ClassId, Observer, Selector, Sides, Space, tune};
+use mofn_core::{ClassId, Observer, Selector, Sides, Space};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};
@@ -37,8 +37,7 @@ impl Checklist {
         min_rows: f64,
         observer: &dyn Observer,
     ) -> Option<Self> {
-        let positive = space.class_rows(class).clone();
-        let sides = Sides { negative: space.all() - &positive, positive };
+        let sides = Sides::of_class(space, class, space.all());
         space.project();
         let sample = space.fair_sample(&sides, SAMPLE);
         let per_error = sample.bits_per_error(0.1 * sample.total());
@@ -54,7 +53,7 @@ impl Checklist {
         let mut best = fewest.from(first);
         let splits = sample.scan(&[two_sides(&sample)]).splits().max(1);
         let mut random = fastrand::Rng::with_seed(0);
-        for _ in 0..(tune("RESTART", RESTART_BUDGET as f64) as usize / splits / 8).min(24) {
+        for _ in 0..(RESTART_BUDGET / splits / 8).min(24) {
             let starts: Vec<Vec<Selector>> =
                 (0..8).map(|_| shaken(&sample, &best.items, most_items, &mut random)).collect();
             let summits: Vec<_> = starts.into_par_iter().map(|start| fewest.from(start)).collect();
@@ -81,9 +80,9 @@ impl Checklist {
         let measured: Vec<_> = measured.collect();
         let guessing = space.weight(&sides.positive).min(space.weight(&sides.negative));
         let least = measured.iter().map(|list| list.0).fold(guessing, f64::min);
-        let near = measured.into_iter().filter(|list| {
-            list.0 <= least + tune("CSLACK", SLACK) * space.total() && list.0 < guessing
-        });
+        let near = measured
+            .into_iter()
+            .filter(|list| list.0 <= least + SLACK * space.total() && list.0 < guessing);
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|list| list.2)
     }
 }

@@ -1,11 +1,27 @@
 //! Hill-climbing on the items of a count.
 
 use mofn_core::{
-    Observer, Scan, Selector, Sides, Space, entropy_bits, fast_entropy_bits, tune, with_vectors,
+    AttributeId, Observer, Scan, Selector, Sides, Space, entropy_bits, fast_entropy_bits,
+    with_vectors,
 };
 
 use super::levels::{Count, cut_errors};
 use super::two_sides;
+
+/// The bits for the class rate at each value of a count.
+const LEVEL: f64 = 2.0;
+/// How many items in a row may fail to pay. An item can be worth little until its partner comes.
+const PATIENCE: usize = 2;
+/// The most times that every item is reconsidered.
+const MOST_SWEEPS: usize = 3;
+/// The cost that one sweep must save for there to be another.
+const WORTH_A_SWEEP: f64 = 0.5;
+/// How many attributes most steps look at.
+const SHORTLIST: usize = 8;
+/// The most items on one attribute. Several thresholds act as a weight; more would be a rule's job.
+const MOST_ALIKE: usize = 3;
+/// The share of the bits gained that counts in placing a threshold. See [`Space::placed`].
+const TRUST: f64 = 0.5;
 
 /// What a climb makes small: a weighted sum of three costs.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +61,7 @@ pub(super) struct Climb<'a> {
 impl<'a> Climb<'a> {
     pub fn new(sample: &'a Space, aim: Aim, most_items: usize, observer: &'a dyn Observer) -> Self {
         let due = |id| {
-            if sample.is_active(id) { tune("DUE", 1.0) * sample.construction_bits(id) } else { 0.0 }
+            if sample.is_active(id) { sample.construction_bits(id) } else { 0.0 }
         };
         let dues = sample.schema().ids().map(due).collect();
         Self { space: sample, sides: two_sides(sample), aim, most_items, dues, observer }
@@ -64,7 +80,7 @@ impl<'a> Climb<'a> {
         let errors = cut_errors(&weights).into_iter().fold(f64::INFINITY, f64::min);
         self.aim.entropy * entropy
             + self.aim.per_error * errors
-            + self.aim.bits * (tune("CLW", 1.0) * items + dues + tune("LEVEL", 2.0) * size as f64)
+            + self.aim.bits * (items + dues + LEVEL * size as f64)
     }
 
     /// Climbs from `start`.
@@ -78,22 +94,41 @@ impl<'a> Climb<'a> {
                 .min_by(|a, b| a.0.total_cmp(&b.0))
                 .unwrap_or(best);
         }
-        for _ in 0..tune("SWEEPS", 3.0) as usize {
-            self.extend(&mut best);
+        let mut shortlist = Vec::new();
+        for _ in 0..MOST_SWEEPS {
+            self.extend(&mut best, &mut shortlist);
             let extended = best.0;
-            self.sweep(&mut best);
-            if best.0 > extended - tune("SWEEPGAIN", 0.5) || self.observer.cancelled() {
+            self.sweep(&mut best, &shortlist);
+            if best.0 > extended - WORTH_A_SWEEP || self.observer.cancelled() {
                 break;
             }
         }
         Summit { saved: self.cost_of(Vec::new()) - best.0, items: best.1.selectors() }
     }
 
-    /// Adds items while that pays, looking a little past the first that does not.
-    fn extend(&self, best: &mut (f64, Count)) {
+    /// Adds items while that pays, looking a little past the first that does not. Most steps look
+    /// only at the `shortlist`: the attributes that did best at the last step that looked at all.
+    fn extend(&self, best: &mut (f64, Count), shortlist: &mut Vec<AttributeId>) {
         let (mut count, mut misses) = (best.1.clone(), 0);
-        while count.items.len() < self.most_items && misses < tune("MISSES", 2.0) as usize {
-            let Some(longer) = self.with_best_item(count) else { break };
+        while count.items.len() < self.most_items && misses < PATIENCE {
+            let size = count.items.len();
+            let at_all = shortlist.is_empty()
+                || misses > 0
+                || size <= SHORTLIST / 2
+                || size % (SHORTLIST / 2) == 0;
+            let scan = if at_all {
+                self.space.scan(&count.levels)
+            } else {
+                self.space.scan_among(shortlist, &count.levels)
+            };
+            let scores = self.scores(&scan, &count);
+            if at_all {
+                let mut peaks: Vec<_> =
+                    scan.peaks(&scores).map(|(id, score)| (id, score - self.due(id))).collect();
+                peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+                *shortlist = peaks.into_iter().take(SHORTLIST).map(|peak| peak.0).collect();
+            }
+            let Some(longer) = self.with_best_item(count, &scan, &scores) else { break };
             count = longer;
             let cost = self.cost(&count);
             misses += 1;
@@ -104,11 +139,22 @@ impl<'a> Climb<'a> {
     }
 
     /// Drops or replaces each item in turn, where that pays.
-    fn sweep(&self, best: &mut (f64, Count)) {
+    fn sweep(&self, best: &mut (f64, Count), shortlist: &[AttributeId]) {
+        // A full count has never looked for more items, and so has no shortlist to trust.
+        let at_all = shortlist.is_empty()
+            || (best.1.items.len() == self.most_items && self.most_items < SHORTLIST * 2);
         for item in best.1.items.iter().map(|item| item.0.clone()).collect::<Vec<_>>() {
             let Some(place) = best.1.find(&item) else { continue };
             let shorter = best.1.without(place);
-            for count in self.with_best_item(shorter.clone()).into_iter().chain([shorter]) {
+            let scan = match at_all {
+                true => self.space.scan(&shorter.levels),
+                false => {
+                    self.space.scan_among(&[shortlist, &[item.attribute]].concat(), &shorter.levels)
+                }
+            };
+            let replaced =
+                self.with_best_item(shorter.clone(), &scan, &self.scores(&scan, &shorter));
+            for count in replaced.into_iter().chain([shorter]) {
                 let cost = self.cost(&count);
                 if cost < best.0 - 1e-6 {
                     *best = (cost, count);
@@ -117,31 +163,46 @@ impl<'a> Climb<'a> {
         }
     }
 
-    fn with_best_item(&self, count: Count) -> Option<Count> {
-        let scan = self.space.scan(&count.levels);
-        let per_bit = self.aim.bits
-            * tune("CLW", 1.0)
-            * (self.space.count_bits(1, 1.0) - self.space.count_bits(1, 0.0));
+    fn due(&self, id: AttributeId) -> f32 {
+        (self.aim.bits * self.dues[id.index()]) as f32
+    }
+
+    /// Minus the cost, give or take a constant, if each selector of a scan joined `count`.
+    fn scores(&self, scan: &Scan<'_>, count: &Count) -> [Vec<f32>; 2] {
+        let per_bit =
+            self.aim.bits * (self.space.count_bits(1, 1.0) - self.space.count_bits(1, 0.0));
         let mut scores = scan.bits().clone();
         scores.iter_mut().flatten().for_each(|bits| *bits *= -per_bit as f32);
-        subtract_entropy(&scan, count.levels.len(), self.aim.entropy as f32, &mut scores);
+        subtract_entropy(scan, count.levels.len(), self.aim.entropy as f32, &mut scores);
         if self.aim.per_error > 0.0 {
             subtract_errors(
-                &scan,
+                scan,
                 &cut_errors(&count.weights(self.space)),
                 self.aim.per_error as f32,
                 &mut scores,
             );
         }
-        let mut spent = Vec::new();
+        scores
+    }
+
+    fn with_best_item(
+        &self,
+        count: Count,
+        scan: &Scan<'_>,
+        scores: &[Vec<f32>; 2],
+    ) -> Option<Count> {
+        let on = |id| count.items.iter().filter(|item| item.0.attribute == id).count();
+        let mut spent: Vec<AttributeId> = count
+            .items
+            .iter()
+            .map(|item| item.0.attribute)
+            .filter(|&id| on(id) >= MOST_ALIKE)
+            .collect();
         loop {
-            let due = |id: mofn_core::AttributeId| (self.aim.bits * self.dues[id.index()]) as f32;
-            let choice =
-                scan.best(
-                    &scores,
-                    |id| if spent.contains(&id) { f32::NEG_INFINITY } else { -due(id) },
-                )?;
-            if count.find(&choice.selector).is_none() {
+            let choice = scan.best(scores, |id| {
+                if spent.contains(&id) { f32::NEG_INFINITY } else { -self.due(id) }
+            })?;
+            if !count.repeats(self.space, &choice.selector) {
                 return Some(count.with(self.space, choice.selector));
             }
             spent.push(choice.selector.attribute);
@@ -208,9 +269,7 @@ fn subtract_errors(
 
 /// The items with each numeric threshold moved to its best place on the raw values.
 pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<Selector> {
-    let numeric = |item: &Selector| {
-        space.schema().domain(item.attribute).size().is_none() && space.selector_bits(item) > 0.0
-    };
+    let numeric = |item: &Selector| space.schema().domain(item.attribute).size().is_none();
     if !items.iter().any(numeric) {
         return items;
     }
@@ -230,8 +289,8 @@ pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<
             let level = others.levels.iter().position(on_side).unwrap_or(0);
             bits[level][usize::from(negative)] - bits[level + 1][usize::from(negative)]
         };
-        let moved = space.placed(item, &rows, tune("CHEAT", 1.0), gain);
-        if others.find(&moved).is_none() {
+        let moved = space.placed(item, &rows, |position| TRUST * gain(position));
+        if !others.repeats(space, &moved) {
             count = others.with(space, moved);
         }
     }

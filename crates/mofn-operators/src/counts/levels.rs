@@ -41,12 +41,16 @@ impl Count {
         self.items.iter().position(|known| known.0 == *item)
     }
 
+    /// Whether it already has an item that is on the same attribute and holds on the same examples.
+    pub fn repeats(&self, space: &Space, item: &Selector) -> bool {
+        self.items
+            .iter()
+            .any(|(known, rows)| known.attribute == item.attribute && *rows == space.rows(item))
+    }
+
     /// The weight of the positives and of the negatives at each level.
     pub fn weights(&self, space: &Space) -> Vec<(f64, f64)> {
-        self.levels
-            .iter()
-            .map(|level| (space.weight(&level.positive), space.weight(&level.negative)))
-            .collect()
+        self.levels.iter().map(|level| level.weights(space)).collect()
     }
 
     /// The M, from 1 up, for which "at least M" has the fewest errors while taking in `min_rows`

@@ -6,13 +6,13 @@ mod climb;
 mod levels;
 mod parity;
 
-use mofn_core::{Definition, Selector, Sides, Space, tune};
+use mofn_core::{Definition, Selector, Sides, Space};
 use rayon::prelude::*;
 
 pub use self::amendments::Amendments;
 pub use self::checklist::Checklist;
 use self::climb::{Aim, Climb, Summit};
-use crate::contexts::{Context, Kind, contexts, most_used};
+use crate::contexts::{Context, Kind, contexts, is_count, most_used};
 use crate::{Hypothesis, Operator, Proposal, symmetry};
 
 /// Class-patterns refined against the data: counts whose value tells much about the class.
@@ -26,6 +26,13 @@ pub struct Counts;
 
 /// The most items in a count: more than anyone would tick off.
 const MOST_ITEMS: usize = 24;
+
+/// The positions of each side that a search looks at. The rules then confirm on all of them.
+const SAMPLE: usize = 1536;
+/// The most counts proposed from one context.
+const KEPT: usize = 2;
+/// The share of the rarer side that the rules must still get wrong for parity to be looked for.
+const STILL_WRONG: f64 = 0.2;
 
 impl Operator for Counts {
     fn name(&self) -> &str {
@@ -60,8 +67,7 @@ impl Operator for Counts {
 /// The space of what a count's items may look at: every attribute but the counts.
 fn without_counts(space: &Space) -> Space {
     let mut plain = space.clone();
-    let counts = space.schema().definitions().filter(|(_, d)| matches!(d, Definition::Count(_)));
-    counts.for_each(|(id, _)| plain.set_active(id, false));
+    space.attributes().filter(|&id| is_count(space, id)).for_each(|id| plain.set_active(id, false));
     plain.project();
     plain
 }
@@ -75,7 +81,7 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
     if hypothesis.observer.cancelled() {
         return Vec::new();
     }
-    let sample = space.sample(&context.sides, tune("SAMPLE", 2048.0) as usize);
+    let sample = space.sample(&context.sides, SAMPLE);
     let climb = Climb::new(&sample, Aim::INFORMATION, most_items(hypothesis), hypothesis.observer);
 
     let mut starts = Vec::new();
@@ -89,9 +95,15 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
     } else {
         starts.push(Vec::new());
     }
-    if matches!(context.kind, Kind::Whole) && tune("STARTS", 1.0) > 0.0 {
+    if matches!(context.kind, Kind::Whole | Kind::Rest) {
         let mut rules = hypothesis.heaviest_rules();
-        rules.retain(|(rule, _)| rule.class == context.class);
+        rules.retain(|(rule, _)| {
+            rule.class == context.class
+                && rule
+                    .selectors
+                    .iter()
+                    .all(|s| context.kind == Kind::Whole || space.is_active(s.attribute))
+        });
         let classes = symmetry::classes(&symmetry::in_rules(space, &rules), |_, _, _, _| true);
         starts.extend(classes.iter().filter(|class| class.len() > 2).take(2).map(symmetry::items));
         let mut used: Vec<Selector> = Vec::new();
@@ -103,13 +115,13 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
                 used.push(selector);
             }
         }
-        starts.extend((used.len() > 2).then_some(used));
+        starts.extend((used.len() > 2 && space.target().classes.len() == 2).then_some(used));
     }
-    if matches!(context.kind, Kind::Whole | Kind::Part) {
+    if matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest) {
         let fewer =
             space.weight(&context.sides.positive).min(space.weight(&context.sides.negative));
         // A parity that the rules have missed leaves them little better than guessing.
-        if context.errors > tune("PARERR", 0.2) * fewer {
+        if context.errors > STILL_WRONG * fewer {
             starts.extend(parity::best(&sample, context.kind == Kind::Whole));
         }
     }
@@ -118,7 +130,7 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
     summits.retain(|summit| summit.items.len() > 1 && summit.saved > 0.0);
     summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     summits.dedup_by(|a, b| a.items == b.items);
-    summits.truncate(tune("KEEP", 2.0) as usize);
+    summits.truncate(KEPT);
     for summit in &mut summits {
         let in_use = matches!(context.kind, Kind::Count(_));
         let (space, sides) =

@@ -1,6 +1,6 @@
 //! The search for parity, which no single attribute gives away.
 
-use mofn_core::{Bits, Selector, Space, Test, entropy_bits, log2_choose, tune, with_vectors};
+use mofn_core::{Bits, Selector, Space, Test, log2_choose, split_bits, with_vectors};
 
 use super::two_sides;
 
@@ -10,6 +10,9 @@ const SIDE: usize = 8;
 type Pattern = [u64; 2 * SIDE];
 /// The most items that the search takes.
 const MOST_ITEMS: usize = 512;
+
+/// The sets that a thorough search, and a quick one, may try for each row of the sample.
+const BUDGET: (f64, f64) = (150.0, 30.0);
 
 /// A few selectors whose XOR tells the most about the side, if that is more than chance would.
 ///
@@ -36,7 +39,7 @@ pub(super) fn best(sample: &Space, thorough: bool) -> Option<Vec<Selector>> {
     };
 
     let rows = sample.all().count() as f64;
-    let budget = rows * if thorough { tune("PARB", 150.0) } else { tune("PARB2", 30.0) };
+    let budget = rows * if thorough { BUDGET.0 } else { BUDGET.1 };
     let orders = (2..=items.len())
         .take_while(|&order| order == 2 || log2_choose(items.len(), order) <= budget.log2());
     let mut sets: Vec<Vec<usize>> = orders.take(5).map(|order| search.enumerate(order)).collect();
@@ -100,10 +103,7 @@ impl Search {
         let [p, n] = [0, SIDE].map(|side| {
             pattern[side..][..SIDE].iter().map(|w| f64::from(w.count_ones())).sum::<f64>()
         });
-        let [all_p, all_n] = self.sizes.map(|size| size as f64);
-        entropy_bits(all_p, all_n)
-            - entropy_bits(p, n)
-            - entropy_bits(all_p - p, all_n - n)
+        split_bits((self.sizes[0] as f64, self.sizes[1] as f64), (p, n))
             - log2_choose(self.patterns.len(), set.len())
             - set.len() as f64
     }

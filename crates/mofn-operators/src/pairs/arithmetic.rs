@@ -1,6 +1,6 @@
 //! Sums, differences, products and ratios of two attributes.
 
-use mofn_core::{AttributeId, Definition, Domain, Operation, Space, tune, with_vectors};
+use mofn_core::{AttributeId, Definition, Domain, Operation, Space, fast_log2, with_vectors};
 
 use super::{Bench, Find, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};
@@ -9,6 +9,11 @@ use crate::{Hypothesis, Operator, Proposal};
 /// about the class than either column does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arithmetic;
+
+/// The most results weighed in one context, and proposed in one round.
+const MOST: usize = 12;
+/// The bits that a result must save beyond its cost, since it is the pick of so many.
+const MARGIN: f64 = 4.0;
 
 impl Operator for Arithmetic {
     fn name(&self) -> &str {
@@ -21,18 +26,13 @@ impl Operator for Arithmetic {
         if columns < 2 {
             return hypothesis.proposal();
         }
-        propose(hypothesis, tune("AMOST", 12.0) as usize, search)
+        propose(hypothesis, MOST, search)
     }
 }
 
 /// Results are not combined again: no one checks `(a - b) / (c * d)` at a glance.
 fn suits(space: &Space, id: AttributeId) -> bool {
-    *space.schema().domain(id) == Domain::Numeric
-        && (space.schema().definition(id).is_none()
-            || tune("NEST", 0.0) > 0.0
-                && space.schema().definition(id).is_some_and(|d| {
-                    d.attributes().iter().all(|&p| space.schema().definition(p).is_none())
-                }))
+    *space.schema().domain(id) == Domain::Numeric && space.schema().definition(id).is_none()
 }
 
 /// A column on the positives and on the negatives, with its mean standing in for missing cells.
@@ -40,7 +40,8 @@ struct Operand {
     id: AttributeId,
     cells: [Vec<f32>; 2],
     separation: f32,
-    positive: bool,
+    /// The logs of the cells, if all are positive. Products and ratios have long tails, and their logs do not.
+    logs: Option<[Vec<f32>; 2]>,
 }
 
 fn search(bench: &Bench) -> Vec<Find> {
@@ -50,32 +51,35 @@ fn search(bench: &Bench) -> Vec<Find> {
         let (mean, positive) =
             (known().sum::<f32>() / known().count() as f32, known().all(|&cell| cell > 0.0));
         cells.iter_mut().flatten().filter(|cell| cell.is_nan()).for_each(|cell| *cell = mean);
-        Operand { id, separation: separation(&cells, &cells, |a, _| a), cells, positive }
+        Operand {
+            id,
+            separation: separation(&cells, &cells, |a, _| a),
+            logs: positive
+                .then(|| cells.clone().map(|side| side.into_iter().map(fast_log2).collect())),
+            cells,
+        }
     };
     let operands: Vec<Operand> =
         bench.attributes(|id| suits(&bench.space, id)).into_iter().map(operand).collect();
     let mut screened = Vec::new();
     for (a, b) in pairs(&operands) {
-        let (top, bottom) = if b.positive { (a, b) } else { (b, a) };
+        let (top, bottom) = if b.logs.is_some() { (a, b) } else { (b, a) };
+        let (product, ratio) = match (&top.logs, &bottom.logs) {
+            (Some(a), Some(b)) => (separation(a, b, |a, b| a + b), separation(a, b, |a, b| a - b)),
+            (None, Some(_)) => (0.0, separation(&top.cells, &bottom.cells, |a, b| a / b)),
+            _ => (0.0, 0.0),
+        };
         let results = [
             (a, Operation::Add, b, separation(&a.cells, &b.cells, |a, b| a + b)),
             (a, Operation::Subtract, b, separation(&a.cells, &b.cells, |a, b| a - b)),
-            (a, Operation::Multiply, b, separation(&a.cells, &b.cells, |a, b| a * b)),
-            (
-                top,
-                Operation::Divide,
-                bottom,
-                if bottom.positive {
-                    separation(&top.cells, &bottom.cells, |a, b| a / b)
-                } else {
-                    0.0
-                },
-            ),
+            (a, Operation::Multiply, b, separation(&a.cells, &b.cells, |a, b| a * b).max(product)),
+            (top, Operation::Divide, bottom, ratio),
         ];
         let parts = a.separation.max(b.separation);
+        // What ranks a result is partly how good it is, and partly how much it adds.
         let better = results.into_iter().filter(|result| result.3 > parts);
         screened.extend(better.map(|(a, operation, b, separation)| {
-            (separation - tune("APART", 0.5) as f32 * parts, a.id, operation, b.id)
+            (separation - 0.5 * parts, a.id, operation, b.id)
         }));
     }
     screened.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -89,8 +93,8 @@ fn search(bench: &Bench) -> Vec<Find> {
         let [left, right] = [a, b].map(|id| &bench.space.schema().attribute(id).name);
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
-    let shortlist = screened.into_iter().take(tune("ASHORT", 12.0) as usize).map(named).collect();
-    bench.weigh(shortlist, |_, a, b| a.max(b) + tune("ABAR", 0.0) * a.min(b) + tune("AMARGIN", 0.0))
+    let shortlist = screened.into_iter().take(MOST).map(named).collect();
+    bench.weigh(shortlist, MARGIN)
 }
 
 /// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,

@@ -1,8 +1,7 @@
 //! Comparisons between two attributes.
 
 use mofn_core::{
-    AttributeId, Definition, Domain, Relation, Selector, Space, Test, entropy_bits, tune,
-    with_vectors,
+    AttributeId, Definition, Domain, Relation, Selector, Space, Test, split_bits, with_vectors,
 };
 
 use super::{Bench, Find, pairs, propose};
@@ -69,12 +68,8 @@ fn search(bench: &Bench) -> Vec<Find> {
         let right = renumbered.as_ref().unwrap_or(right);
         let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
         let (all_p, all_n) = (left[0].len() as f64, left[1].len() as f64);
-        let saved = |i: usize| {
-            entropy_bits(all_p, all_n)
-                - entropy_bits(p[i], n[i])
-                - entropy_bits(all_p - p[i], all_n - n[i])
-        };
-        let saved: Vec<f64> = (0..relations.len()).map(saved).collect();
+        let saved: Vec<f64> =
+            (0..relations.len()).map(|i| split_bits((all_p, all_n), (p[i], n[i]))).collect();
         let parts = bench.savings[a.index()].max(bench.savings[b.index()]).max(0.0);
         // Without ties, `a < b` only negates `a > b`.
         let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
@@ -89,9 +84,7 @@ fn search(bench: &Bench) -> Vec<Find> {
             selector.attributes().map(|id| schema.attribute(id).name.as_str()).collect();
         (names.join("_versus_"), Definition::Selector(selector))
     };
-    bench.weigh(screened.into_iter().take(MOST).map(named).collect(), |_, a, b| {
-        a.max(b) + tune("CMPBAR", 0.0) * a.min(b)
-    })
+    bench.weigh(screened.into_iter().take(MOST).map(named).collect(), 0.0)
 }
 
 /// The cells of a nominal attribute, numbered as the labels of another are, where they differ.

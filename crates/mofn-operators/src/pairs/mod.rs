@@ -6,7 +6,7 @@
 mod arithmetic;
 mod comparisons;
 
-use mofn_core::{AttributeId, Definition, Space, entropy_bits, fast_entropy_bits, tune};
+use mofn_core::{AttributeId, Definition, Space};
 use rayon::prelude::*;
 
 pub use self::arithmetic::Arithmetic;
@@ -17,6 +17,9 @@ use crate::{Hypothesis, Proposal};
 
 /// The most attributes that are paired in one context, since pairs grow with their square.
 const MOST_ATTRIBUTES: usize = 64;
+
+/// The positions of each side that a search looks at.
+const SAMPLE: usize = 512;
 
 /// A sample of one context, with what each attribute tells about the side on its own.
 struct Bench {
@@ -34,19 +37,7 @@ struct Find {
 
 impl Bench {
     fn new(space: Space) -> Self {
-        let sides = two_sides(&space);
-        let (all_p, all_n) = (space.weight(&sides.positive), space.weight(&sides.negative));
-        let (prior, all_p, all_n) = (entropy_bits(all_p, all_n) as f32, all_p as f32, all_n as f32);
-        let scan = space.scan(&[sides]);
-        let scores = scan.scores(
-            #[inline(always)]
-            |p, n, bits| {
-                prior - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
-            },
-        );
-        let mut savings = vec![0.0; space.schema().len()];
-        scan.peaks(&scores).for_each(|(id, saved)| savings[id.index()] = f64::from(saved));
-        Self { space, savings }
+        Self { savings: space.savings(&two_sides(&space)), space }
     }
 
     /// The attributes that `suit`, or the most telling of them, in the order of the schema.
@@ -65,12 +56,8 @@ impl Bench {
             .map(|side| side.iter().map(|position| cells[position] as f32).collect())
     }
 
-    /// What each definition saves beyond `bar`, a function of what its two parts save.
-    fn weigh(
-        &self,
-        candidates: Vec<(String, Definition)>,
-        bar: impl Fn(&Definition, f64, f64) -> f64,
-    ) -> Vec<Find> {
+    /// The candidates that save `margin` bits more than the better of their two parts, best first.
+    fn weigh(&self, candidates: Vec<(String, Definition)>, margin: f64) -> Vec<Find> {
         let mut space = self.space.clone();
         self.space.attributes().for_each(|id| space.set_active(id, false));
         let known = |definition: &Definition| {
@@ -92,11 +79,11 @@ impl Bench {
                 .collect();
             let saved = bench.savings[id.index()]
                 - bench.space.definition_bits(&definition)
-                - bar(&definition, parts[0], parts[1]);
+                - parts[0].max(parts[1]);
             Find { name, definition, saved }
         };
         let mut finds: Vec<Find> =
-            built.into_iter().map(find).filter(|find| find.saved > 0.0).collect();
+            built.into_iter().map(find).filter(|find| find.saved > margin).collect();
         finds.sort_by(|a, b| b.saved.total_cmp(&a.saved));
         finds
     }
@@ -116,7 +103,7 @@ fn propose(
         if hypothesis.observer.cancelled() {
             return Vec::new();
         }
-        search(&Bench::new(space.sample(&context.sides, tune("PSAMPLE", 512.0) as usize)))
+        search(&Bench::new(space.sample(&context.sides, SAMPLE)))
     };
     let finds: Vec<Vec<Find>> = contexts.par_iter().with_max_len(1).map(search).collect();
     for rank in 0..most {

@@ -1,0 +1,69 @@
+//! The part of description length that pays for errors.
+//!
+//! The plain code names the wrong examples, and then the right class of each. Under it an error
+//! costs the log of the odds that an example is right. It is safe against noise, but on real tables
+//! it drops rules that hold up where errors are few, and keeps rules that do not where errors are
+//! many. So the cost of an error is made steeper.
+
+use super::length::entropy_bits;
+
+/// How much a bit of the plain code counts for on a small table, and on a large one, which has
+/// rows enough to justify more rules than anyone would read.
+const STRETCH: (f64, f64) = (2.0, 1.45);
+/// The rows up to which a table is small, and from which it is large.
+const ROWS: (f64, f64) = (600.0, 1500.0);
+
+/// The cost of errors among a given weight of examples.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ErrorCode {
+    total: f64,
+    /// The bits to say which other class a wrong example has.
+    others: f64,
+    stretch: f64,
+}
+
+impl ErrorCode {
+    pub fn new(class_weights: &[f64]) -> Self {
+        let total: f64 = class_weights.iter().sum();
+        let shares =
+            class_weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight / total);
+        // As many equal classes as would be as hard to guess.
+        let classes = shares.map(|share| -share * share.log2()).sum::<f64>().exp2();
+        let largeness = ((total / ROWS.0).ln() / (ROWS.1 / ROWS.0).ln()).clamp(0.0, 1.0);
+        let stretch = STRETCH.0 + (STRETCH.1 - STRETCH.0) * largeness;
+        Self { total, others: (classes.max(2.0) - 1.0).log2(), stretch }
+    }
+
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    fn plain(&self, errors: f64) -> f64 {
+        entropy_bits(errors, self.total - errors) + errors * self.others
+    }
+
+    /// The errors at which one more costs `bits` in the plain code.
+    fn errors_at(&self, bits: f64) -> f64 {
+        self.total / (1.0 + (bits - self.others).exp2())
+    }
+
+    /// Where the plain code charges `c` bits for an error, this charges `stretch * (c - 1)`, but
+    /// never less than the lesser of `c` and 1.
+    pub fn bits(&self, errors: f64) -> f64 {
+        let [stretched, flat, chance] =
+            [1.0 + 1.0 / self.stretch, 1.0, 0.0].map(|bits| self.errors_at(bits));
+        let first = errors.clamp(0.0, stretched);
+        self.stretch * (self.plain(first) - first)
+            + (errors.clamp(stretched, flat) - stretched)
+            + (self.plain(errors.clamp(flat, chance)) - self.plain(flat))
+            // Doing worse than chance must not look cheap.
+            + (errors - chance).max(0.0)
+    }
+
+    /// What one error more or less costs, where there are `errors`.
+    pub fn marginal(&self, errors: f64) -> f64 {
+        let errors = errors.clamp(0.5f64.min(self.total / 4.0), self.errors_at(0.01));
+        let plain = ((self.total - errors) / errors).log2() + self.others;
+        (self.stretch * (plain - 1.0)).max(plain.min(1.0))
+    }
+}
