@@ -92,6 +92,15 @@ impl Model {
         self.0.schema().inputs().map(|input| input.name.clone()).collect()
     }
 
+    /// Those of them whose labels are just false and true.
+    #[getter]
+    fn boolean_columns(&self) -> Vec<String> {
+        let is_truth = |label: &String| label.to_ascii_lowercase().parse::<bool>().is_ok();
+        let inputs = self.0.schema().inputs();
+        let boolean = inputs.filter(|i| i.domain.labels().is_some_and(|l| l.iter().all(is_truth)));
+        boolean.map(|input| input.name.clone()).collect()
+    }
+
     /// The place among its classes of the one that `label` spells.
     fn class_of(&self, label: &str) -> Option<usize> {
         self.0.target().class(label.trim_matches(Reading::PADDING)).ok().map(|class| class.index())

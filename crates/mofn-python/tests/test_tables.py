@@ -172,6 +172,29 @@ def test_columns_are_matched_by_name(signs):
         model.predict(X.rename(columns={"sign0": "sing0"})[["sing0"]])
 
 
+@pytest.mark.parametrize("names", [range(6), range(5, -1, -1), range(2001, 2007)], ids=str)
+def test_columns_that_are_named_by_numbers_may_be_reordered(signs, names):
+    X, y = signs[0].set_axis(names, axis=1), signs[1]
+    model = RuleClassifier().fit(X, y)
+    for other in (X.iloc[:, ::-1], X.to_numpy()):
+        assert model.predict(other).tolist() == y.tolist()
+
+
+def test_a_structured_array_has_names(signs):
+    X, y = signs
+    assert str(RuleClassifier().fit(X.to_records(index=False), y)) == str(
+        RuleClassifier().fit(X, y)
+    )
+
+
+def test_booleans_may_come_back_as_numbers(signs):
+    X, y = (signs[0] == "yes").astype("boolean"), signs[1]
+    model = RuleClassifier().fit(X, y)
+    X.iloc[7, 0] = pd.NA
+    for dtype in ("Int8", "float32"):
+        assert model.explain(X.astype(dtype)).equals(model.explain(X))
+
+
 def test_a_new_category_is_noted():
     X = pd.DataFrame({"a": SIZES * REPEATS})
     model = RuleClassifier(positive=True).fit(X, X["a"] == "small")

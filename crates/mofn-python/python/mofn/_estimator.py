@@ -16,7 +16,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mofn import _labels, _native, _parameters
-from mofn._frames import Frame
+from mofn._frames import Frame, with_booleans
 from mofn._labels import Labels
 
 T = TypeVar("T")
@@ -168,7 +168,8 @@ class RuleEstimator(BaseEstimator):
                 raise ValueError(
                     f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required."
                 )
-        labels, names = Labels.of(y), frame.names or _numbered(frame.width)
+        own_names = None if frame.numbers == list(range(frame.width)) else frame.names
+        labels, names = Labels.of(y), own_names or _numbered(range(frame.width))
         parameters = _parameters.plain(self.get_params(deep=False), names)
         given = parameters.get("from_rules")
         target = labels.name or (given.target if given else "class")
@@ -178,26 +179,33 @@ class RuleEstimator(BaseEstimator):
         self._adopt(learned.model, labels.values)
         self.n_features_in_ = frame.width
         self.__dict__.pop("feature_names_in_", None)
-        if frame.names is not None:
+        if own_names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
         self.notes_ = _unlabelled(learned.model, labels) + learned.notes
         self.trace_, self.revision_ = learned.trace, learned.revision
         warn(self.notes_, stacklevel=3)
 
     def _table(self, X: Any) -> pa.Table:
-        """The columns of `X` that the model reads: by name where both sides have names."""
+        """The columns of `X` that the model reads."""
         model, frame = self._fitted(), Frame.of(X)
+        table = frame.table(self._names(frame), model.columns)
+        return with_booleans(table, booleans) if (booleans := model.boolean_columns) else table
+
+    def _names(self, frame: Frame) -> list[str]:
+        """The model's names for the columns of `frame`: their own, if both sides have names."""
         known = getattr(self, "feature_names_in_", None)
-        if frame.names is not None and known is not None:
-            return frame.table(frame.names, model.columns)
+        is_named = frame.numbers is None or set(self._model.columns) <= set(frame.names or [])
+        if is_named and frame.names is not None and known is not None:
+            return frame.names
+        numbers = frame.numbers or range(frame.width)
         if not hasattr(self, "n_features_in_"):
-            return frame.table(_numbered(frame.width), model.columns)
+            return _numbered(numbers)
         if frame.width != self.n_features_in_:
             raise ValueError(
                 f"X has {frame.width} features, but {type(self).__name__} is expecting"
                 f" {self.n_features_in_} features as input"
             )
-        return frame.table(_numbered(frame.width) if known is None else list(known), model.columns)
+        return _numbered(numbers) if known is None else list(known)
 
     def _read(
         self,
@@ -215,9 +223,9 @@ class RuleEstimator(BaseEstimator):
         return _labelled(self._table(X), labels, self._fitted().target, sample_weight)
 
 
-def _numbered(width: int) -> list[str]:
+def _numbered(places: Iterable[int]) -> list[str]:
     """What scikit-learn calls columns that have no names."""
-    return [f"x{place}" for place in range(width)]
+    return [f"x{place}" for place in places]
 
 
 def _labelled(

@@ -28,17 +28,16 @@ class Frame:
     width: int
     names: list[str] | None
     column: Callable[[int], pa.Array | pa.ChunkedArray]
+    #: The names, if they are just the numbers that pandas gives to columns, in whatever order.
+    numbers: list[int] | None = None
 
     @staticmethod
     def of(X: Any) -> Frame:
         if is_from("pandas", "DataFrame", X):
             labels = X.columns.tolist()
-            names = [str(label) for label in labels]
-            # As in scikit-learn, the numbers that pandas gives to columns are not names.
-            named = not all(isinstance(label, int) for label in labels)
-            return Frame(
-                len(X), len(names), names if named else None, lambda i: cells(X.iloc[:, i])
-            )
+            names, numbers = [str(label) for label in labels], list(range(len(labels)))
+            numbered = labels if set(labels) == set(numbers) else None
+            return Frame(len(X), len(names), names, lambda i: cells(X.iloc[:, i]), numbered)
         if is_from("polars", "DataFrame", X):
             return Frame(X.height, X.width, X.columns, lambda i: cells(X.to_series(i)))
         if is_from("polars", "LazyFrame", X):
@@ -47,6 +46,9 @@ class Frame:
         if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", "xy")) == 2:
             table = pa.table(X)
             return Frame(table.num_rows, table.num_columns, table.column_names, table.column)
+        if isinstance(X, np.ndarray) and X.ndim == 1 and X.dtype.names:
+            fields = list(X.dtype.names)
+            return Frame(len(X), len(fields), fields, lambda i: cells(X[fields[i]]))
         array = _matrix(X)
         return Frame(len(array), array.shape[1], None, lambda i: cells(array[:, i]))
 
@@ -130,6 +132,19 @@ def _is_null(value: object) -> bool:
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
     return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def with_booleans(table: pa.Table, names: Sequence[str]) -> pa.Table:
+    """`table` with 0 and 1 in these columns as false and true, which in Python they equal."""
+    for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if name in names and (
+            pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        ):
+            numbers = column.to_numpy()
+            gaps = np.isnan(numbers)
+            if (gaps | (numbers == 0) | (numbers == 1)).all():
+                table = table.set_column(place, name, pa.array(numbers == 1, mask=gaps))
+    return table
 
 
 def like(X: Any, table: pa.Table) -> Any:
