@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, UInt32Array};
 use arrow_pyarrow::PyArrowType;
-use mofn::{Evaluation, Examples, Explainer, Invented, Reading, Table};
+use mofn::{Decider, Evaluation, Examples, Explainer, Invented, Reading, Table};
 use mofn_export::Dialect;
 use mofn_io::ModelError;
 use pyo3::exceptions::{PyOSError, PyValueError};
@@ -132,12 +132,12 @@ impl Model {
 
     /// A column `place`, with the rule that decides each row.
     fn decide(&self, py: Python<'_>, frame: Frame, parameters: Parameters<'_>) -> Noted<Batch> {
-        let mut places = Vec::new();
+        let (decider, mut places) = (Decider::new(&self.0), Vec::new());
         let notes = self.stream(
             py,
             frame,
             &parameters,
-            |rows| self.0.decide(rows),
+            |rows| decider.decide(rows),
             |run| places.extend(run),
         )?;
         Ok((batch([("place", Arc::new(UInt32Array::from(places)))])?, notes))

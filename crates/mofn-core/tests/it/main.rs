@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod decider;
 mod generate;
 mod language;
 mod model_file;

@@ -37,7 +37,13 @@ class Frame:
             labels = X.columns.tolist()
             names, numbers = [str(label) for label in labels], list(range(len(labels)))
             numbered = labels if set(labels) == set(numbers) else None
-            return Frame(len(X), len(names), names, lambda i: cells(X.iloc[:, i]), numbered)
+
+            def column(place: int) -> pa.Array | pa.ChunkedArray:
+                # By label is twice as quick, which counts when a few rows are predicted.
+                found = X[labels[place]]
+                return cells(found if found.ndim == 1 else X.iloc[:, place])
+
+            return Frame(len(X), len(names), names, column, numbered)
         if is_from("polars", "DataFrame", X):
             return Frame(X.height, X.width, X.columns, lambda i: cells(X.to_series(i)))
         if is_from("polars", "LazyFrame", X):
