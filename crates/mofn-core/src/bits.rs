@@ -32,6 +32,11 @@ impl Bits {
         self.0[row / 64] |= 1 << (row % 64);
     }
 
+    /// Adds the rows of `word` to the word at `place`, if there is one.
+    pub fn insert_word(&mut self, place: usize, word: u64) {
+        self.0.get_mut(place).into_iter().for_each(|old| *old |= word);
+    }
+
     /// Takes a row out.
     pub fn remove(&mut self, row: usize) {
         if let Some(word) = self.0.get_mut(row / 64) {

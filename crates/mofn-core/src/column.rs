@@ -113,8 +113,7 @@ impl Column {
     pub fn coded(codes: Codes, values: impl IntoIterator<Item = f64>) -> Self {
         let mut values: Vec<f64> = values.into_iter().map(canonical).collect();
         let end = values.len();
-        let needed =
-            each_width!(&codes, codes => codes.iter().max().map_or(0, |&c| c as usize + 1));
+        let needed = each_width!(&codes, codes => codes.iter().fold(0, |most, &c| most.max(c)) as usize + usize::from(!codes.is_empty()));
         let codes = if needed > end {
             values.push(f64::NAN);
             Codes::below(end + 1, (0..codes.len()).map(|row| codes.get(row).min(end) as u32))

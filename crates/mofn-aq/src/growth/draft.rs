@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space, split_bits};
 
+use super::sparse::Sparse;
+
 /// A rule with the positions that it matches.
 #[derive(Debug)]
 pub(super) struct Clause {
@@ -42,6 +44,8 @@ pub(super) struct Draft<'a> {
     otherwise: ClassId,
     /// The positions that the list gets right.
     right: Bits,
+    /// The positions that reach one place, so that working down the list need not start over.
+    mark: (usize, Arc<Bits>),
     prices: Arc<[Price]>,
     /// For each attribute, how many selectors and used definitions look at it.
     uses: Vec<u32>,
@@ -68,6 +72,7 @@ impl<'a> Draft<'a> {
             clauses: Vec::new(),
             otherwise: list.otherwise,
             right: space.class_rows(list.otherwise).clone(),
+            mark: (0, Arc::new(space.all().clone())),
             prices: schema.ids().map(price).collect(),
             uses: vec![0; schema.len()],
             model_bits: 0.0,
@@ -103,9 +108,16 @@ impl<'a> Draft<'a> {
 
     /// The positions that reach `place`.
     pub fn open(&self, place: usize) -> Bits {
-        self.clauses[..place]
-            .iter()
-            .fold(self.space.all().clone(), |open, clause| open - &clause.rows)
+        let (start, open) =
+            if self.mark.0 <= place { (self.mark.0, &*self.mark.1) } else { (0, self.space.all()) };
+        self.clauses[start..place].iter().fold(open.clone(), |open, clause| open - &clause.rows)
+    }
+
+    /// Makes work at `place`, and soon after it, quick.
+    pub fn mark(&mut self, place: usize) {
+        if self.mark.0 != place {
+            self.mark = (place, Arc::new(self.open(place)));
+        }
     }
 
     /// Among `open`, what a new rule for `class` would put right, and what it would put wrong.
@@ -115,8 +127,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn insert(&mut self, place: usize, clause: Arc<Clause>) {
-        let decided =
-            self.clauses[..place].iter().fold(clause.rows.clone(), |rows, c| rows - &c.rows);
+        self.mark(place);
+        let decided = &clause.rows & &self.mark.1;
         self.right -= &decided;
         self.right |= &(decided & self.space.class_rows(clause.rule.class));
         self.account(&clause, true);
@@ -124,18 +136,18 @@ impl<'a> Draft<'a> {
     }
 
     pub fn remove(&mut self, place: usize) -> Arc<Clause> {
+        self.mark(place);
         let clause = self.clauses.remove(place);
         self.account(&clause, false);
-        let mut freed =
-            self.clauses[..place].iter().fold(clause.rows.clone(), |rows, c| rows - &c.rows);
+        let freed = &clause.rows & &self.mark.1;
         self.right -= &freed;
+        let mut still_free = Sparse::of(&freed);
         for later in &self.clauses[place..] {
-            if self.space.weight_of_both(&freed, &later.rows) > 0.0 {
-                self.right |= &(&freed & &later.rows & self.space.class_rows(later.rule.class));
-                freed -= &later.rows;
-            }
+            still_free
+                .take(&later.rows)
+                .add_within(self.space.class_rows(later.rule.class), &mut self.right);
         }
-        self.right |= &(freed & self.space.class_rows(self.otherwise));
+        still_free.add_within(self.space.class_rows(self.otherwise), &mut self.right);
         clause
     }
 
@@ -190,26 +202,18 @@ impl<'a> Draft<'a> {
     /// The place where a new rule puts most right; the nearest to `preferred` among equals. It does
     /// not move ahead of a fixed rule that `preferred` is behind.
     pub fn best_place(&self, clause: &Clause, preferred: usize) -> usize {
-        let mut stakes = self.stakes(clause.rule.class, &clause.rows);
-        let mut gain = self.space.weight(&stakes.positive) - self.space.weight(&stakes.negative);
+        let stakes = self.stakes(clause.rule.class, &clause.rows);
+        let (mended, spoiled) = stakes.weights(self.space);
+        let mut sides = [(Sparse::of(&stakes.positive), 1.0), (Sparse::of(&stakes.negative), -1.0)];
         let floor = self.clauses[..preferred]
             .iter()
             .rposition(|c| c.rule.fixed)
             .map_or(0, |place| place + 1);
+        let mut gain = mended - spoiled;
         let mut best = (gain, 0);
         for (place, earlier) in (1..).zip(&self.clauses) {
-            // A rule of the same class decides no position that is at stake.
-            if earlier.rule.class != clause.rule.class {
-                for (side, sign) in [(&mut stakes.positive, 1.0), (&mut stakes.negative, -1.0)] {
-                    let taken = self.space.weight_of_both(side, &earlier.rows);
-                    if taken > 0.0 {
-                        gain -= sign * taken;
-                        *side -= &earlier.rows;
-                    }
-                }
-            } else {
-                stakes.positive -= &earlier.rows;
-                stakes.negative -= &earlier.rows;
+            for (side, sign) in &mut sides {
+                gain -= *sign * side.take(&earlier.rows).weight(self.space);
             }
             if place <= floor
                 || gain > best.0 + 1e-9

@@ -4,6 +4,7 @@ mod draft;
 mod limits;
 mod revision;
 mod slot;
+mod sparse;
 
 use mofn_core::{ClassId, Error, Observer, RuleList, Space};
 
@@ -34,7 +35,13 @@ impl RuleSearch for Growth {
         // and definitions as if some other rule had paid for them.
         let errors =
             (space.weight(&task.uncovered.positive) + space.weight(&task.sides.positive)) / 4.0;
-        let per_error = space.bits_per_error(errors).clamp(FIRST_PRICE.0, FIRST_PRICE.1);
+        let damping = space.damping(errors.max(
+            (space.total()
+                - space.weight(space.class_rows(space.majority(space.all(), task.class))))
+                / 4.0,
+        ));
+        let per_error =
+            space.bits_per_error(errors).clamp(damping * FIRST_PRICE.0, damping * FIRST_PRICE.1);
         let (mut tariff, reached) = (Tariff::free(per_error), task.uncovered.both());
         tariff.quorum = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
         let slot = Slot::new(space, task.uncovered.clone(), tariff);

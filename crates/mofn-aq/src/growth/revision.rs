@@ -326,6 +326,7 @@ impl<'a> Revision<'a> {
         {
             self.observer.check()?;
             let errors = self.draft.errors();
+            self.draft.mark(self.draft.clauses().len());
             let found = seats.par_iter().with_max_len(1).filter_map(|&(class, last)| {
                 let place =
                     if last { self.draft.clauses().len() } else { self.draft.first_free_place() };

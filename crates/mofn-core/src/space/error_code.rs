@@ -13,6 +13,11 @@ const STRETCH: (f64, f64) = (2.0, 1.45);
 /// The rows up to which a table is small, and from which it is large.
 const ROWS: (f64, f64) = (600.0, 1500.0);
 
+/// The bits for errors beyond which each counts for less, in inverse proportion. A rule must then
+/// mend a share of the errors, about 1 in 2,000, and not only a number of them. That keeps the rules
+/// of a huge table few, and the time to find them in proportion to its size.
+const SATURATION: f64 = 65_536.0;
+
 /// The cost of errors among a given weight of examples.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ErrorCode {
@@ -47,9 +52,19 @@ impl ErrorCode {
         self.total / (1.0 + (bits - self.others).exp2())
     }
 
+    pub fn bits(&self, errors: f64) -> f64 {
+        let bits = self.steep(errors);
+        if bits > SATURATION { SATURATION * (1.0 + (bits / SATURATION).ln()) } else { bits }
+    }
+
+    /// The share of its bits that one more error counts for, where there are `errors`.
+    pub fn damping(&self, errors: f64) -> f64 {
+        SATURATION / self.steep(errors).max(SATURATION)
+    }
+
     /// Where the plain code charges `c` bits for an error, this charges `stretch * (c - 1)`, but
     /// never less than the lesser of `c` and 1.
-    pub fn bits(&self, errors: f64) -> f64 {
+    fn steep(&self, errors: f64) -> f64 {
         let [stretched, flat, chance] =
             [1.0 + 1.0 / self.stretch, 1.0, 0.0].map(|bits| self.errors_at(bits));
         let first = errors.clamp(0.0, stretched);
@@ -64,6 +79,6 @@ impl ErrorCode {
     pub fn marginal(&self, errors: f64) -> f64 {
         let errors = errors.clamp(0.5f64.min(self.total / 4.0), self.errors_at(0.01));
         let plain = ((self.total - errors) / errors).log2() + self.others;
-        (self.stretch * (plain - 1.0)).max(plain.min(1.0))
+        (self.stretch * (plain - 1.0)).max(plain.min(1.0)) * self.damping(errors)
     }
 }

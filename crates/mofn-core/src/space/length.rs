@@ -233,6 +233,12 @@ impl Space {
         self.error_code.marginal(errors)
     }
 
+    /// The share of [`bits_per_error`](Self::bits_per_error) that is left after the discount that a
+    /// huge weight of `errors` gets. It is 1 on all but huge tables.
+    pub fn damping(&self, errors: f64) -> f64 {
+        self.error_code.damping(errors)
+    }
+
     /// Measures a description.
     pub fn length(&self, list: &RuleList) -> Length {
         let errors = self.weight(&self.wrong(list));

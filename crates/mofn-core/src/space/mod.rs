@@ -263,6 +263,14 @@ impl Space {
         alike.map(weigh).sum()
     }
 
+    /// The weight of one position. All the positions in a word have the same.
+    pub fn weight_at(&self, position: usize) -> f64 {
+        let strata = &self.layout.strata;
+        strata
+            .get(strata.partition_point(|stratum| stratum.words.end <= position / 64))
+            .map_or(0.0, |s| s.weight)
+    }
+
     /// The weight of a set in each class.
     pub fn class_weights(&self, rows: &Bits) -> Vec<f64> {
         let mut weights = vec![0.0; self.classes.len()];
