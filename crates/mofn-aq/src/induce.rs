@@ -31,23 +31,28 @@ pub fn induce(
     order.sort_by(|a, b| weights[a.index()].total_cmp(&weights[b.index()]).then(b.cmp(a)));
     order.sort_by_key(|&class| Some(class) != concept);
 
-    let describe = |order: &[ClassId]| {
-        let list = in_order(search, space, &heeded, order, observer)?;
-        search.revise(space, list, concept, observer)
-    };
-    match order[..] {
-        [rare, common] if concept.is_none() => {
-            let (usual, turned) = rayon::join(|| describe(&order), || describe(&[common, rare]));
-            let (usual, turned) = (usual?, turned?);
-            Ok(if space.length(&turned).bits() < space.length(&usual).bits() - 1e-6 {
-                turned
-            } else {
-                usual
-            })
+    let covered = |order: &[ClassId]| in_order(search, space, &heeded, order, observer);
+    let revised = |list: RuleList| search.revise(space, list, concept, observer);
+    let (&[rare, common], None) = (&order[..], concept) else { return revised(covered(&order)?) };
+    let shorter = |usual: RuleList, turned: RuleList| {
+        if space.length(&turned).bits() < space.length(&usual).bits() - 1e-6 {
+            turned
+        } else {
+            usual
         }
-        _ => describe(&order),
+    };
+    let (usual, turned) = rayon::join(|| covered(&order), || covered(&[common, rare]));
+    let (usual, turned) = (usual?, turned?);
+    if usual.selectors().count().min(turned.selectors().count()) > LONG {
+        return revised(shorter(usual, turned));
     }
+    let (usual, turned) = rayon::join(|| revised(usual), || revised(turned));
+    Ok(shorter(usual?, turned?))
 }
+
+/// Of two covers with more selectors than this, only the shorter is revised. Long lists end up
+/// much alike either way.
+const LONG: usize = 48;
 
 fn in_order(
     search: &dyn RuleSearch,

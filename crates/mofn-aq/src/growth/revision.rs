@@ -334,7 +334,8 @@ impl<'a> Revision<'a> {
                     let grown = slot.regrown(Vec::new(), -NEAR_MISS)?;
                     (grown.worth > -NEAR_MISS).then(|| slot.improved(grown.selectors, false))
                 })?;
-                Some((candidate.worth, self.clause(candidate.selectors, class), last))
+                let mends = candidate.positives > candidate.negatives;
+                mends.then(|| (candidate.worth, self.clause(candidate.selectors, class), last))
             });
             let mut found: Vec<_> = found.collect();
             found.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -345,7 +346,9 @@ impl<'a> Revision<'a> {
                     .iter()
                     .rposition(|c| c.rule.class == class)
                     .map_or(clauses.len(), |p| p + 1);
-                if self.offer(clause, after_kin.max(self.draft.first_free_place())) {
+                let repeated =
+                    clauses.iter().any(|known| known.rule.selectors == clause.rule.selectors);
+                if !repeated && self.offer(clause, after_kin.max(self.draft.first_free_place())) {
                     seats.push((class, last));
                 }
             }

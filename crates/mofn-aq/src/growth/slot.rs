@@ -54,8 +54,9 @@ const LONGEST: usize = 24;
 /// The share of a selector's bits that growth holds against its information gain. It settles near
 /// ties in favour of plain selectors.
 const TOLL: f32 = 0.3;
-/// The imagined examples of the m-estimate. So many favour general rules, which revision can narrow.
-const M: f64 = 50.0;
+/// The imagined examples of the m-estimate: at least this many, and this share of the positives. So
+/// many favour general rules, which revision can narrow.
+const M: (f64, f64) = (50.0, 0.03);
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -151,12 +152,17 @@ impl<'a> Slot<'a> {
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.
     pub fn most_precise(&self) -> Option<Candidate> {
         let (positives, negatives) = self.sides.weights(self.space);
-        let estimate = |p: f64, n: f64| (p + M * positives / (positives + negatives)) / (p + n + M);
+        let m = M.0.max(M.1 * positives);
+        let estimate = |p: f64, n: f64| (p + m * positives / (positives + negatives)) / (p + n + m);
         let mut best = 0.0;
-        let steps = self.grow(Vec::new(), |step| {
+        let mut steps = self.grow(Vec::new(), |step| {
             best = estimate(step.positives, step.negatives).max(best);
             estimate(step.positives, 0.0) > best
         });
+        // A class that lies within one bin can be set apart only on the raw values.
+        if let Some(last) = steps.last().filter(|last| last.negatives > last.positives / 2.0) {
+            steps.push(self.assess(self.placed(&last.selectors, 1.0)));
+        }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);
         let steps = steps.into_iter().skip(1).filter(|step| step.worth > 0.0 || !worthwhile);
         steps.min_by(|a, b| {

@@ -37,7 +37,7 @@ impl Default for Star {
 /// few rows, so its cover takes time that grows with the square of the rows, and no one can read it.
 const WORK_BUDGET: u64 = 1 << 33;
 /// What handling a rule or a selector costs beyond reading its words.
-const OVERHEAD: u64 = 512;
+const OVERHEAD: usize = 512;
 
 /// A rule of a star, with the positions that it covers.
 #[derive(Clone)]
@@ -58,17 +58,23 @@ impl RuleSearch for Star {
         let space = task.space;
         let Some(seed) = task.uncovered.positive.iter().next() else { return Ok(None) };
         let mut star = vec![Complex { selectors: Vec::new(), rows: space.all().clone() }];
-        let mut work = 0;
+        // The first rules cover the most, so a cover that is behind its budget will never catch up.
+        let left = space.weight(&task.uncovered.positive) / space.weight(&task.sides.positive);
+        let (mut work, allowance) = (0, (WORK_BUDGET as f64 * (1.0 - left).max(0.25)) as u64);
         let first_negative = |rule: &Complex| (&rule.rows & &task.sides.negative).iter().next();
         while let Some(negative) = star.iter().filter_map(first_negative).min() {
             task.observer.check()?;
             let extensions =
                 space.attributes().filter_map(|id| extend_against(space, id, seed, negative));
-            let extensions: Vec<_> = extensions.map(|s| (s.clone(), space.rows(&s))).collect();
-            work += (extensions.len() * (star.len() + 16)) as u64
-                * (space.all().words().len() as u64 + OVERHEAD)
-                / 2;
-            if task.work + work > WORK_BUDGET {
+            let reach = star.iter().fold(space.none(), |rows, rule| rows | &rule.rows);
+            let extensions: Vec<_> = extensions
+                .map(|s| (space.rows_among(&s, &reach), s))
+                .map(|(r, s)| (s, r))
+                .collect();
+            let words = reach.words().len();
+            work += (extensions.len() * ((star.len() + 8) * (words + OVERHEAD) + 4 * reach.count()))
+                as u64;
+            if task.work + work > allowance {
                 let class = space.target().label(task.class).to_owned();
                 return Err(Error::NoExactCover { class, rules: task.rules });
             }

@@ -21,6 +21,7 @@
 //! # Ok::<(), mofn_core::language::SyntaxError>(())
 //! ```
 
+mod cuts;
 mod error;
 mod literal;
 mod page;
@@ -33,6 +34,7 @@ mod table;
 mod tokens;
 mod usual;
 
+pub use cuts::Cut;
 pub use error::SyntaxError;
 pub use literal::{counted, date_text, label_text, number_text, percent_text, rows_text};
 pub use summary::{

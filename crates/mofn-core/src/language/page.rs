@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::cuts::write_cuts;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
 use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Selector, Target};
@@ -68,6 +69,7 @@ impl fmt::Display for Model {
             write!(f, "{gap}{}", definition_lines(name, lead, items))?;
             write_levels(f, definition, &summary.classes)?;
         }
+        write_cuts(f, &summary)?;
         writeln!(f)?;
         write_legend(f, &summary)?;
         writeln!(f)?;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::cuts::Cut;
 use crate::{AttributeId, ClassId, Definition, Model, Record, RuleRecord, Selector};
 
 /// A model as a reader sees it: text and figures, with no identifiers.
@@ -26,6 +27,8 @@ pub struct Summary {
     pub definitions: Vec<DefinitionSummary>,
     /// The columns that the rules need.
     pub columns: Vec<ColumnSummary>,
+    /// If the model is one "at least M of these N" list for one of two classes, how each M does.
+    pub cuts: Vec<Cut>,
 }
 
 /// One rule, or `otherwise`, as a flat row for a data frame. Figures are `None` without statistics.
@@ -137,6 +140,7 @@ impl Model {
             conditions: self.conditions(),
             rows: records.map(|records| records.map(|record| record.rows).sum()),
             accuracy,
+            cuts: self.cuts().unwrap_or_default(),
             rules: (0..=self.rules().len()).map(|place| self.rule_summary(place)).collect(),
             definitions: (schema.definitions().filter(|(id, _)| needed[id.index()]))
                 .map(|(id, definition)| self.definition_summary(id, definition))

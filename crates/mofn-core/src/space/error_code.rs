@@ -9,10 +9,15 @@ use super::length::entropy_bits;
 
 /// How much a bit of the plain code counts for on a small table, and on a large one, which has
 /// rows enough to justify more rules than anyone would read.
-const STRETCH: (f64, f64) = (2.0, 1.45);
+const STRETCH: (f64, f64) = (2.1, 1.4);
+/// The plain cost down to which an error still costs one bit, on a small table and on a large one.
+/// A small table with a weak signal would otherwise get no rules; a large one would get noise.
+const FLAT_FROM: (f64, f64) = (0.3, 1.0);
 /// The rows up to which a table is small, and from which it is large.
 const ROWS: (f64, f64) = (600.0, 1500.0);
 
+/// The most that one error costs: about what the shortest rule does, so that no rule is for one row.
+const DEAREST: f64 = 14.0;
 /// The bits for errors beyond which each counts for less, in inverse proportion. A rule must then
 /// mend a share of the errors, about 1 in 2,000, and not only a number of them. That keeps the rules
 /// of a huge table few, and the time to find them in proportion to its size.
@@ -25,6 +30,8 @@ pub(super) struct ErrorCode {
     /// The bits to say which other class a wrong example has.
     others: f64,
     stretch: f64,
+    /// The plain cost of an error down to which it still costs one bit.
+    flat_from: f64,
 }
 
 impl ErrorCode {
@@ -35,8 +42,9 @@ impl ErrorCode {
         // As many equal classes as would be as hard to guess.
         let classes = shares.map(|share| -share * share.log2()).sum::<f64>().exp2();
         let largeness = ((total / ROWS.0).ln() / (ROWS.1 / ROWS.0).ln()).clamp(0.0, 1.0);
-        let stretch = STRETCH.0 + (STRETCH.1 - STRETCH.0) * largeness;
-        Self { total, others: (classes.max(2.0) - 1.0).log2(), stretch }
+        let between = |(small, large): (f64, f64)| small + (large - small) * largeness;
+        let others = (classes.max(2.0) - 1.0).log2();
+        Self { total, others, stretch: between(STRETCH), flat_from: between(FLAT_FROM) }
     }
 
     pub fn total(&self) -> f64 {
@@ -52,6 +60,7 @@ impl ErrorCode {
         self.total / (1.0 + (bits - self.others).exp2())
     }
 
+    /// The bits for a weight of errors.
     pub fn bits(&self, errors: f64) -> f64 {
         let bits = self.steep(errors);
         if bits > SATURATION { SATURATION * (1.0 + (bits / SATURATION).ln()) } else { bits }
@@ -63,13 +72,14 @@ impl ErrorCode {
     }
 
     /// Where the plain code charges `c` bits for an error, this charges `stretch * (c - 1)`, but
-    /// never less than the lesser of `c` and 1.
+    /// no more than `DEAREST` and no less than 1. Near chance it charges `c`.
     fn steep(&self, errors: f64) -> f64 {
-        let [stretched, flat, chance] =
-            [1.0 + 1.0 / self.stretch, 1.0, 0.0].map(|bits| self.errors_at(bits));
-        let first = errors.clamp(0.0, stretched);
-        self.stretch * (self.plain(first) - first)
-            + (errors.clamp(stretched, flat) - stretched)
+        let knees = [1.0 + DEAREST / self.stretch, 1.0 + 1.0 / self.stretch, self.flat_from, 0.0];
+        let [capped, stretched, flat, chance] = knees.map(|bits| self.errors_at(bits));
+        let steep = |errors: f64| self.stretch * (self.plain(errors) - errors);
+        DEAREST * errors.clamp(0.0, capped)
+            + (steep(errors.clamp(capped, stretched)) - steep(capped))
++ (errors.clamp(stretched, flat) - stretched)
             + (self.plain(errors.clamp(flat, chance)) - self.plain(flat))
             // Doing worse than chance must not look cheap.
             + (errors - chance).max(0.0)
@@ -79,6 +89,8 @@ impl ErrorCode {
     pub fn marginal(&self, errors: f64) -> f64 {
         let errors = errors.clamp(0.5f64.min(self.total / 4.0), self.errors_at(0.01));
         let plain = ((self.total - errors) / errors).log2() + self.others;
-        (self.stretch * (plain - 1.0)).max(plain.min(1.0)) * self.damping(errors)
+        (self.stretch * (plain - 1.0))
+            .clamp(if plain > self.flat_from { 1.0 } else { plain }, DEAREST)
+            * self.damping(errors)
     }
 }

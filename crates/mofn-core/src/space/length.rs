@@ -84,6 +84,9 @@ const GAP: f64 = 2.0;
 const RELATION: f64 = 5.0;
 /// The bits that end a rule and name its class, or that name an arithmetic operation.
 const PUNCTUATION: f64 = 2.0;
+/// The share of the bits for the order of a rule's selectors that is refunded. A full refund makes
+/// long rules so cheap that they pick out noise.
+const ORDER: f64 = 0.5;
 /// The weight of the bits for a count, whose items overfit less than a rule's selectors do because
 /// each has only a vote. Below about a half, counts of noise get in.
 const COUNT: f64 = 0.85;
@@ -189,11 +192,14 @@ impl Space {
         (self.attribute_bits() - 2.0).max(0.0)
     }
 
-    /// The bits for a rule, without any definition that it uses. Its selectors' order is free.
+    /// The bits for a rule, without any definition that it uses.
     pub fn conjunction_bits(&self, selectors: &[Selector]) -> f64 {
+        if let Some(bits) = self.revision_bits(selectors) {
+            return bits;
+        }
         let size = selectors.iter().map(|selector| self.schema.selector_size(selector)).sum();
         let bits: f64 = selectors.iter().map(|selector| self.selector_bits(selector)).sum();
-        bits - log2_factorial(size) + PUNCTUATION
+        bits - ORDER * log2_factorial(size) + PUNCTUATION
     }
 
     /// The bits for a count of `items` items that cost `bits` in all.

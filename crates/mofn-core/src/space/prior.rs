@@ -13,6 +13,7 @@ const LOYALTY: f64 = 4.0;
 #[derive(Debug, Default)]
 pub(super) struct Prior {
     selectors: Vec<Selector>,
+    rules: Vec<Vec<Selector>>,
     definitions: Vec<AttributeId>,
 }
 
@@ -67,6 +68,7 @@ impl Space {
         }
         prior.selectors.extend(space.one_sided(&list.selectors().cloned().collect::<Vec<_>>()));
         prior.selectors.extend(list.selectors().cloned());
+        prior.rules = list.rules.iter().map(|rule| space.one_sided(&rule.selectors)).collect();
         space.prior = Arc::new(prior);
         Ok((space, list))
     }
@@ -76,7 +78,7 @@ impl Space {
         self.prior.selectors.contains(selector)
     }
 
-    /// The bits for a given selector, which are negative so that losing it costs something.
+    /// The bits for a given selector as an item, which are negative so that losing it costs something.
     pub(super) fn given_bits(&self, selector: &Selector) -> Option<f64> {
         self.is_given(selector).then_some(-LOYALTY)
     }
@@ -88,16 +90,27 @@ impl Space {
             (Definition::Count(given), Definition::Count(items))
                 if items.iter().any(|item| given.contains(item)) =>
             {
-                let added = items.iter().filter(|item| !given.contains(item));
-                let dropped = given.iter().filter(|item| !items.contains(item)).count();
-                Some(
-                    added.map(|item| self.selector_bits(item).max(LOYALTY)).sum::<f64>()
-                        + LOYALTY * dropped as f64,
-                )
+                Some(self.edit_bits(given, items))
             }
             _ => None,
         };
         self.prior.definitions.iter().filter_map(amended).min_by(f64::total_cmp)
+    }
+
+    /// The bits for a rule as an amendment of the closest given one, or as a new one; `None` if no
+    /// rules were given. A given rule's own bits are negative, so that losing it costs something.
+    pub(super) fn revision_bits(&self, selectors: &[Selector]) -> Option<f64> {
+        self.prior.rules.first()?;
+        let sides = self.one_sided(selectors);
+        let amended = self.prior.rules.iter().map(|given| self.edit_bits(given, &sides) - LOYALTY);
+        Some(amended.fold(self.edit_bits(&[], &sides) + LOYALTY, f64::min))
+    }
+
+    fn edit_bits(&self, old: &[Selector], new: &[Selector]) -> f64 {
+        let added = new.iter().filter(|selector| !old.contains(selector));
+        let dropped = old.iter().filter(|selector| !new.contains(selector)).count();
+        added.map(|selector| self.selector_bits(selector).max(LOYALTY)).sum::<f64>()
+            + LOYALTY * dropped as f64
     }
 
     /// The name that a constructed attribute was given or proposed under.

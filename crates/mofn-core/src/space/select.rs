@@ -1,6 +1,7 @@
 //! The positions on which selectors hold. A property test holds this to the evaluator.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::Space;
 use super::bins::Bins;
@@ -31,11 +32,18 @@ impl Space {
                 };
                 let mut rows = dimension.select(among, wanted);
                 let above = |bin: usize, threshold: f64| {
-                    dimension.above(threshold, || {
-                        let mut rows = dimension.select(self.all(), |b| b == bin);
+                    let work = |among: &Bits| {
+                        let mut rows = dimension.select(among, |b| b == bin);
                         rows.retain(|position| self.cell(id, position) > threshold);
                         rows
-                    })
+                    };
+                    // A word holds 64 positions; with under 4 of them wanted, it is not worth keeping.
+                    let few = among.count() < 4 * among.words().len();
+                    if few {
+                        Arc::new(work(among))
+                    } else {
+                        dimension.above(threshold, || work(self.all()))
+                    }
                 };
                 if least.is_finite()
                     && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)

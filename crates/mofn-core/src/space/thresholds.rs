@@ -35,6 +35,11 @@ impl Space {
         selectors.iter().flat_map(|s| s.sides(self.schema.domain(s.attribute))).collect()
     }
 
+    /// Whether an attribute has more values than bins, so that a scan cannot see its best threshold.
+    pub fn is_fine_grained(&self, id: AttributeId) -> bool {
+        matches!(&*self.dimension(id).bins, Bins::Cuts(cuts) if cuts.len() >= NARROW * 2 / 3)
+    }
+
     /// A threshold that splits the values of an ordered attribute about in half.
     pub fn middle_cut(&self, id: AttributeId) -> Option<f64> {
         match &*self.dimension(id).bins {

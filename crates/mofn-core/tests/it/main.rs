@@ -4,3 +4,4 @@ mod decider;
 mod generate;
 mod language;
 mod model_file;
+mod space;

@@ -269,7 +269,7 @@ fn subtract_errors(
 
 /// The items with each numeric threshold moved to its best place on the raw values.
 pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<Selector> {
-    let numeric = |item: &Selector| space.schema().domain(item.attribute).size().is_none();
+    let numeric = |item: &Selector| space.is_fine_grained(item.attribute);
     if !items.iter().any(numeric) {
         return items;
     }

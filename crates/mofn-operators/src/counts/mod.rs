@@ -131,11 +131,9 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
     summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     summits.dedup_by(|a, b| a.items == b.items);
     summits.truncate(KEPT);
+    // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
     for summit in &mut summits {
-        let in_use = matches!(context.kind, Kind::Count(_));
-        let (space, sides) =
-            if in_use { (space, context.sides.clone()) } else { (&sample, two_sides(&sample)) };
-        summit.items = climb::placed(space, &sides, std::mem::take(&mut summit.items));
+        summit.items = climb::placed(space, &context.sides, std::mem::take(&mut summit.items));
     }
     summits
 }

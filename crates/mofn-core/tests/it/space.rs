@@ -1,0 +1,202 @@
+//! The bit planes, kernels and caches of a space agree with naive counts over the evaluator.
+
+use fastrand::Rng;
+use mofn_core::{
+    Attribute, AttributeId, Bits, ClassId, Column, Definition, Domain, Evaluator, Examples,
+    Operation, Relation, Rule, RuleList, Selector, Sides, Space, Table, Test, Weights,
+};
+
+/// Columns of every kind that the space bins differently, and a few constructed from them.
+fn space(seed: u64) -> (Examples, Space) {
+    let mut rng = Rng::with_seed(seed);
+    let rows = [5, 200, 6000][seed as usize % 3];
+    let gaps = seed % 2 == 0;
+    let mut table = Table::default();
+    for (name, values) in [
+        ("two", 2),
+        ("five", 5),
+        ("alike", 6),
+        ("many", 700),
+        ("order", 40),
+        ("few", 9),
+        ("fine", 100_000),
+    ] {
+        let labels = (0..values).map(|i| format!("v{i}"));
+        let attribute = match name {
+            "few" | "fine" => Attribute::numeric(name),
+            "order" => Attribute::new(name, Domain::Ordinal(labels.collect())),
+            _ => Attribute::nominal(name, labels),
+        };
+        let cells = (0..rows)
+            .map(|_| if gaps && rng.u8(..8) == 0 { f64::NAN } else { rng.usize(..values) as f64 });
+        table.push(attribute, Column::plain(cells.collect())).unwrap();
+    }
+    let table =
+        table.with_nominal("class", (0..rows).map(|_| ["a", "b", "c"][rng.usize(..3)])).unwrap();
+    let frequency = (seed % 4 == 1).then(|| (0..rows).map(|_| f64::from(rng.u8(1..40))).collect());
+    let relative =
+        (seed % 5 == 2).then(|| (0..rows).map(|_| f64::from(1 << rng.u8(..3))).collect());
+    let examples = Examples::weighted(table, "class", Weights { frequency, relative }).unwrap();
+
+    let mut space = Space::new(&examples).unwrap();
+    let id = AttributeId::new;
+    let ratio =
+        space.construct("ratio", Definition::Arithmetic(id(6), Operation::Divide, id(5))).unwrap();
+    let same = Selector::new(id(1), Test::Compare(Relation::Equal, id(2)));
+    let less =
+        Selector { missing: true, ..Selector::new(ratio, Test::Compare(Relation::Less, id(6))) };
+    let items = vec![
+        same.clone(),
+        less,
+        Selector::new(id(6), Test::above(33_333.3)),
+        Selector::new(id(4), Test::at_most(7.0)),
+    ];
+    for definition in [
+        Definition::Selector(same),
+        Definition::Any(items.clone()),
+        Definition::All(items.clone()),
+        Definition::Count(items),
+    ] {
+        space.construct("made", definition).unwrap();
+    }
+    (examples, space)
+}
+
+/// The weight of each class where all of `selectors` hold, row by row.
+fn naive(examples: &Examples, space: &Space, selectors: &[Selector]) -> Vec<f64> {
+    let mut weights = vec![0.0; examples.target().classes.len()];
+    for row in Evaluator::new(space.schema(), examples.table()).unwrap().rows(selectors).iter() {
+        weights[examples.class(row).index()] += examples.weight(row);
+    }
+    weights
+}
+
+fn close(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a - b).abs() <= 1e-4 * (1.0 + a.abs()))
+}
+
+fn any_selector(rng: &mut Rng, space: &Space) -> Selector {
+    let id = AttributeId::new(rng.usize(..space.schema().len()));
+    let positions: Vec<usize> = space.all().iter().collect();
+    let mut cell =
+        || Some(space.cell(id, positions[rng.usize(..positions.len())])).filter(|c| !c.is_nan());
+    let ((a, b), ordered) = ((cell(), cell()), space.schema().domain(id).is_ordered());
+    let test = match (a.zip(b).map(|(a, b)| (a.min(b), a.max(b))), rng.u8(..4)) {
+        (Some((a, b)), 0) if ordered => Test::between(a, b),
+        (Some((a, _)), 1) if ordered => Test::above(a),
+        (Some((_, b)), _) if ordered => Test::below(b),
+        (Some((a, b)), 0) if a < b => Test::In(vec![a as u32, b as u32]),
+        (Some((a, _)), _) => Test::NotIn(vec![a as u32]),
+        (None, _) => Test::NotIn(Vec::new()),
+    };
+    Selector { missing: rng.bool(), ..Selector::new(id, test) }
+}
+
+#[test]
+fn selectors_hold_where_the_evaluator_says() {
+    for seed in 0..20 {
+        let ((examples, space), mut rng) = (space(seed), Rng::with_seed(seed));
+        for _ in 0..30 {
+            let selectors: Vec<_> =
+                (0..rng.usize(1..4)).map(|_| any_selector(&mut rng, &space)).collect();
+            let expected = naive(&examples, &space, &selectors);
+            let found = space.class_weights(&space.rows_of_all(&selectors));
+            assert!(
+                close(&found, &expected),
+                "seed {seed}: {selectors:?}: {found:?} is not {expected:?}"
+            );
+            assert_eq!(
+                space.rows_of_all(&space.merged(selectors.clone())),
+                space.rows_of_all(&selectors)
+            );
+            for selector in &selectors {
+                assert_eq!(
+                    space.rows(&space.rounded(selector)),
+                    space.rows(selector),
+                    "{selector:?}"
+                );
+                if let Some(negated) = selector.negated() {
+                    assert_eq!(space.rows(&negated), space.all() - &space.rows(selector));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_scan_weighs_each_selector_as_a_naive_count_does() {
+    for seed in 0..20 {
+        let ((examples, space), mut rng) = (space(seed), Rng::with_seed(seed));
+        // Wide contexts are counted from the planes, and narrow ones position by position.
+        for depth in [0, 1, 4] {
+            let context: Vec<_> = (0..depth).map(|_| any_selector(&mut rng, &space)).collect();
+            let rows: Bits = space.rows_of_all(&context);
+            let scan = space.scan(&[Sides::of_class(&space, ClassId::new(0), &rows)]);
+            for _ in 0..15 {
+                let (split, side) = (rng.usize(..scan.splits()), rng.usize(..2));
+                let mut scores = [vec![0.0; scan.splits()], vec![0.0; scan.splits()]];
+                scores[side][split] = 1.0;
+                let selector = scan.best(&scores, |_| 0.0).unwrap().selector;
+                let found = [scan.scores(|p, _, _| p), scan.scores(|_, n, _| n)]
+                    .map(|s| f64::from(s[side][split]));
+                let weights =
+                    naive(&examples, &space, &[context.clone(), vec![selector.clone()]].concat());
+                let expected = [weights[0], weights[1..].iter().sum()];
+                let slack = 1e-5 * space.total();
+                assert!(
+                    (0..2).all(|i| (found[i] - expected[i]).abs() <= slack),
+                    "seed {seed}: {selector:?}: {found:?} is not {expected:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_decides_the_examples_as_its_description_does() {
+    for seed in 0..20 {
+        let ((examples, space), mut rng) = (space(seed), Rng::with_seed(seed));
+        let rules = (0..4).map(|_| {
+            Rule::new(
+                vec![any_selector(&mut rng, &space), any_selector(&mut rng, &space)],
+                ClassId::new(0),
+            )
+        });
+        let list = RuleList { rules: rules.collect(), otherwise: ClassId::new(0) };
+        let expected =
+            Evaluator::new(space.schema(), examples.table()).unwrap().decide(&list.rules);
+        assert_eq!(
+            space.model(&list).unwrap().decide(examples.table()).unwrap(),
+            expected,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_threshold_is_the_shortest_decimal_in_its_gap() {
+    let rounded = |below: f64, above: f64| {
+        let table = Table::default()
+            .with_numeric("x", [below, above])
+            .unwrap()
+            .with_nominal("y", ["a", "b"])
+            .unwrap();
+        let space = Space::new(&Examples::new(table, "y").unwrap()).unwrap();
+        space
+            .schema()
+            .selector_text(&space.rounded(&Selector::new(AttributeId::new(0), Test::above(below))))
+    };
+    let gaps = [
+        (4.0, 5.0),
+        (9.0, 10.0),
+        (101.37, 102.9),
+        (0.000_123_4, 0.000_131),
+        (-3.2, 0.7),
+        (-17.5, -11.0),
+        (8_731.0, 12_004.0),
+    ];
+    insta::assert_snapshot!(
+        gaps.map(|(below, above)| format!("{below} | {above}: {}", rounded(below, above)))
+            .join("\n")
+    );
+}

@@ -1,0 +1,217 @@
+//! What holds of every model, on awkward random tables and under every kind of option.
+
+use fastrand::Rng;
+use mofn::{
+    ClassWeights, Error, Examples, LearnError, Learner, Model, Observer, Options, Progress, Weights,
+};
+
+use crate::concepts::*;
+
+/// A table with some structure, some noise and some missing cells.
+pub fn awkward(seed: u64) -> Rows {
+    let mut rng = Rng::with_seed(seed);
+    let (rows, classes) = ([3, 40, 150, 500][rng.usize(..4)], rng.usize(2..5));
+    let draw = [BITS, Draw::Labels(4), Draw::Numbers][rng.usize(..3)];
+    let high = |cell: &&f64| **cell > if matches!(draw, Draw::Numbers) { 50.0 } else { 0.0 };
+    let concept = |x: &[f64]| {
+        ["a", "b", "c", "d"]
+            [(x[..5].iter().filter(high).count() / 2 + usize::from(x[5] > x[6])) % classes]
+    };
+    let mut rows = Rows::drawn(seed, rows, 8, draw, concept);
+    if rows.cells.len() > 3 {
+        rows = rows.with_noise(0.1 * rng.f64());
+    }
+    let gaps = [0.0, 0.1][rng.usize(..2)];
+    rows.cells.iter_mut().flatten().filter(|_| rng.f64() < gaps).for_each(|cell| *cell = f64::NAN);
+    rows
+}
+
+fn weighted(rows: &Rows, frequency: Option<Vec<f64>>, relative: Option<Vec<f64>>) -> Model {
+    learn(
+        &Examples::weighted(rows.table(), "class", Weights { frequency, relative }).unwrap(),
+        Options::default(),
+    )
+}
+
+#[test]
+fn neither_row_order_nor_thread_count_changes_a_byte() {
+    let large =
+        Rows::drawn(7, 9000, 8, Draw::Numbers, |x| yes(x[0] + x[1] * x[2] / 50.0 > x[3] + 40.0))
+            .with_noise(0.1);
+    for (seed, rows) in (0..12).map(awkward).chain([large]).enumerate() {
+        let mut shuffled = rows.clone();
+        Rng::with_seed(1).shuffle(&mut shuffled.cells);
+        Rng::with_seed(1).shuffle(&mut shuffled.classes);
+        let options = Options { exact: seed % 4 == 3, ..Options::default() };
+        let [one, three] = [(1, rows), (3, shuffled)].map(|(threads, rows)| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| rows.learn(options.clone()).to_json())
+        });
+        assert_eq!(one, three, "seed {seed}");
+    }
+}
+
+#[test]
+fn limits_hold_in_the_final_model() {
+    for seed in 0..60 {
+        let (rows, mut rng) = (awkward(seed), Rng::with_seed(seed));
+        let mut limit = |most: usize| rng.bool().then(|| rng.usize(..most));
+        let options = Options {
+            max_rules: limit(5),
+            max_conditions: limit(14),
+            min_rows: limit(50),
+            ..Options::default()
+        };
+        let model = rows.learn(options.clone());
+        let records = &model.statistics().unwrap().rules[..model.rules().len()];
+        assert!(
+            model.rules().len() <= options.max_rules.unwrap_or(usize::MAX),
+            "{options:?}\n{model}"
+        );
+        assert!(
+            model.conditions() <= options.max_conditions.unwrap_or(usize::MAX),
+            "{options:?}\n{model}"
+        );
+        assert!(
+            records.iter().all(|r| r.decided.rows >= options.min_rows.unwrap_or(1) as f64),
+            "{options:?}\n{model}"
+        );
+    }
+}
+
+#[test]
+fn statistics_add_up_and_the_prediction_is_the_most_probable_class() {
+    for seed in 0..40 {
+        let rows = awkward(seed);
+        let class_weight = (seed % 2 == 0).then_some(ClassWeights::Balanced);
+        let model =
+            rows.learn(Options { class_weight, exact: seed % 5 == 0, ..Options::default() });
+        assert_eq!(model.summary().rows, Some(rows.cells.len() as f64));
+        assert_eq!(model.clone().recounted(&rows.examples()).unwrap(), model);
+        for (place, shares) in model.probabilities().unwrap().iter().enumerate() {
+            let own = shares[model.list().class_at(place).index()];
+            assert!(shares.iter().all(|&share| share <= own), "seed {seed}, rule {place}\n{model}");
+            assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        }
+        for copy in [
+            Model::from_json(&model.to_json()).unwrap(),
+            Model::from_rules(&model.to_string()).unwrap(),
+        ] {
+            assert_eq!(copy.decide(&rows.table()).unwrap(), model.decide(&rows.table()).unwrap());
+        }
+    }
+}
+
+#[test]
+fn no_selector_is_redundant() {
+    for seed in 0..30 {
+        let rows = awkward(seed);
+        let (model, table) = (rows.learn(Options::default()), rows.table());
+        let predicted = model.predict(&table).unwrap();
+        for (place, rule) in model.rules().iter().enumerate() {
+            for dropped in 0..rule.selectors.len() {
+                let mut list = model.list().clone();
+                list.rules[place].selectors.remove(dropped);
+                list.rules.retain(|rule| !rule.selectors.is_empty());
+                let shorter =
+                    Model::new(model.schema().clone(), model.target().clone(), list).unwrap();
+                assert_ne!(
+                    shorter.predict(&table).unwrap(),
+                    predicted,
+                    "seed {seed}, rule {place}, selector {dropped}\n{model}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_frequency_is_that_many_copies() {
+    for seed in 0..10 {
+        let (rows, mut rng) = (awkward(seed), Rng::with_seed(seed));
+        let frequency: Vec<usize> =
+            (0..rows.cells.len()).map(|row| rng.usize(usize::from(row == 0)..4)).collect();
+        let copies = || {
+            frequency.iter().enumerate().flat_map(|(row, &times)| std::iter::repeat_n(row, times))
+        };
+        let repeated = Rows {
+            cells: copies().map(|row| rows.cells[row].clone()).collect(),
+            classes: copies().map(|row| rows.classes[row].clone()).collect(),
+            numeric: rows.numeric,
+        };
+        let model =
+            weighted(&rows, Some(frequency.iter().map(|&times| times as f64).collect()), None);
+        assert_eq!(model.to_json(), repeated.learn(Options::default()).to_json(), "seed {seed}");
+    }
+}
+
+#[test]
+fn only_the_ratios_of_relative_weights_count() {
+    for seed in 0..10 {
+        let (rows, mut rng) = (awkward(seed), Rng::with_seed(seed));
+        let weights: Vec<f64> = rows.cells.iter().map(|_| 0.1 + rng.f64()).collect();
+        let scaled = weights.iter().map(|weight| weight * 1000.0).collect();
+        assert_eq!(
+            weighted(&rows, None, Some(weights)).to_json(),
+            weighted(&rows, None, Some(scaled)).to_json()
+        );
+        assert_eq!(
+            weighted(&rows, None, Some(vec![7.0; rows.cells.len()])),
+            rows.learn(Options::default())
+        );
+    }
+}
+
+#[test]
+fn extreme_numbers_and_weights_do_no_harm() {
+    let extremes = [
+        f64::MAX,
+        f64::MIN,
+        f64::MIN_POSITIVE,
+        5e-324,
+        0.0,
+        -0.0,
+        1e300,
+        f64::INFINITY,
+        1.0,
+        1.0f64.next_up(),
+    ];
+    for seed in 0..20 {
+        let mut rng = Rng::with_seed(seed);
+        let cells = (0..200)
+            .map(|_| (0..3).map(|_| extremes[rng.usize(..extremes.len())]).collect())
+            .collect();
+        let rows =
+            Rows::of(cells, true, |x| yes((x[0] > 1.0 && x[0].is_finite()) || x[1] == f64::MIN));
+        let frequency =
+            (seed % 2 == 0).then(|| (0..200).map(|_| [1.0, 1e12][rng.usize(..2)]).collect());
+        let relative = (seed % 3 == 0)
+            .then(|| (0..200).map(|_| [1e-300, 1.0, 1e300][rng.usize(..3)]).collect());
+        let examples =
+            Examples::weighted(rows.table(), "class", Weights { frequency, relative }).unwrap();
+        let model = learn(&examples, Options { exact: seed % 4 == 1, ..Options::default() });
+        assert!(
+            accuracy(&Model::from_json(&model.to_json()).unwrap(), &examples) > 0.97,
+            "seed {seed}\n{model}"
+        );
+    }
+}
+
+#[test]
+fn an_observer_hears_of_rounds_and_can_cancel() {
+    #[derive(Default)]
+    struct SecondRound(std::sync::atomic::AtomicBool);
+    impl Observer for SecondRound {
+        fn progress(&self, step: Progress) {
+            self.0.fetch_or(step == Progress::Round(1), std::sync::atomic::Ordering::Relaxed);
+        }
+        fn cancelled(&self) -> bool {
+            self.0.load(std::sync::atomic::Ordering::Relaxed)
+        }
+    }
+    let examples = Rows::drawn(1, 500, 8, BITS, |x| yes(sum(x) > 4)).examples();
+    let result = Learner::new(Options::default())
+        .unwrap()
+        .learn_observed(&examples, &SecondRound::default());
+    assert!(matches!(result, Err(LearnError::Data(Error::Cancelled))));
+}
