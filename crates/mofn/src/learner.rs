@@ -201,8 +201,13 @@ impl Learner {
             }
             _ => {
                 let (mut description, trace) = self.driver.run(space, start, observer)?;
-                let free = matches!(start, Start::Afresh) && self.options.min_rows.is_none();
-                tidy(&mut description.space, &mut description.list, free)?;
+                let concept = matches!(start, Start::Concept(_));
+                tidy(
+                    &mut description.space,
+                    &mut description.list,
+                    self.options.limits(),
+                    concept,
+                )?;
                 (description, trace)
             }
         };

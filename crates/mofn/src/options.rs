@@ -209,7 +209,7 @@ impl Options {
                 weights = space
                     .class_weights(space.all())
                     .iter()
-                    .map(|&own| if own > 0.0 { even / own } else { 1.0 })
+                    .map(|&own| if own > 0.0 { few_digits(even / own) } else { 1.0 })
                     .collect();
             }
             Some(ClassWeights::Given(given)) => {
@@ -334,4 +334,9 @@ pub(crate) fn class_named(
     label: &str,
 ) -> Result<ClassId, OptionError> {
     space.target().class(label).map_err(|error| OptionError::new(option, error.to_string()))
+}
+
+/// A class weight that we chose, cut to what is worth printing.
+pub(crate) fn few_digits(weight: f64) -> f64 {
+    format!("{weight:.2e}").parse().unwrap_or(weight)
 }

@@ -2,6 +2,7 @@
 
 use mofn_core::{ClassId, Model};
 
+use crate::options::few_digits;
 use crate::{LearnError, Learned};
 
 /// How many times the range of weights is halved, once it holds the answer.
@@ -29,12 +30,12 @@ pub(crate) fn meeting(
         Ok::<_, LearnError>(recall >= least)
     };
     if !meets(1.0)? {
-        let (mut low, mut high) = (1.0, balance.max(STRIDE));
+        let (mut low, mut high) = (1.0, few_digits(balance.max(STRIDE)));
         while !meets(high)? && high < HEAVIEST {
-            (low, high) = (high, high * STRIDE);
+            (low, high) = (high, few_digits(high * STRIDE));
         }
         for _ in 0..HALVINGS {
-            let middle = f64::from((low * high).sqrt() as f32);
+            let middle = few_digits((low * high).sqrt());
             *(if meets(middle)? { &mut high } else { &mut low }) = middle;
         }
     }

@@ -1,10 +1,21 @@
 //! Making a finished description read well. Every example is decided as before.
 
-use mofn_core::{AttributeId, Definition, Domain, Error, RuleList, Selector, Space, Test};
+use std::cmp::Reverse;
 
-/// Turns each count the natural way round, and writes one that only says "all of" or "any of" as
-/// that. `free` is whether the rule of a one-rule, two-class list may change class.
-pub(crate) fn tidy(space: &mut Space, list: &mut RuleList, free: bool) -> Result<(), Error> {
+use mofn_aq::Limits;
+use mofn_core::{AttributeId, Definition, Domain, Error, Rule, RuleList, Selector, Space, Test};
+
+/// Turns each count the natural way round, writes one that only says "all of" or "any of" as that,
+/// and puts rules and selectors in order.
+///
+/// Where there are `limits` on rules, rules are not split or moved. Where there is a `concept`, the
+/// rules stay for that class.
+pub(crate) fn tidy(
+    space: &mut Space,
+    list: &mut RuleList,
+    limits: Limits,
+    concept: bool,
+) -> Result<(), Error> {
     let mut counts: Vec<AttributeId> = Vec::new();
     for id in list.selectors().map(|selector| selector.attribute) {
         if matches!(space.schema().definition(id), Some(Definition::Count(_)))
@@ -17,19 +28,107 @@ pub(crate) fn tidy(space: &mut Space, list: &mut RuleList, free: bool) -> Result
         let Some(Definition::Count(items)) = space.schema().definition(id).cloned() else {
             continue;
         };
-        if !as_logic(space, list, id, &items)? {
+        if !as_logic(space, list, id, &items)? && !as_parity(space, list, id, &items)? {
             turn(space, list, id, &items)?;
         }
     }
-    if let ([rule], true) = (&mut list.rules[..], free && space.target().classes.len() == 2)
+    if limits.min_rows == 0.0 {
+        if !concept {
+            turn_only_rule(space, list);
+        }
+        if limits.rules.is_none() {
+            split_alternatives(space, list);
+        }
+        let weight = |rule: &Rule| {
+            space.weight_of_both(&space.rows_of_all(&rule.selectors), space.class_rows(rule.class))
+        };
+        for same_class in list.rules.chunk_by_mut(|a, b| a.class == b.class) {
+            // Weights are not negative, so their bits order as they do.
+            same_class.sort_by_cached_key(|rule| Reverse(weight(rule).to_bits()));
+        }
+    }
+    list.rules
+        .iter_mut()
+        .for_each(|rule| rule.selectors.sort_by_key(|selector| selector.attribute));
+    Ok(())
+}
+
+/// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the second.
+fn turn_only_rule(space: &Space, list: &mut RuleList) {
+    if let ([rule], [_, _]) = (&mut list.rules[..], &space.target().classes[..])
         && let [selector] = &mut rule.selectors[..]
-        && matches!(space.schema().domain(selector.attribute), Domain::Count(_))
+        && let domain @ Domain::Count(_) = space.schema().domain(selector.attribute)
         && selector.admits(0.0)
-        && matches!(selector.test, Test::Range { .. } | Test::NotIn(_))
-        && let Some(negated) = selector.negated()
     {
-        *selector = space.plainest(negated);
-        std::mem::swap(&mut rule.class, &mut list.otherwise);
+        let others =
+            (0..domain.size().unwrap_or(0) as u32).filter(|&value| !selector.admits(value.into()));
+        let turned = Selector::of_values(selector.attribute, domain, others.collect(), false);
+        if !matches!(&turned.test, Test::In(values) if values.len() > 1) {
+            *selector = turned;
+            std::mem::swap(&mut rule.class, &mut list.otherwise);
+        }
+    }
+}
+
+/// Writes a rule that is just "any of these" as a rule for each, if no other rule uses that list.
+fn split_alternatives(space: &Space, list: &mut RuleList) {
+    let split = |rule: &Rule| match &rule.selectors[..] {
+        [only]
+            if !only.admits(0.0)
+                && list.selectors().filter(|s| s.attribute == only.attribute).count() == 1 =>
+        {
+            let Definition::Any(items) = space.schema().definition(only.attribute)? else {
+                return None;
+            };
+            Some(items.iter().map(|item| Rule::new(vec![item.clone()], rule.class)).collect())
+        }
+        _ => None,
+    };
+    list.rules = list
+        .rules
+        .iter()
+        .flat_map(|rule| split(rule).unwrap_or_else(|| vec![rule.clone()]))
+        .collect();
+}
+
+/// Turns each item of a count that is only asked whether it is even. Each turn swaps even and odd.
+fn as_parity(
+    space: &mut Space,
+    list: &mut RuleList,
+    count: AttributeId,
+    items: &[Selector],
+) -> Result<bool, Error> {
+    let alternates = |s: &Selector| {
+        (0..items.len()).all(|value| s.admits(value as f64) != s.admits(value as f64 + 1.0))
+    };
+    let (Some(turned), true) =
+        (negated(space, items), list.selectors().filter(|s| s.attribute == count).all(alternates))
+    else {
+        return Ok(false);
+    };
+    let easier = items.iter().zip(turned).map(|(item, turned)| {
+        if ease(space, &turned) > ease(space, item) { turned } else { item.clone() }
+    });
+    let easier: Vec<Selector> = easier.collect();
+    let turns = easier.iter().zip(items).filter(|(new, old)| new != old).count() as u32;
+    recount(space, list, count, easier, |value| (value + turns) % 2)?;
+    Ok(true)
+}
+
+/// Puts a count of `items` in place of `count`. `old` gives, for a new value, an old one that the
+/// rules treat alike.
+fn recount(
+    space: &mut Space,
+    list: &mut RuleList,
+    count: AttributeId,
+    items: Vec<Selector>,
+    old: impl Fn(u32) -> u32,
+) -> Result<(), Error> {
+    let (top, name) = (items.len() as u32, space.proposed_name(count).to_owned());
+    let id = space.construct(&name, Definition::Count(items))?;
+    for selector in list.selectors_mut().filter(|selector| selector.attribute == count) {
+        let values = (0..=top).filter(|&value| selector.admits(old(value).into()));
+        *selector = Selector::of_values(id, space.schema().domain(id), values.collect(), false);
     }
     Ok(())
 }
@@ -98,12 +197,7 @@ fn turn(
         uses.map(|s| i32::from(s.admits(top)) - i32::from(s.admits(0.0))).sum::<i32>().signum();
     let ease = |items: &[Selector]| items.iter().map(|item| ease(space, item)).sum::<i32>();
     if ease(&turned) - rising > ease(items) + rising {
-        let id = space.construct("count", Definition::Count(turned))?;
-        for selector in list.selectors_mut().filter(|selector| selector.attribute == count) {
-            let values =
-                (0..=items.len() as u32).filter(|&value| selector.admits(top - f64::from(value)));
-            *selector = Selector::of_values(id, space.schema().domain(id), values.collect(), false);
-        }
+        recount(space, list, count, turned, |value| items.len() as u32 - value)?;
     }
     Ok(())
 }

@@ -241,7 +241,7 @@ impl<'a> Revision<'a> {
         let old = self.draft.remove(place);
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
-        let candidate = self.in_slot(old.rule.class, place, errors, |slot| match effort {
+        let mut candidate = self.in_slot(old.rule.class, place, errors, |slot| match effort {
             Effort::Place => {
                 let (placed, standing) =
                     (slot.assess(slot.placed(&start, 1.0)), slot.assess(start));
@@ -250,6 +250,11 @@ impl<'a> Revision<'a> {
             _ => slot.improved(start, effort == Effort::Regrow),
         });
         if candidate.worth > f64::NEG_INFINITY {
+            // Someone may have written the rule, so what is left of it keeps its order.
+            let place_of = |new: &Selector| {
+                old.rule.selectors.iter().position(|s| s.attribute == new.attribute)
+            };
+            candidate.selectors.sort_by_key(|selector| place_of(selector).unwrap_or(usize::MAX));
             let changed = candidate.selectors != old.rule.selectors;
             let new = if changed {
                 self.clause(candidate.selectors, old.rule.class)

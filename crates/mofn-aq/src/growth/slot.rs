@@ -159,15 +159,38 @@ impl<'a> Slot<'a> {
             best = estimate(step.positives, step.negatives).max(best);
             estimate(step.positives, 0.0) > best
         });
-        // A class that lies within one bin can be set apart only on the raw values.
         if let Some(last) = steps.last().filter(|last| last.negatives > last.positives / 2.0) {
-            steps.push(self.assess(self.placed(&last.selectors, 1.0)));
+            steps.extend(self.trimmed(&last.selectors));
         }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);
         let steps = steps.into_iter().skip(1).filter(|step| step.worth > 0.0 || !worthwhile);
         steps.min_by(|a, b| {
             estimate(b.positives, b.negatives).total_cmp(&estimate(a.positives, a.negatives))
         })
+    }
+
+    /// The rule narrowed on one attribute to the raw values of its positives. A class that lies
+    /// within one bin can be set apart in no other way.
+    fn trimmed(&self, selectors: &[Selector]) -> Option<Candidate> {
+        /// The most attributes tried, and the most positives that one class's bin could hold.
+        const MOST: (usize, usize) = (8, 1 << 14);
+        let space = self.space;
+        let covered = space.rows_of_all(selectors) & &self.sides.positive;
+        let own = selectors.iter().map(|selector| selector.attribute);
+        let others = space.attributes().filter(|&id| selectors.iter().all(|s| s.attribute != id));
+        let fine = own
+            .chain(others)
+            .filter(|&id| space.is_fine_grained(id) && covered.count() <= MOST.1)
+            .take(MOST.0);
+        let narrowed = fine.map(|id| {
+            self.assess(space.merged(selectors.iter().cloned().chain([space.span(id, &covered)])))
+        });
+        let narrowed = best(narrowed)?;
+        best([
+            self.assess(self.placed(&narrowed.selectors, 1.0)),
+            self.assess(self.placed(selectors, 1.0)),
+            narrowed,
+        ])
     }
 
     /// Grows a rule from `start`, and keeps the step that is worth most. It stops where no further

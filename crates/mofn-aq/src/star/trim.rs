@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use mofn_core::{AttributeId, Bits, Bound, Domain, Selector, Sides, Space, Test};
+use mofn_core::{Bits, Bound, Domain, Selector, Sides, Space, Test};
 
 /// How far a rule reaches beyond the positives that it covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Trim {
             Self::General => selectors,
             Self::Minimal => selectors.iter().map(|s| narrowed(space, s, &covered)).collect(),
             Self::Specific => {
-                let spans = space.attributes().map(|id| span(space, id, &covered));
+                let spans = space.attributes().map(|id| space.span(id, &covered));
                 spans.filter(|selector| space.rows(selector) != *space.all()).collect()
             }
         }
@@ -63,27 +63,10 @@ fn drop_needless(space: &Space, negatives: &Bits, selectors: &mut Vec<Selector>)
     *selectors = space.merged(sides);
 }
 
-/// The tightest selector on an attribute that holds on all of `rows`.
-fn span(space: &Space, attribute: AttributeId, rows: &Bits) -> Selector {
-    let mut values: Vec<f64> =
-        rows.iter().map(|position| space.cell(attribute, position)).collect();
-    let missing = values.iter().any(|value| value.is_nan());
-    values.retain(|value| !value.is_nan());
-    values.sort_unstable_by(f64::total_cmp);
-    values.dedup();
-    let test = match (space.schema().domain(attribute), values.first().zip(values.last())) {
-        (Domain::Nominal(_) | Domain::Count(_), _) | (_, None) => {
-            Test::In(values.iter().map(|&value| value as u32).collect())
-        }
-        (_, Some((&least, &greatest))) => Test::between(least, greatest),
-    };
-    space.plainest(Selector { attribute, test, missing })
-}
-
 /// The selector, narrowed to the values of `rows`. An open end of a range stays open.
 fn narrowed(space: &Space, selector: &Selector, rows: &Bits) -> Selector {
     let domain = space.schema().domain(selector.attribute);
-    let tight = span(space, selector.attribute, rows);
+    let tight = space.span(selector.attribute, rows);
     if matches!(domain, Domain::Nominal(_)) || tight.test == Test::In(Vec::new()) {
         return tight;
     }

@@ -101,12 +101,17 @@ impl Space {
         self
     }
 
-    /// The space with each class's weight multiplied by its factor, and the total left as it is.
+    /// The space with each class's weight multiplied by its factor.
+    ///
+    /// Weighting a rare class up adds no evidence about it, so the total becomes the effective
+    /// sample size: the number of unweighted examples that would estimate a rate as precisely.
     pub fn with_class_weights(&self, factors: &[f64]) -> Self {
         let factor = |class: ClassId| factors.get(class.index()).copied().unwrap_or(1.0);
-        let weighted =
-            self.target.ids().zip(self.class_weights(self.all())).map(|(c, w)| w * factor(c));
-        let scale = self.total() / weighted.sum::<f64>();
+        let classes = self.class_weights(self.all());
+        let sum = |power| {
+            self.target.ids().map(|c| classes[c.index()] * factor(c).powi(power)).sum::<f64>()
+        };
+        let scale = sum(1) / sum(2);
         let mut layout = Layout::clone(&self.layout);
         layout
             .strata

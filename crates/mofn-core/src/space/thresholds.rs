@@ -35,6 +35,23 @@ impl Space {
         selectors.iter().flat_map(|s| s.sides(self.schema.domain(s.attribute))).collect()
     }
 
+    /// The tightest selector on an attribute that holds on all of `rows`.
+    pub fn span(&self, attribute: AttributeId, rows: &Bits) -> Selector {
+        let mut values: Vec<f64> =
+            rows.iter().map(|position| self.cell(attribute, position)).collect();
+        let missing = values.iter().any(|value| value.is_nan());
+        values.retain(|value| !value.is_nan());
+        values.sort_unstable_by(f64::total_cmp);
+        values.dedup();
+        let test = match (self.schema.domain(attribute), values.first().zip(values.last())) {
+            (Domain::Nominal(_) | Domain::Count(_), _) | (_, None) => {
+                Test::In(values.iter().map(|&value| value as u32).collect())
+            }
+            (_, Some((&least, &greatest))) => Test::between(least, greatest),
+        };
+        self.plainest(Selector { attribute, test, missing })
+    }
+
     /// Whether an attribute has more values than bins, so that a scan cannot see its best threshold.
     pub fn is_fine_grained(&self, id: AttributeId) -> bool {
         matches!(&*self.dimension(id).bins, Bins::Cuts(cuts) if cuts.len() >= NARROW * 2 / 3)

@@ -41,11 +41,12 @@ impl Count {
         self.items.iter().position(|known| known.0 == *item)
     }
 
-    /// Whether it already has an item that is on the same attribute and holds on the same examples.
+    /// Whether it has an item on the same attribute that `item` would only double, or cancel.
     pub fn repeats(&self, space: &Space, item: &Selector) -> bool {
-        self.items
-            .iter()
-            .any(|(known, rows)| known.attribute == item.attribute && *rows == space.rows(item))
+        let alike = self.items.iter().filter(|known| known.0.attribute == item.attribute);
+        alike
+            .map(|known| space.rows(item) ^ &known.1)
+            .any(|odd| odd.is_empty() || odd == *space.all())
     }
 
     /// The weight of the positives and of the negatives at each level.

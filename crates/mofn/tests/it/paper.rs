@@ -123,8 +123,7 @@ fn shortened_by(stock: Stock, rows: &Rows) -> String {
 
 #[test]
 fn value_patterns_shorten_a_recurring_interval() {
-    let mut rows =
-        Rows::truth_table(&[9, 7, 7], |x| yes((3.0..6.0).contains(&x[0]) && x[1] == x[2]));
+    let rows = Rows::truth_table(&[9, 7, 7], |x| yes((3.0..6.0).contains(&x[0]) && x[1] == x[2]));
     let model = |rows: &Rows, stock: &[Stock]| {
         let mut table = rows.table();
         table.remove("x1").unwrap();
@@ -134,7 +133,7 @@ fn value_patterns_shorten_a_recurring_interval() {
             Options { positive: Some("yes".into()), ..only(stock) },
         )
     };
-    rows.numeric = false;
+
     let [plain, with] = [&[][..], &[Stock::ValuePatterns]].map(|stock| model(&rows, stock));
     assert!(with.conditions() < plain.conditions(), "{plain}\n{with}");
     insta::assert_snapshot!(text(&with));
