@@ -41,6 +41,20 @@ pub enum Start<'a> {
     Given(&'a RuleList),
 }
 
+impl Start<'_> {
+    /// The class that rules should be for: the one asked for, or the one that all given rules have.
+    pub(crate) fn concept(self) -> Option<ClassId> {
+        match self {
+            Self::Afresh => None,
+            Self::Concept(class) => Some(class),
+            Self::Given(list) => {
+                let first = list.rules.first()?.class;
+                list.rules.iter().all(|rule| rule.class == first).then_some(first)
+            }
+        }
+    }
+}
+
 impl Driver {
     /// Learns the best description that it can, starting from `space`.
     pub fn run(
@@ -110,7 +124,7 @@ impl Driver {
         space.project();
         let earlier = earlier
             .filter(|list| list.selectors().all(|selector| space.is_active(selector.attribute)));
-        let concept = if let Start::Concept(class) = start { Some(class) } else { None };
+        let concept = start.concept();
         let cheap = |list: &RuleList| {
             round <= 1 || list.selectors().count() <= SHORT || !self.search.adopts_attributes()
         };

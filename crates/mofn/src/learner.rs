@@ -192,16 +192,15 @@ impl Learner {
             }
             Start::Given(list) => {
                 // Given rules that break the limits must give way, whether or not that pays.
-                let fitted = self
-                    .options
-                    .broken_limit(&space, list)
-                    .map(|_| self.driver.search.revise(&space, list.clone(), None, observer));
+                let fitted = self.options.broken_limit(&space, list).map(|_| {
+                    self.driver.search.revise(&space, list.clone(), start.concept(), observer)
+                });
                 let fitted = fitted.transpose()?;
                 self.driver.run(space, Start::Given(fitted.as_ref().unwrap_or(list)), observer)?
             }
             _ => {
                 let (mut description, trace) = self.driver.run(space, start, observer)?;
-                let concept = matches!(start, Start::Concept(_));
+                let concept = start.concept().is_some();
                 tidy(
                     &mut description.space,
                     &mut description.list,

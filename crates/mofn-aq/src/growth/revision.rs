@@ -223,7 +223,8 @@ impl<'a> Revision<'a> {
             dues[banned.index()].0 = f64::INFINITY;
         }
         let tariff = Tariff {
-            per_error: self.space.bits_per_error(errors),
+            // Near chance an error costs next to nothing, which would blind the search to the way out.
+            per_error: self.space.bits_per_error(errors).max(self.space.damping(errors)),
             per_condition: self.pressure.per_condition,
             room: self
                 .limits
@@ -237,7 +238,8 @@ impl<'a> Revision<'a> {
 
     /// Takes a rule out, and puts the best that it can become in its best place, if that pays.
     fn revise(&mut self, place: usize, effort: Effort) {
-        let errors = self.draft.errors();
+        self.draft.mark(place);
+        let (errors, cost, before) = (self.draft.errors(), self.cost(), self.draft.clone());
         let old = self.draft.remove(place);
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
@@ -261,13 +263,15 @@ impl<'a> Revision<'a> {
             } else {
                 old.clone()
             };
-            if self.offer(new, place) {
-                return;
-            }
+            self.offer(new, place);
         }
-        // The new form may be refused for starving a later rule, where the old form would do.
-        if self.limits.min_rows > 0.0 && self.banned.is_none() {
-            self.offer_at(old, place);
+        // The slot prices errors only roughly, and knows nothing of the rules that it may starve.
+        let least = self.limits.min_rows;
+        if self.cost() > cost + EPSILON
+            && self.banned.is_none()
+            && before.too_light(least) <= self.draft.too_light(least)
+        {
+            self.draft = before;
         }
     }
 

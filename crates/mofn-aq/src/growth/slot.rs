@@ -124,9 +124,10 @@ impl<'a> Slot<'a> {
                 return steps;
             }
             let scan = self.space.scan(&[self.sides.within(&rows)]);
-            let before = (last.positives / (last.positives + last.negatives)).log2() as f32;
+            let (positives, negatives) = scan.totals(0);
+            let before = (positives / (positives + negatives)).log2();
             let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
-            let most_negatives = last.negatives as f32 * 0.999_999;
+            let most_negatives = negatives * 0.999_99;
             let scores = scan.scores(
                 #[inline(always)]
                 |p, n, bits| {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Space;
 use super::bins::Bins;
 use super::dimension::{Dimension, Lane};
-use super::layout::LANE;
+use super::layout::{LANE, Stratum};
 use super::menu::{Entry, Family, Menu};
 use crate::bits::ones;
 use crate::simd::with_vectors;
@@ -84,6 +84,9 @@ struct Run {
     positions: OnceLock<Vec<u32>>,
 }
 
+/// About the most positions of one set that a scan counts. A larger set is sampled, which gives each
+/// share to within a third of a percent; whoever scans then checks the choice on every position.
+const ENOUGH: usize = 1 << 15;
 /// The work, in positions or vector steps, above which a scan is shared among threads.
 const WORTH_SHARING: usize = 1 << 17;
 
@@ -114,18 +117,26 @@ impl Space {
         Scan { space: self, menu, totals, inside, orders }
     }
 
-    fn runs<'a>(&'a self, set: usize, rows: &'a Bits) -> impl Iterator<Item = Run> + 'a {
-        self.layout.strata.chunk_by(|a, b| a.weight == b.weight).filter_map(move |strata| {
+    fn runs(&self, set: usize, rows: &Bits) -> Vec<Run> {
+        let rate = ENOUGH as f64 / rows.count().max(1) as f64;
+        let alike = self.layout.strata.chunk_by(|a, b| a.weight == b.weight && rate >= 1.0);
+        let run = |strata: &[Stratum]| {
             let (start, end) = (strata[0].words.start, strata[strata.len() - 1].words.end);
-            let words = &rows.words()[start..end];
+            // The first part of a stratum is a fair sample of it. A thin one is taken whole.
+            let whole = rows.count_in(start..end);
+            let share = rate.max((ENOUGH / 32) as f64 / whole.max(1) as f64).min(1.0);
+            let words =
+                &rows.words()[start..start + ((end - start) as f64 * share).ceil() as usize];
             let used =
                 words.iter().position(|&w| w != 0)?..words.iter().rposition(|&w| w != 0)? + 1;
             let (start, end) = (start + used.start, start + used.end);
             let mut lanes = vec![[0; LANE]; end.div_ceil(LANE) - start / LANE];
             lanes.as_flattened_mut()[start % LANE..][..used.len()].copy_from_slice(&words[used]);
-            let (weight, count) = (strata[0].weight as f32, rows.count_in(start..end));
+            let count = if share < 1.0 { rows.count_in(start..end) } else { whole };
+            let weight = (strata[0].weight * (whole as f64 / count as f64)) as f32;
             Some(Run { set, weight, first: start / LANE, lanes, count, positions: OnceLock::new() })
-        })
+        };
+        alike.filter_map(run).collect()
     }
 }
 

@@ -189,7 +189,7 @@ fn a_flawed_checklist_is_restored() {
     for (seed, cut) in (0..10).flat_map(|seed| [(seed, 2), (seed, 4)]) {
         let learned = revise(&signs(seed), &signs_rules(cut, &[1, 2, 3, 4, 9])).unwrap();
         let right = revise(&signs(seed), &signs_rules(3, &[1, 2, 3, 4, 5, 6])).unwrap();
-        assert_eq!(text(&learned.model), text(&right.model), "seed {seed}");
+        assert_eq!(text(&learned.model), text(&right.model), "seed {seed}\n{}", learned.trace);
         assert!(right.revision.unwrap().changes.is_empty(), "seed {seed}\n{}", right.model);
     }
     insta::assert_snapshot!(told(&revise(&signs(0), &signs_rules(4, &[1, 2, 3, 4, 9])).unwrap()));
