@@ -7,8 +7,9 @@ pub trait RuleSearch: Send + Sync {
     /// A rule for some of the task's uncovered positives, if there is one.
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error>;
 
-    /// Whether [`revise`](Self::revise) can bring new attributes into the rules.
-    fn adopts_attributes(&self) -> bool {
+    /// Whether [`revise`](Self::revise) is thorough enough to make good rules that were learned on
+    /// fewer examples, or with fewer attributes.
+    fn relearns(&self) -> bool {
         false
     }
 

@@ -23,6 +23,14 @@ pub fn induce(
     observer: &dyn Observer,
 ) -> Result<RuleList, Error> {
     space.project();
+    if let Some(thinned) = search.relearns().then(|| space.thinned(FIRST_ROWS)).flatten() {
+        return search.revise(
+            space,
+            induce(search, &thinned, concept, observer)?,
+            concept,
+            observer,
+        );
+    }
     let heeded = search.heeded(space);
     let weights = space.class_weights(&heeded);
     let mut order: Vec<ClassId> =
@@ -50,6 +58,8 @@ pub fn induce(
     Ok(shorter(usual?, turned?))
 }
 
+/// A table of over twice this many rows is covered on this many, and its rules revised on all.
+const FIRST_ROWS: usize = 1 << 17;
 /// Of two covers with more selectors than this, only the shorter is revised. Long lists end up
 /// much alike either way.
 const LONG: usize = 48;

@@ -53,13 +53,8 @@ pub fn run(args: &Args) -> Result<()> {
     if args.trace {
         output::tell(&learned.trace);
     }
-    if let Some(file) = &file {
-        let as_text = args
-            .output
-            .as_ref()
-            .and_then(|path| path.extension())
-            .is_some_and(|end| end.eq_ignore_ascii_case("rules"));
-        file.write(&if as_text { model.to_string() } else { model.to_json() })?;
+    if let Some((file, path)) = file.as_ref().zip(args.output.as_deref()) {
+        file.write(&mofn_io::model_text(model, path))?;
     }
     if matches!(file, Some(Destination::Standard)) {
         Ok(())
@@ -71,7 +66,7 @@ pub fn run(args: &Args) -> Result<()> {
             "training_accuracy": summary.accuracy,
             "rounds": model.rounds(),
             "revision": learned.revision,
-        "model": summary,
+            "model": summary,
         });
         output::print(&format!("{object}\n"))
     } else {

@@ -18,11 +18,15 @@ mod show;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Learns a few readable rules from a table, and invents counts such as "at least 3 of these 5".
 #[derive(Parser)]
 #[command(name = "mofn", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  mofn learn patients.csv --target diagnosis -o model.json
+  mofn predict model.json new-patients.csv --explain
+  mofn crossval patients.csv --target diagnosis")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -50,6 +54,14 @@ enum Command {
     Export(export::Args),
     /// Write a page about a model, to read or print
     Report(report::Args),
+    /// Print a script that completes mofn's commands and options in a shell
+    #[command(
+        after_help = "Example:\n  mofn completions bash > ~/.local/share/bash-completion/completions/mofn"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -65,6 +77,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Recount(args) => recount::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mofn", &mut script);
+            output::print(&String::from_utf8(script)?)
+        }
     }
 }
 

@@ -126,7 +126,7 @@ impl Driver {
             .filter(|list| list.selectors().all(|selector| space.is_active(selector.attribute)));
         let concept = start.concept();
         let cheap = |list: &RuleList| {
-            round <= 1 || list.selectors().count() <= SHORT || !self.search.adopts_attributes()
+            round <= 1 || list.selectors().count() <= SHORT || !self.search.relearns()
         };
         let afresh = earlier.is_none_or(|list| cheap(list) && !matches!(start, Start::Given(_)));
         let (fresh, revised) = rayon::join(

@@ -47,3 +47,8 @@ pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};
 pub use revision::Revision;
 pub use trace::{Change, Round, StopReason, Trace};
+
+/// Runs the example in the manual's page on operators.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/operators.md")]
+struct Manual;

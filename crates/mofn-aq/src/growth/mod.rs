@@ -51,7 +51,7 @@ impl RuleSearch for Growth {
         }))
     }
 
-    fn adopts_attributes(&self) -> bool {
+    fn relearns(&self) -> bool {
         true
     }
 

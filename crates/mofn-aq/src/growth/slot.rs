@@ -1,6 +1,6 @@
 //! The search for one rule, given what covering each example would gain or lose.
 
-use mofn_core::{AttributeId, Bits, Selector, Sides, Space, fast_log2, split_bits};
+use mofn_core::{AttributeId, Bits, Scan, Selector, Sides, Space, fast_log2, split_bits};
 use rayon::prelude::*;
 
 /// What errors, conditions and definitions cost one rule.
@@ -47,6 +47,8 @@ pub(super) struct Slot<'a> {
     space: &'a Space,
     sides: Sides,
     tariff: Tariff<'a>,
+    /// The attributes to look at; all, if this is empty.
+    shortlist: Vec<AttributeId>,
 }
 
 /// A rule longer than this cannot be read, and growth that gets there is chasing noise.
@@ -57,6 +59,8 @@ const TOLL: f32 = 0.3;
 /// The imagined examples of the m-estimate: at least this many, and this share of the positives. So
 /// many favour general rules, which revision can narrow.
 const M: (f64, f64) = (50.0, 0.03);
+/// How many attributes each of two scans puts on the shortlist for changing a rule.
+const SHORTLIST: usize = 10;
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -64,7 +68,44 @@ pub(super) const EPSILON: f64 = 1e-6;
 
 impl<'a> Slot<'a> {
     pub fn new(space: &'a Space, sides: Sides, tariff: Tariff<'a>) -> Self {
-        Self { space, sides, tariff }
+        Self { space, sides, tariff, shortlist: Vec::new() }
+    }
+
+    fn scan(&self, rows: &Bits) -> Scan<'a> {
+        let sides = [self.sides.within(rows)];
+        if self.shortlist.is_empty() {
+            self.space.scan(&sides)
+        } else {
+            self.space.scan_among(&self.shortlist, &sides)
+        }
+    }
+
+    /// The slot for changing one rule, if there are attributes enough to make a shortlist: those of
+    /// the rule, and those that tell most within it and among the examples that it nearly covers.
+    fn around(&self, selectors: &[Selector]) -> Option<Self> {
+        self.space.attributes().nth(4 * SHORTLIST)?;
+        let (mut covered, mut near) = (self.space.all().clone(), self.space.all().clone());
+        for rows in self.space.one_sided(selectors).iter().map(|selector| self.space.rows(selector))
+        {
+            near = (near & &rows) | &covered;
+            covered &= &rows;
+        }
+        let mut shortlist: Vec<AttributeId> =
+            selectors.iter().map(|selector| selector.attribute).collect();
+        let (within, nearby) =
+            rayon::join(|| self.most_telling(&covered), || self.most_telling(&near));
+        shortlist.extend(within.into_iter().chain(nearby));
+        Some(Self { shortlist, ..Self::new(self.space, self.sides.clone(), self.tariff.clone()) })
+    }
+
+    fn most_telling(&self, rows: &Bits) -> Vec<AttributeId> {
+        let savings = self.space.savings(&self.sides.within(rows));
+        let saved =
+            |id: &AttributeId| savings[id.index()] - f64::from(TOLL) * self.tariff.due(*id).0;
+        let mut ids: Vec<AttributeId> = self.space.attributes().collect();
+        ids.sort_by(|a, b| saved(b).total_cmp(&saved(a)));
+        ids.truncate(SHORTLIST);
+        ids
     }
 
     pub fn assess(&self, selectors: Vec<Selector>) -> Candidate {
@@ -73,7 +114,7 @@ impl<'a> Slot<'a> {
     }
 
     fn assess_rows(&self, selectors: Vec<Selector>, rows: &Bits) -> Candidate {
-        let Self { space, sides, tariff } = self;
+        let Self { space, sides, tariff, .. } = self;
         let positives = space.weight_of_both(rows, &sides.positive);
         let negatives = space.weight_of_both(rows, &sides.negative);
         let (mut bits, mut size) = (space.conjunction_bits(&selectors), 0);
@@ -123,7 +164,7 @@ impl<'a> Slot<'a> {
             {
                 return steps;
             }
-            let scan = self.space.scan(&[self.sides.within(&rows)]);
+            let scan = self.scan(&rows);
             let (positives, negatives) = scan.totals(0);
             let before = (positives / (positives + negatives)).log2();
             let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
@@ -219,7 +260,7 @@ impl<'a> Slot<'a> {
         {
             return Some(bare);
         }
-        let scan = self.space.scan(&[self.sides.within(&rows)]);
+        let scan = self.scan(&rows);
         let per_error = self.tariff.per_error as f32;
         let scores = scan.scores(
             #[inline(always)]
@@ -236,6 +277,10 @@ impl<'a> Slot<'a> {
 
     /// Climbs from a rule: by regrowing it, and by adding, dropping or replacing one selector.
     pub fn improved(&self, selectors: Vec<Selector>, regrow: bool) -> Candidate {
+        self.around(&selectors).as_ref().unwrap_or(self).climbed(selectors, regrow)
+    }
+
+    fn climbed(&self, selectors: Vec<Selector>, regrow: bool) -> Candidate {
         let mut current = self.assess(selectors);
         for step in 0..MOST_STEPS {
             let sides = self.space.one_sided(&current.selectors);

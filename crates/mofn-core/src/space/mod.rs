@@ -10,6 +10,7 @@ mod layout;
 mod length;
 mod menu;
 mod prior;
+mod sample;
 mod scan;
 mod select;
 mod thresholds;
@@ -118,64 +119,6 @@ impl Space {
             .iter_mut()
             .for_each(|stratum| stratum.weight *= factor(stratum.class) * scale);
         self.clone().laid_out(layout)
-    }
-
-    /// A small two-class space with the same attributes, to search in: at most `most` positions of
-    /// each side, the negatives as class 0 and the positives as class 1.
-    pub fn sample(&self, sides: &Sides, most: usize) -> Self {
-        self.sample_at(
-            sides,
-            [&sides.negative, &sides.positive].map(|side| most as f64 / side.count().max(1) as f64),
-        )
-    }
-
-    /// As [`sample`](Self::sample), but with the sides in their true proportions.
-    pub fn fair_sample(&self, sides: &Sides, most: usize) -> Self {
-        // A rare side may take more than its share of the room, within reason.
-        let [fewer, more] = [
-            sides.positive.count().min(sides.negative.count()),
-            sides.positive.count().max(sides.negative.count()),
-        ];
-        let rate = (most as f64 / more.max(1) as f64).max((most / 16) as f64 / fewer.max(1) as f64);
-        self.sample_at(sides, [rate; 2])
-    }
-
-    fn sample_at(&self, sides: &Sides, rates: [f64; 2]) -> Self {
-        let (mut layout, mut positions) = (Layout::default(), Vec::new());
-        for (class, side) in [&sides.negative, &sides.positive].into_iter().enumerate() {
-            let rate = rates[class];
-            let mut strata: Vec<_> = self.layout.strata.iter().collect();
-            strata
-                .sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.copies.total_cmp(&b.copies)));
-            for alike in strata.chunk_by(|a, b| (a.weight, a.copies) == (b.weight, b.copies)) {
-                let start = positions.len();
-                for stratum in alike {
-                    let size = (rate * side.count_in(stratum.words.clone()) as f64).ceil() as usize;
-                    positions
-                        .extend(side.iter_in(stratum.words.clone()).take(size).map(|p| p as u32));
-                }
-                let rows: Vec<u32> =
-                    positions[start..].iter().map(|&p| self.layout.rows[p as usize]).collect();
-                if !rows.is_empty() {
-                    layout.push(ClassId::new(class), alike[0].weight, alike[0].copies, &rows);
-                    positions.resize(layout.rows.len(), 0);
-                }
-            }
-        }
-        let layout = layout.finished();
-        positions.resize(layout.rows.len(), 0);
-        let gathered = |id: AttributeId| match self.active[id.index()].then(|| self.dimension(id)) {
-            Some(whole) => Dimension::new(
-                whole.bins.clone(),
-                whole.has_missing,
-                whole.codes.gather(&positions),
-            )
-            .into(),
-            None => OnceLock::new(),
-        };
-        let dimensions = self.schema.ids().map(gathered).map(Arc::new).collect();
-        let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
-        Self { target, dimensions, ..self.clone() }.laid_out(layout)
     }
 
     /// Every attribute that it has had, in use or retired.

@@ -1,6 +1,6 @@
 //! The best single "at least M of these N" list.
 
-use mofn_core::{ClassId, Observer, Selector, Sides, Space};
+use mofn_core::{ClassId, Observer, Selector, Sides, Space, log2_choose};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};
@@ -18,11 +18,14 @@ pub struct Checklist {
 }
 
 /// The share of the examples that a list may get wrong beyond the fewest that any list found does.
-/// Within it the best supported list is taken, since the very fewest errors are mostly luck.
+/// Within it, the best supported list is taken.
 const SLACK: f64 = 0.009;
+/// The bits to pick one list from as many as could all be tried. Among more, the very fewest errors
+/// are mostly luck, and the slack widens to what luck could give.
+const FEW_LISTS: f64 = 27.0;
 /// The positions of each side that the search looks at.
 const SAMPLE: usize = 8192;
-/// The splits that restarts may weigh in all, about a tenth of a second's worth.
+/// The restarts times the splits that each weighs, so that only a table with few gets many.
 const RESTART_BUDGET: usize = 4000;
 
 impl Checklist {
@@ -80,9 +83,10 @@ impl Checklist {
         let measured: Vec<_> = measured.collect();
         let guessing = space.weight(&sides.positive).min(space.weight(&sides.negative));
         let least = measured.iter().map(|list| list.0).fold(guessing, f64::min);
-        let near = measured
-            .into_iter()
-            .filter(|list| list.0 <= least + SLACK * space.total() && list.0 < guessing);
+        let choices = log2_choose(2 * splits, most_items.min(splits));
+        let luck = if choices > FEW_LISTS { (choices * least).sqrt() / 2.0 } else { 0.0 };
+        let slack = luck.max(SLACK * space.total());
+        let near = measured.into_iter().filter(|list| list.0 <= least + slack && list.0 < guessing);
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|list| list.2)
     }
 }

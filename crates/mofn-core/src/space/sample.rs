@@ -1,0 +1,79 @@
+//! Smaller spaces, to search in.
+
+use std::sync::{Arc, OnceLock};
+
+use super::dimension::Dimension;
+use super::layout::Layout;
+use super::{Sides, Space};
+use crate::{AttributeId, Bits, ClassId, Target};
+
+impl Space {
+    /// A small two-class space with the same attributes: at most `most` positions of each side, the
+    /// negatives as class 0 and the positives as class 1.
+    pub fn sample(&self, sides: &Sides, most: usize) -> Self {
+        let rate = |side: &Bits| most as f64 / side.count().max(1) as f64;
+        self.two_sided(sides, rate(&sides.negative), rate(&sides.positive))
+    }
+
+    /// As [`sample`](Self::sample), but with the sides in their true proportions.
+    pub fn fair_sample(&self, sides: &Sides, most: usize) -> Self {
+        let (positives, negatives) = (sides.positive.count().max(1), sides.negative.count().max(1));
+        // A rare side is not thinned to nothing, even if the other must then be larger.
+        let rate = (most as f64 / positives.max(negatives) as f64)
+            .max((most / 16) as f64 / positives.min(negatives) as f64);
+        self.two_sided(sides, rate, rate)
+    }
+
+    /// The space with about `most` of its positions, if it has more than twice as many.
+    pub fn thinned(&self, most: usize) -> Option<Self> {
+        let rate = most as f64 / self.all().count() as f64;
+        (rate < 0.5).then(|| {
+            self.gathered(self.classes.iter().map(|class| (class, rate)), self.target.clone())
+        })
+    }
+
+    fn two_sided(&self, sides: &Sides, negative_rate: f64, positive_rate: f64) -> Self {
+        let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
+        self.gathered([(&sides.negative, negative_rate), (&sides.positive, positive_rate)], target)
+    }
+
+    /// A space whose classes are the first part of each of some sets.
+    fn gathered<'a>(
+        &self,
+        classes: impl IntoIterator<Item = (&'a Bits, f64)>,
+        target: Arc<Target>,
+    ) -> Self {
+        let (mut layout, mut positions) = (Layout::default(), Vec::new());
+        let mut strata: Vec<_> = self.layout.strata.iter().collect();
+        strata.sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.copies.total_cmp(&b.copies)));
+        for (class, (set, rate)) in classes.into_iter().enumerate() {
+            for alike in strata.chunk_by(|a, b| (a.weight, a.copies) == (b.weight, b.copies)) {
+                let start = positions.len();
+                for stratum in alike {
+                    let size = (rate * set.count_in(stratum.words.clone()) as f64).ceil() as usize;
+                    positions
+                        .extend(set.iter_in(stratum.words.clone()).take(size).map(|p| p as u32));
+                }
+                let rows: Vec<u32> =
+                    positions[start..].iter().map(|&p| self.layout.rows[p as usize]).collect();
+                if !rows.is_empty() {
+                    layout.push(ClassId::new(class), alike[0].weight, alike[0].copies, &rows);
+                    positions.resize(layout.rows.len(), 0);
+                }
+            }
+        }
+        let layout = layout.finished();
+        positions.resize(layout.rows.len(), 0);
+        let gathered = |id: AttributeId| match self.is_active(id).then(|| self.dimension(id)) {
+            Some(whole) => Dimension::new(
+                whole.bins.clone(),
+                whole.has_missing,
+                whole.codes.gather(&positions),
+            )
+            .into(),
+            None => OnceLock::new(),
+        };
+        let dimensions = self.schema.ids().map(gathered).map(Arc::new).collect();
+        Self { target, dimensions, ..self.clone() }.laid_out(layout)
+    }
+}
