@@ -1,6 +1,6 @@
 //! The best single "at least M of these N" list.
 
-use mofn_core::{ClassId, Observer, Selector, Sides, Space, log2_choose};
+use mofn_core::{ClassId, Observer, Selector, Sides, Space, fast_entropy_bits, log2_choose};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};
@@ -23,6 +23,9 @@ const SLACK: f64 = 0.009;
 /// The bits to pick one list from as many as could all be tried. Among more, the very fewest errors
 /// are mostly luck, and the slack widens to what luck could give.
 const FEW_LISTS: f64 = 27.0;
+/// The weight of the bits for a list of the items that tell most on their own. They were not fitted
+/// to one another, so they owe little to luck.
+const OBVIOUS: f64 = 0.2;
 /// The positions of each side that the search looks at.
 const SAMPLE: usize = 8192;
 /// The restarts times the splits that each weighs, so that only a table with few gets many.
@@ -71,16 +74,24 @@ impl Checklist {
         found.extend(shorter.map(|climb| climb.from(best.items.clone()).items));
         found.push(best.items);
 
-        let judge = Climb::new(&sample, supported, most_items, observer);
-        let measured = found
-            .into_iter()
-            .flat_map(|items| [placed(space, &sides, items.clone()), items])
-            .filter_map(|items| {
-                let (at_least, errors) =
-                    Count::of(space, &sides, items.clone()).best_cut(space, min_rows)?;
-                Some((errors, judge.cost_of(items.clone()), Self { items, at_least }))
-            });
-        let measured: Vec<_> = measured.collect();
+        let measure = |items: Vec<Selector>, aim: Aim| {
+            let (at_least, errors) =
+                Count::of(space, &sides, items.clone()).best_cut(space, min_rows)?;
+            Some((
+                errors,
+                Climb::new(&sample, aim, most_items, observer).cost_of(items.clone()),
+                Self { items, at_least },
+            ))
+        };
+        let fitted =
+            found.into_iter().flat_map(|items| [placed(space, &sides, items.clone()), items]);
+        let mut measured: Vec<_> = fitted.filter_map(|items| measure(items, supported)).collect();
+        let telling = most_telling(&sample, most_items);
+        let obvious = (1..=telling.len()).map(|size| {
+            Count::of(&sample, &two_sides(&sample), telling[..size].to_vec()).selectors()
+        });
+        measured
+            .extend(obvious.filter_map(|items| measure(items, Aim { bits: OBVIOUS, ..supported })));
         let guessing = space.weight(&sides.positive).min(space.weight(&sides.negative));
         let least = measured.iter().map(|list| list.0).fold(guessing, f64::min);
         let choices = log2_choose(2 * splits, most_items.min(splits));
@@ -89,6 +100,31 @@ impl Checklist {
         let near = measured.into_iter().filter(|list| list.0 <= least + slack && list.0 < guessing);
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|list| list.2)
     }
+}
+
+/// The best sign of the class on each of the `most` attributes that tell most on their own.
+fn most_telling(sample: &Space, most: usize) -> Vec<Selector> {
+    let scan = sample.scan(&[two_sides(sample)]);
+    let (all_p, all_n) = scan.totals(0);
+    let scores = scan.scores(|p, n, bits| {
+        let left = fast_entropy_bits(p, n) + fast_entropy_bits(all_p - p, all_n - n) + bits;
+        if p * all_n > n * all_p {
+            fast_entropy_bits(all_p, all_n) - left
+        } else {
+            f32::NEG_INFINITY
+        }
+    });
+    let mut items: Vec<Selector> = Vec::new();
+    while items.len() < most {
+        let taken = |id| {
+            if items.iter().any(|item| item.attribute == id) { f32::NEG_INFINITY } else { 0.0 }
+        };
+        let Some(choice) = scan.best(&scores, taken).filter(|choice| choice.score > 0.0) else {
+            break;
+        };
+        items.push(choice.selector);
+    }
+    items
 }
 
 /// About half of `items`, and an item or two taken at random from a random example.
