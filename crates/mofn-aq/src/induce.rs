@@ -14,7 +14,7 @@ pub fn learn(search: &dyn RuleSearch, examples: &Examples) -> Result<Model, Erro
 /// Learns an ordered list of rules.
 ///
 /// Classes are covered rarest first, each against those after it, and the last is `otherwise`. Of
-/// two classes, both are tried as the concept and the shorter description is kept. A `concept`
+/// two classes, both are tried as the concept and the commoner is kept if it is clearly shorter to describe. A `concept`
 /// comes first whatever its weight.
 pub fn induce(
     search: &dyn RuleSearch,
@@ -43,7 +43,7 @@ pub fn induce(
     let revised = |list: RuleList| search.revise(space, list, concept, observer);
     let (&[rare, common], None) = (&order[..], concept) else { return revised(covered(&order)?) };
     let shorter = |usual: RuleList, turned: RuleList| {
-        if space.length(&turned).bits() < space.length(&usual).bits() - 1e-6 {
+        if space.length(&turned).bits() < space.length(&usual).bits() * (1.0 - CLEARLY) {
             turned
         } else {
             usual
@@ -58,6 +58,8 @@ pub fn induce(
     Ok(shorter(usual?, turned?))
 }
 
+/// The share of the bits that rules for the commoner class must save. People ask about the rarer.
+const CLEARLY: f64 = 0.005;
 /// A table of over twice this many rows is covered on this many, and its rules revised on all.
 const FIRST_ROWS: usize = 1 << 17;
 /// Of two covers with more selectors than this, only the shorter is revised. Long lists end up

@@ -1,7 +1,7 @@
 //! `mofn crossval`.
 
 use anyhow::Result;
-use mofn::{CrossValidation, Folds, Sizes};
+use mofn::{CrossValidation, Folds, Note, Sizes};
 use mofn_io::Columns;
 
 use crate::input::TrainingArgs;
@@ -39,6 +39,9 @@ pub fn run(args: &Args) -> Result<()> {
     let folds =
         Folds::new(&read.examples, args.folds, read.groups.as_deref(), learner.options().seed)
             .map_err(|error| method::refusal(&error))?;
+    if args.group.is_none() {
+        method::tell(Note::repeats(&read.examples).as_slice());
+    }
     let doing = "cross-validating";
     if args.sizes {
         let sizes =

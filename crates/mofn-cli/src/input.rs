@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use mofn_core::{DateOrder, Model};
 use mofn_io::{Columns, Decimal, Format, Labelled, Source};
 
-use crate::output;
+use crate::{output, progress};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum DecimalArg {
@@ -107,7 +107,8 @@ impl LabelledArgs {
 
     /// Reads the rows as the types of `model`, and says what was read.
     pub fn read_for(&self, model: &Model) -> Result<Labelled> {
-        Ok(told(self.data.open()?.examples_for(model, &self.columns())?))
+        let source = self.data.open()?;
+        Ok(told(progress::shown("reading", |_| source.examples_for(model, &self.columns()))?))
     }
 }
 
@@ -158,7 +159,8 @@ impl TrainingArgs {
 
     /// Reads the rows, works out the types that `columns` leave open, and says what was read.
     pub fn read_as(&self, columns: &Columns) -> Result<Labelled> {
-        Ok(told(self.labelled.data.open()?.examples(columns)?))
+        let source = self.labelled.data.open()?;
+        Ok(told(progress::shown("reading", |_| source.examples(columns))?))
     }
 }
 

@@ -44,12 +44,7 @@ pub fn run(args: &Args) -> Result<()> {
     let learned = learned.map_err(method::failure)?;
     let model = &learned.model;
 
-    output::notes(
-        learned
-            .notes
-            .iter()
-            .map(|note| note.text(|option, value| format!("{} {value}", method::flag(option)))),
-    );
+    method::tell(&learned.notes);
     if args.trace {
         output::tell(&learned.trace);
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use mofn::aq::{Lef, Trim};
 use mofn::operators::Evidence;
-use mofn::{ClassWeights, LearnError, Learner, OptionError, Options, Stock};
+use mofn::{ClassWeights, LearnError, Learner, Note, OptionError, Options, Stock};
 
-use crate::{exit, model};
+use crate::{exit, model, output};
 
 /// A whole list, which clap would otherwise take for a repeated option.
 type Operators = Vec<Stock>;
@@ -21,7 +21,7 @@ pub struct MethodArgs {
     /// Start from these rules, and change only what pays
     #[arg(long, value_name = "RULES", help_heading = "Method")]
     from: Option<PathBuf>,
-    /// Use the paper's method, for clean data: the rules get every training row right
+    /// Use the paper's method, for clean data: the rules fit every training row that no other contradicts
     #[arg(long, help_heading = "Method")]
     exact: bool,
     /// Which attributes may be invented: none, or some of counts, comparisons and arithmetic (the
@@ -115,8 +115,15 @@ pub fn refusal(error: &OptionError) -> anyhow::Error {
     exit::usage(format!("{}: {}", flag(error.option), error.problem))
 }
 
+/// Prints the learner's notes on standard error.
+pub fn tell(notes: &[Note]) {
+    output::notes(
+        notes.iter().map(|note| note.text(|option, value| format!("{} {value}", flag(option)))),
+    );
+}
+
 /// The flag for a field of the learner's options.
-pub fn flag(option: &str) -> String {
+fn flag(option: &str) -> String {
     format!("--{}", option.replace('_', "-"))
 }
 

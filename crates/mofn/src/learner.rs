@@ -144,6 +144,11 @@ impl Learner {
         };
         let class = class_named(&space, "min_recall", label)?;
         let own = space.weight(space.class_rows(class));
+        if own == 0.0 {
+            return Err(
+                OptionError::new("min_recall", format!("no row is of class {label:?}")).into()
+            );
+        }
         let start = if matches!(start, Start::Afresh) && weights.len() == 2 {
             Start::Concept(class)
         } else {
@@ -152,7 +157,7 @@ impl Learner {
         let met = recall::meeting(
             class,
             *least,
-            (space.total() - own) / own.max(f64::MIN_POSITIVE) / weights[class.index()],
+            (space.total() - own) / own / weights[class.index()],
             |factor| {
                 let mut weights = weights.clone();
                 weights[class.index()] *= factor;
@@ -165,7 +170,7 @@ impl Learner {
         match (met, self.options.limits_in_words()) {
             (Some(learned), Some(limits)) if trivial(&learned) => {
                 let problem = format!(
-                    "within {limits} it can be met only by predicting {label:?} for every row"
+                    "with {limits}, it can be met only by predicting {label:?} for every row"
                 );
                 Err(OptionError::new("min_recall", problem).into())
             }

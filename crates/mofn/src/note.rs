@@ -1,50 +1,92 @@
 //! Things about a model that its user should hear.
 
-use mofn_core::Model;
-use mofn_core::language::label_text;
+use mofn_core::language::{counted, label_text, percent_text};
+use mofn_core::{ClassId, Examples, Model, Space};
 
-use crate::Options;
+use crate::{Options, recall};
 
-/// Something that a user should hear about a model.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Something that a user should hear about a model, or about how it was measured.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Note {
-    /// The model never predicts these classes, and nothing was done to favour them.
+    /// The model never predicts these rare classes, and nothing was done to favour them.
     NeverPredicted(Vec<String>),
     /// The only way found to meet the least recall was to give every row this class.
     AlwaysPredicted(String),
+    /// This class was weighted up to reach this recall, which shifts the probabilities too.
+    Weighted(String, f64),
+    /// No class was chosen for a checklist, so it is for this one, the rarer.
+    ChecklistFor(String),
+    /// The exact method gets this many rows wrong, because identical rows outvote them.
+    Outvoted(f64),
+    /// This share of the rows repeat an earlier row, which may flatter a cross-validation.
+    Repeats(f64),
 }
+
+/// A class is rare below this much of an even share of the rows.
+const RARE: f64 = 0.8;
+/// The share of repeated rows from which they are worth a word.
+const MANY_REPEATS: f64 = 0.25;
 
 impl Note {
     pub(crate) fn about(model: &Model, options: &Options) -> Vec<Self> {
-        let target = model.target();
-        if let Some((class, _)) = &options.min_recall {
-            let always = model.rules().is_empty() && target.classes.len() > 1;
-            let own = target.class(class).is_ok_and(|class| class == model.list().otherwise);
-            return Vec::from_iter((always && own).then(|| Self::AlwaysPredicted(class.clone())));
+        let (target, list) = (model.target(), model.list());
+        let label = |class| target.label(class).to_owned();
+        let records = model.statistics().map_or(&[][..], |statistics| &statistics.rules);
+        let weight = |class: ClassId| {
+            records.iter().map(|rule| rule.decided.classes[class.index()]).sum::<f64>()
+        };
+        let mut notes = Vec::new();
+
+        if let Some(class) =
+            options.min_recall.as_ref().and_then(|(class, _)| target.class(class).ok())
+        {
+            if list.rules.is_empty() && list.otherwise == class && target.classes.len() > 1 {
+                notes.push(Self::AlwaysPredicted(label(class)));
+            } else if model.class_weights().is_some() {
+                notes.push(Self::Weighted(label(class), recall::record(model, class).0));
+            }
+            return notes;
         }
-        let predicted =
-            |class| (0..=model.rules().len()).any(|place| model.list().class_at(place) == class);
-        let never: Vec<String> =
-            target.ids().filter(|&c| !predicted(c)).map(|c| target.label(c).to_owned()).collect();
-        Vec::from_iter(
-            (!never.is_empty() && options.class_weight.is_none())
-                .then_some(Self::NeverPredicted(never)),
-        )
+        let even = target.ids().map(weight).sum::<f64>() / target.classes.len() as f64;
+        let predicted = |class| (0..=list.rules.len()).any(|place| list.class_at(place) == class);
+        let neglected =
+            target.ids().filter(|&c| !predicted(c) && weight(c) > 0.0 && weight(c) < RARE * even);
+        let neglected: Vec<String> = neglected.map(label).collect();
+        if !neglected.is_empty()
+            && options.class_weight.is_none()
+            && !options.exact
+            && options.max_rules != Some(0)
+        {
+            notes.push(Self::NeverPredicted(neglected));
+        }
+        if options.checklist && options.positive.is_none() {
+            notes.extend(list.rules.first().map(|rule| Self::ChecklistFor(label(rule.class))));
+        }
+        let errors = recall::record(model, list.otherwise).1;
+        if options.exact && options.truncate.is_none() && errors > 0.0 {
+            notes.push(Self::Outvoted(errors.ceil()));
+        }
+        notes
     }
 
-    /// The note in words. `option` spells a field of [`Options`] and a value as the user would.
+    /// The note for cross-validating, without groups, a table in which many rows are repeated.
+    pub fn repeats(examples: &Examples) -> Option<Self> {
+        let space = Space::new(examples).ok()?;
+        let share = 1.0 - space.distinct(&space.signatures()) as f64 / examples.total();
+        (share >= MANY_REPEATS).then_some(Self::Repeats(share))
+    }
+
+    /// The note in words. `option` spells an option's name and a value as the user would.
     pub fn text(&self, option: impl Fn(&str, &str) -> String) -> String {
         const NAMED: usize = 5;
         match self {
             Self::NeverPredicted(classes) => {
-                let mut names: Vec<String> = classes
-                    .iter()
-                    .take(NAMED)
-                    .map(|class| label_text(class).into_owned())
-                    .collect();
+                let mut names: Vec<_> =
+                    classes.iter().take(NAMED).map(|class| label_text(class)).collect();
                 names.extend(
-                    (classes.len() > NAMED).then(|| format!("{} more", classes.len() - NAMED)),
+                    (classes.len() > NAMED)
+                        .then(|| format!("{} more", classes.len() - NAMED).into()),
                 );
                 let example = format!("{}=0.8", classes.first().map_or("", String::as_str));
                 let (balanced, recall) =
@@ -60,6 +102,29 @@ impl Note {
                     label_text(class)
                 )
             }
+            Self::Weighted(class, recall) => format!(
+                "the rules find {} of {} on these rows; that class is weighted up, and so are its predicted probabilities",
+                percent_text(*recall),
+                label_text(class)
+            ),
+            Self::ChecklistFor(class) => {
+                format!(
+                    "the checklist is for {}, the rarer class; {} chooses",
+                    label_text(class),
+                    option("positive", "CLASS")
+                )
+            }
+            Self::Outvoted(rows) => {
+                format!(
+                    "the rules get {} wrong, where other rows have the same cells and another class",
+                    counted(*rows, "row")
+                )
+            }
+            Self::Repeats(share) => format!(
+                "{} of the rows have the same cells as an earlier one; if they are copies of one case, these figures are too high, so remove them or use {}",
+                percent_text(*share),
+                option("group", "COL")
+            ),
         }
     }
 }

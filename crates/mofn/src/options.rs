@@ -170,16 +170,12 @@ impl Options {
     }
 
     pub(crate) fn limits_in_words(&self) -> Option<String> {
-        let limits = [
-            (self.max_rules, "at most", "rules"),
-            (self.max_conditions, "at most", "conditions"),
-            (self.min_rows, "at least", "rows a rule"),
+        let words = [
+            self.max_rules.map(|most| format!("at most {most} rules")),
+            self.max_conditions.map(|most| format!("at most {most} conditions")),
+            self.min_rows.map(|least| format!("rules of at least {least} rows")),
         ];
-        let words: Vec<String> = limits
-            .iter()
-            .filter_map(|(n, bound, what)| Some(format!("{bound} {} {what}", (*n)?)))
-            .collect();
-        (!words.is_empty()).then(|| words.join(" and "))
+        words.into_iter().flatten().reduce(|all, next| format!("{all} and {next}"))
     }
 
     /// The first limit that a description breaks.
@@ -257,7 +253,7 @@ impl Options {
         refuse(
             self.checklist && self.from.is_some(),
             "checklist",
-            "revising rules keeps their own form",
+            "it learns a new list; to revise one and keep it a single list, limit the rules to 1",
         )?;
         for (given, option) in
             [(self.checklist, "a checklist"), (self.from.is_some(), "revising rules")]

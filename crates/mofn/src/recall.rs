@@ -43,7 +43,7 @@ pub(crate) fn meeting(
 }
 
 /// The recall of `class` on the training rows, and the weight of all the errors.
-fn record(model: &Model, class: ClassId) -> (f64, f64) {
+pub(crate) fn record(model: &Model, class: ClassId) -> (f64, f64) {
     let (mut found, mut all, mut errors) = (0.0, 0.0, 0.0);
     for (place, rule) in
         model.statistics().iter().flat_map(|statistics| statistics.rules.iter().enumerate())

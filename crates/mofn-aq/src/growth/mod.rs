@@ -1,5 +1,6 @@
 //! The noise-tolerant search: rules grown selector by selector, and judged by description length.
 
+mod amend;
 mod draft;
 mod limits;
 mod revision;

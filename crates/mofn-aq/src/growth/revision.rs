@@ -21,6 +21,8 @@ pub(super) struct Revision<'a> {
     pub pressure: Pressure,
     /// An attribute that rules must do without.
     banned: Option<AttributeId>,
+    /// Attributes that no rule may take up.
+    pub barred: Vec<AttributeId>,
 }
 
 /// What to try on a rule.
@@ -64,7 +66,9 @@ impl<'a> Revision<'a> {
             limits: Limits { min_rows: limits.min_rows, ..Limits::default() },
             pressure: Pressure::default(),
             banned: None,
+            barred: Vec::new(),
         };
+        revision.amend_counts();
         revision.settle()?;
         revision.confine(limits)?;
         revision.limits = limits;
@@ -219,9 +223,7 @@ impl<'a> Revision<'a> {
     ) -> T {
         let open = self.draft.open(place);
         let mut dues = self.draft.dues();
-        if let Some(banned) = self.banned {
-            dues[banned.index()].0 = f64::INFINITY;
-        }
+        self.banned.iter().chain(&self.barred).for_each(|id| dues[id.index()].0 = f64::INFINITY);
         let tariff = Tariff {
             // Near chance an error costs next to nothing, which would blind the search to the way out.
             per_error: self.space.bits_per_error(errors).max(self.space.damping(errors)),

@@ -21,7 +21,7 @@ fn jumble(seed: u64) -> Examples {
     table
         .push(
             Attribute::numeric("weight"),
-            Column::plain(cells(if seed % 2 == 0 { 3 } else { 500 })).map(|w| w / 7.0),
+            Column::plain(cells(if seed.is_multiple_of(2) { 3 } else { 500 })).map(|w| w / 7.0),
         )
         .unwrap();
     let classes: Vec<_> = (0..rows).map(|_| ["a", "b", "c"][rng.usize(..3)]).collect();

@@ -89,7 +89,7 @@ const PUNCTUATION: f64 = 2.0;
 const ORDER: f64 = 0.5;
 /// The weight of the bits for a count, whose items overfit less than a rule's selectors do because
 /// each has only a vote. Below about a half, counts of noise get in.
-const COUNT: f64 = 0.85;
+const COUNT: f64 = 0.7;
 /// The bits that say whether another item follows.
 const ITEM: f64 = 0.5;
 /// The share of the prior on attributes that follows what each tells about the class on its own.

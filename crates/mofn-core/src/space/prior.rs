@@ -73,6 +73,11 @@ impl Space {
         Ok((space, list))
     }
 
+    /// Whether it was made by [`revising`](Self::revising) some rules.
+    pub fn is_revising(&self) -> bool {
+        !self.prior.rules.is_empty()
+    }
+
     /// Whether a selector is among those of the rules being revised.
     pub(super) fn is_given(&self, selector: &Selector) -> bool {
         self.prior.selectors.contains(selector)

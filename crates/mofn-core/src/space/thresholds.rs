@@ -139,8 +139,13 @@ impl Space {
         let median = gaps.iter().filter(|_| most >= standing - 1e-9).find_map(|gap| {
             let share = left / mass(gap);
             left -= mass(gap);
-            (share <= 1.0)
-                .then(|| (gap.0 * (1.0 - share) + gap.1 * share).clamp(gap.0, gap.1.next_down()))
+            // Anywhere within a tenth of the gap will do, and a round number reads better in a trace.
+            let at = |share: f64| {
+                (gap.0 * (1.0 - share) + gap.1 * share).clamp(gap.0, gap.1.next_down())
+            };
+            (share <= 1.0).then(|| {
+                roundest(at((share - 0.05).max(0.0)), at((share + 0.05).min(1.0)), old, false).value
+            })
         });
         let new = median.unwrap_or(old);
         Selector {

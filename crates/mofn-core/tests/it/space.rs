@@ -10,7 +10,7 @@ use mofn_core::{
 fn space(seed: u64) -> (Examples, Space) {
     let mut rng = Rng::with_seed(seed);
     let rows = [5, 200, 6000][seed as usize % 3];
-    let gaps = seed % 2 == 0;
+    let gaps = seed.is_multiple_of(2);
     let mut table = Table::default();
     for (name, values) in [
         ("two", 2),

@@ -1,6 +1,6 @@
 //! The best single "at least M of these N" list.
 
-use mofn_core::{ClassId, Observer, Selector, Sides, Space, fast_entropy_bits, log2_choose};
+use mofn_core::{Bits, ClassId, Observer, Selector, Sides, Space, fast_entropy_bits, log2_choose};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};
@@ -25,7 +25,9 @@ const SLACK: f64 = 0.009;
 const FEW_LISTS: f64 = 27.0;
 /// The weight of the bits for a list of the items that tell most on their own. They were not fitted
 /// to one another, so they owe little to luck.
-const OBVIOUS: f64 = 0.2;
+const OBVIOUS: f64 = 0.3;
+/// What an error costs while climbing to the fewest. Any cost well above the tie-breakers will do.
+const PER_ERROR: f64 = 4.0;
 /// The positions of each side that the search looks at.
 const SAMPLE: usize = 8192;
 /// The restarts times the splits that each weighs, so that only a table with few gets many.
@@ -46,7 +48,10 @@ impl Checklist {
         let sides = Sides::of_class(space, class, space.all());
         space.project();
         let sample = space.fair_sample(&sides, SAMPLE);
-        let per_error = sample.bits_per_error(0.1 * sample.total());
+        // Class weights may make one side's errors tiny, and even one of those must outweigh an item.
+        let each = |side: &Bits| space.weight(side) / space.observations(side);
+        let per_error =
+            PER_ERROR / each(&sides.positive).min(each(&sides.negative)).clamp(1e-6, 1.0);
         let supported = Aim { entropy: 1.0, per_error: 0.1, bits: 1.0 };
         let bound = most_items.map_or(MOST_ITEMS, |most| most.min(MOST_ITEMS));
         let first = Climb::new(&sample, supported, bound, observer).from(Vec::new()).items;
@@ -96,7 +101,8 @@ impl Checklist {
         let least = measured.iter().map(|list| list.0).fold(guessing, f64::min);
         let choices = log2_choose(2 * splits, most_items.min(splits));
         let luck = if choices > FEW_LISTS { (choices * least).sqrt() / 2.0 } else { 0.0 };
-        let slack = luck.max(SLACK * space.total());
+        // Where one side is light, a small share of all the examples could be most of what a list gains.
+        let slack = luck.max(SLACK * space.total()).min((guessing - least) / 4.0);
         let near = measured.into_iter().filter(|list| list.0 <= least + slack && list.0 < guessing);
         near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|list| list.2)
     }

@@ -75,7 +75,7 @@ fn monk_1_is_exact() {
 #[test]
 fn the_concepts_of_figure_2_are_one_rule_on_one_count() {
     let concepts = [
-        Rows::truth_table(&[2; 5], |x| yes(sum(x) % 2 == 0)),
+        Rows::truth_table(&[2; 5], |x| yes(sum(x).is_multiple_of(2))),
         Rows::truth_table(&[2; 6], |x| yes(sum(x) >= 3)),
         Rows::truth_table(&[2; 6], |x| yes(sum(x) == 3)),
         Rows::truth_table(&[2; 2], |x| yes(sum(x) == 1)),

@@ -228,3 +228,39 @@ fn a_misspelt_column_in_an_experts_rule_is_named_with_its_nearest_match() {
     let error = outcome(&signs(0), Options { from, ..Options::default() }).unwrap_err();
     assert_eq!(error, r#"there is no column "x14a"; did you mean "x14"?"#);
 }
+
+#[test]
+fn a_count_that_several_rules_share_is_amended_in_all_of_them() {
+    let grade = |x: &[f64]| {
+        ["low", "mid", "high"][usize::from(sum(&x[..7]) > 2) + usize::from(sum(&x[..7]) > 4)]
+    };
+    let rules = "class = high if [signs >= 4]\nclass = low if [signs <= 1]\notherwise mid
+        signs = how many of these hold: [x1 = 1] [x2 = 1] [x3 = 1] [x4 = 1] [x5 = 1]";
+    insta::assert_snapshot!(told(
+        &revise(&Rows::drawn(1, 900, 12, BITS, grade).with_noise(0.05), rules).unwrap()
+    ));
+}
+
+#[test]
+fn a_checklist_that_misses_no_one_is_still_as_specific_as_it_can_be() {
+    let rows = Rows::drawn(1, 1000, 8, BITS, |x| {
+        yes(sum(&x[..3]) > 0 && (sum(&x[..3]) > 1 || x[3] == x[4]))
+    });
+    let model = rows.learn(Options { min_recall: Some(("yes".into(), 1.0)), ..checklist(Some(4)) });
+    insta::assert_snapshot!(text(&model));
+}
+
+#[test]
+fn contradictions_and_repeats_are_mentioned() {
+    let rows = Rows::drawn(1, 200, 3, BITS, |x| yes(x[0] == 1.0)).with_noise(0.05);
+    let notes = outcome(&rows, Options { exact: true, ..Options::default() }).unwrap().notes;
+    let noisy = rows
+        .cells
+        .iter()
+        .zip(&rows.classes)
+        .filter(|(x, class)| yes(x[0] == 1.0) != *class)
+        .count();
+    assert_eq!(notes, [Note::Outvoted(noisy as f64)]);
+    assert_eq!(Note::repeats(&rows.examples()), Some(Note::Repeats(1.0 - 8.0 / 200.0)));
+    assert_eq!(Note::repeats(&rare().examples()), None);
+}
