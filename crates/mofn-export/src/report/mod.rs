@@ -31,6 +31,8 @@ struct Report<'a> {
     matrix: Vec<(&'a str, Vec<Cell>)>,
     numbered: bool,
     mistakes: Vec<(&'a str, &'a str, String)>,
+    /// A checklist's class, and how each cut finds it.
+    cuts: Option<(String, Vec<CutRow>)>,
     rounds: Vec<Round>,
     diagram: Option<Diagram>,
 }
@@ -40,6 +42,13 @@ struct Cell {
     right: bool,
     /// Its share of its row, from 0 to 1.
     strength: f64,
+}
+
+struct CutRow {
+    at_least: usize,
+    sensitivity: String,
+    specificity: String,
+    chosen: bool,
 }
 
 struct Round {
@@ -88,6 +97,7 @@ pub fn report(model: &Model, examples: &Examples) -> Result<String, Error> {
         mistakes: mistakes
             .map(|(actual, predicted, rows)| (actual, predicted, rows_text(rows)))
             .collect(),
+        cuts: cuts(recounted),
         rounds: rounds(model),
         diagram: Diagram::new(model, examples)?,
     }))
@@ -114,6 +124,17 @@ fn matrix(metrics: &Metrics) -> Vec<(&str, Vec<Cell>)> {
         (class.class.as_str(), row.iter().enumerate().map(cell).collect())
     })
     .collect()
+}
+
+fn cuts(model: &Model) -> Option<(String, Vec<CutRow>)> {
+    let summary = model.summary();
+    let rows = summary.cuts.iter().map(|cut| CutRow {
+        at_least: cut.at_least,
+        sensitivity: percent_text(cut.sensitivity),
+        specificity: percent_text(cut.specificity),
+        chosen: cut.chosen,
+    });
+    (!summary.cuts.is_empty()).then(|| (summary.rules[0].class.clone(), rows.collect()))
 }
 
 fn rounds(model: &Model) -> Vec<Round> {

@@ -105,3 +105,15 @@ fn a_browser_shows_the_rules_and_fetches_nothing() {
         }
     }
 }
+
+#[test]
+fn a_checklist_shows_how_each_cut_does() {
+    let table = (Table::default().with_numeric("a", [1.0, 1.0, 1.0, 0.0]))
+        .and_then(|table| table.with_numeric("b", [1.0, 0.0, 0.0, 0.0]))
+        .and_then(|table| table.with_nominal("c", ["y", "y", "n", "n"]));
+    let examples = Examples::new(table.unwrap(), "c").unwrap();
+    let rules = "c = y if [signs >= 2]\notherwise n\nsigns = count: [a > 0] [b > 0]";
+    let page = report(&Model::from_rules_over(rules, &examples).unwrap(), &examples).unwrap();
+    assert!(page.contains(r#"<th>1</th><td>100%</td><td>50%</td><td class="words"></td>"#));
+    assert!(page.contains(r#"<th>2</th><td>50%</td><td>100%</td><td class="words">← this model"#));
+}
