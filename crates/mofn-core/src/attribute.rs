@@ -9,8 +9,7 @@ use crate::{Error, Nearest, Reading};
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(transparent)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(u32);
 
         impl $name {
@@ -37,8 +36,7 @@ identifier! {
 }
 
 /// The values that an attribute takes. Every cell is held as an `f64`, and NaN is missing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Domain {
     /// Labels with no order. A cell is a label's index.
     Nominal(Vec<String>),
@@ -97,15 +95,13 @@ impl Domain {
 }
 
 /// A named dimension of the representation space.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attribute {
     /// The column's name, or the name given to a constructed attribute.
     pub name: String,
     /// Its values.
     pub domain: Domain,
     /// How its cells are read from text.
-    #[serde(default, skip_serializing_if = "Reading::is_plain")]
     pub reading: Reading,
 }
 

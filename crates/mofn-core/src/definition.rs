@@ -1,13 +1,10 @@
 //! The expressions that define constructed attributes.
 
-use serde::{Deserialize, Serialize};
-
 use crate::column::canonical;
 use crate::{AttributeId, Domain, Selector};
 
 /// An arithmetic operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     /// `+`
     Add,
@@ -43,8 +40,7 @@ impl Operation {
 }
 
 /// One label of a [`Definition::Mapping`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     /// The values or the interval that get the label.
     pub selector: Selector,
@@ -53,8 +49,7 @@ pub struct Case {
 }
 
 /// How a constructed attribute is computed from earlier ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Definition {
     /// `true` where the selector, which may be a comparison, holds; else `false`.
     Selector(Selector),

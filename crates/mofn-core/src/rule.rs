@@ -1,19 +1,15 @@
 //! Rules, and ordered lists of them.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{ClassId, Selector};
 
 /// A conjunction of selectors, and the class of the rows that satisfy it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
     /// What must all hold.
     pub selectors: Vec<Selector>,
     /// The class that it predicts.
     pub class: ClassId,
     /// Whether revising an expert's rules must leave this one as it is.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fixed: bool,
 }
 

@@ -1,12 +1,9 @@
 //! Selectors: the conditions that rules and counts are made of.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{AttributeId, Domain};
 
 /// One end of a range.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bound {
     /// Where the range ends.
     pub value: f64,
@@ -32,8 +29,7 @@ impl Bound {
 }
 
 /// How two attributes compare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// `=`
     Equal,
@@ -89,8 +85,7 @@ impl Relation {
 }
 
 /// What a selector asks of a cell that is not missing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     /// It is one of these values of a discrete domain, listed in rising order. With no values this
     /// fits any domain, and never holds.
@@ -158,15 +153,13 @@ impl Test {
 }
 
 /// A condition on one attribute, such as `[age > 40]` or `[colour = red, blue]`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Selector {
     /// The attribute that it looks at.
     pub attribute: AttributeId,
     /// What it asks of a cell that is not missing.
     pub test: Test,
     /// Whether it holds where the cell, or either cell of a comparison, is missing.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub missing: bool,
 }
 
