@@ -14,12 +14,14 @@ pub enum DateOrder {
 
 /// The spellings that a column accepts. It is part of the model, so that prediction never guesses.
 ///
-/// A label is read in three steps, which an export must take too:
+/// A label is read in four steps, which an export must take too:
 ///
 /// 1. [`PADDING`](Self::PADDING) is trimmed from both ends.
 /// 2. The cell is missing if it is exactly one of [`missing_labels`](Self::missing_labels).
 /// 3. It is the label with the same [`key`](Self::key). Put another way, it is among the label's
 ///    [`spellings`](Self::spellings), once in lower case if [`any_case`](Self::any_case) is set.
+/// 4. Failing that, it is the label that it looks like, if just one does: they are the same once
+///    [`typed`](Self::typed), or one has all its accents composed and the other none.
 ///
 /// Numbers and dates that are already typed, as in a database, need no reading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,9 +53,30 @@ impl Reading {
     /// What is trimmed from both ends of every cell: space, tab, line ends and no-break space.
     pub const PADDING: [char; 5] = [' ', '\t', '\r', '\n', '\u{a0}'];
 
+    /// What a word processor puts in place of a plain character, and that character.
+    pub const TYPOGRAPHY: [(char, char); 11] = [
+        ('\u{a0}', ' '),
+        ('\u{202f}', ' '),
+        ('\u{2018}', '\''),
+        ('\u{2019}', '\''),
+        ('\u{201c}', '"'),
+        ('\u{201d}', '"'),
+        ('\u{2010}', '-'),
+        ('\u{2011}', '-'),
+        ('\u{2012}', '-'),
+        ('\u{2013}', '-'),
+        ('\u{2014}', '-'),
+    ];
+
     /// The name of each switch in a file of rules: every field but [`missing`](Self::missing).
     pub const WORDS: [&'static str; 6] =
         ["any-case", "whole-numbers", "decimal-comma", "thousands", "day-first", "month-first"];
+
+    /// `text` with plain characters in place of its [`TYPOGRAPHY`](Self::TYPOGRAPHY).
+    pub fn typed(text: &str) -> String {
+        let plain = |c| Self::TYPOGRAPHY.iter().find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
+        text.chars().map(plain).collect()
+    }
 
     /// Whether cells are read in the plain way.
     pub fn is_plain(&self) -> bool {

@@ -6,26 +6,32 @@ use crate::Reading;
 
 /// The word that turns the usual allowances off.
 pub(super) const EXACT: &str = "exact";
-/// Words whose letter case never tells two categories apart.
+/// Words whose letter case never tells two categories apart. Single letters may be alleles.
 const CASELESS: [&str; 8] =
     ["yes", "no", "true", "false", "male", "female", "positive", "negative"];
 
 impl Reading {
-    /// This reading with the allowances that people expect for `labels`: `YES` is `yes`, and `1.0`
-    /// is `1`. None is made that would merge two of the labels.
-    pub fn usual_for(&self, labels: &[String]) -> Self {
-        let caseless =
-            |label: &String| CASELESS.iter().any(|word| word.eq_ignore_ascii_case(label));
-        let whole = |label: &String| {
+    /// The allowances that people expect for `labels`: `YES` is `yes`, and `1.0` is `1`.
+    pub fn allowances(labels: &[impl AsRef<str>]) -> Self {
+        let labels = || labels.iter().map(AsRef::as_ref);
+        let caseless = |label: &str| CASELESS.iter().any(|word| word.eq_ignore_ascii_case(label));
+        let whole = |label: &str| {
             let digits = label.strip_prefix('-').unwrap_or(label);
             let digits = digits.strip_suffix(".0").unwrap_or(digits);
             !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
         };
-        let usual = Self {
-            any_case: labels.iter().any(caseless),
-            whole_numbers: !labels.is_empty() && labels.iter().all(whole),
-            ..self.clone()
-        };
+        Self {
+            any_case: labels().any(caseless),
+            whole_numbers: labels().next().is_some() && labels().all(whole),
+            ..Self::default()
+        }
+    }
+
+    /// This reading with the [`allowances`](Self::allowances) for `labels`, unless those would
+    /// merge two of them.
+    pub fn usual_for(&self, labels: &[String]) -> Self {
+        let Self { any_case, whole_numbers, .. } = Self::allowances(labels);
+        let usual = Self { any_case, whole_numbers, ..self.clone() };
         let keys: HashSet<String> = labels.iter().map(|label| usual.key(label)).collect();
         if keys.len() == labels.len() { usual } else { self.clone() }
     }

@@ -1,9 +1,9 @@
 //! Reads a database's columns as the model's attributes.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mofn_core::{Attribute, Reading};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc, is_nfd};
 
 use super::Dialect;
 
@@ -64,29 +64,78 @@ pub(super) fn label(
     if reading.any_case { dialect.folded(&label) } else { label }
 }
 
-/// The other encodings of the accents in the `used` labels, each with the key that it stands for.
-pub(super) fn accents(dialect: Dialect, attribute: &Attribute, used: &[&str]) -> Vec<[String; 2]> {
-    let key = |label: &str| attribute.reading.key(label);
-    let labels = attribute.domain.labels().unwrap_or_default();
-    let mut taken: HashSet<String> = labels.iter().map(|label| key(label)).collect();
-    (used.iter())
-        .flat_map(|label| {
-            [label.nfc().collect(), label.nfd().collect()]
-                .map(|form: String| [key(&form), key(label)])
-        })
-        .filter(|[form, _]| taken.insert(form.clone()))
-        .map(|pair| pair.map(|text| dialect.string(&text)))
-        .collect()
+/// The cells that only look like a label, and are read as it all the same.
+pub(super) struct Lookalikes {
+    /// The characters to replace before a cell is looked up.
+    typography: Vec<(char, char)>,
+    /// What a cell may then be, and the key that it stands for.
+    cases: Vec<[String; 2]>,
 }
 
-/// `label` as its key: with `accents` encoded as the model has them, and whole numbers without `.0`.
-pub(super) fn respelt(label: &str, reading: &Reading, accents: &[[String; 2]]) -> String {
-    let mut cases: String =
-        accents.iter().map(|[form, key]| format!(" WHEN {label} = {form} THEN {key}")).collect();
-    if reading.whole_numbers {
-        cases += &format!(" WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2)");
+impl Lookalikes {
+    /// Those of the `used` labels. Labels that look like one another have none.
+    pub(super) fn new(attribute: &Attribute, used: &[&str]) -> Self {
+        let reading = &attribute.reading;
+        let forms = |label: &str| -> BTreeSet<String> {
+            let typed = Reading::typed(label);
+            let forms = if is_nfc(&typed) || is_nfd(&typed) {
+                vec![typed.nfc().collect(), typed.nfd().collect()]
+            } else {
+                vec![typed]
+            };
+            forms.iter().flat_map(|form| reading.spellings(form)).collect()
+        };
+        let mut claims = HashMap::<String, usize>::new();
+        for form in attribute.domain.labels().unwrap_or_default().iter().flat_map(|l| forms(l)) {
+            *claims.entry(form).or_default() += 1;
+        }
+        let mut cases = Vec::new();
+        for label in used {
+            let varies = |form: &String| {
+                Reading::TYPOGRAPHY.iter().any(|&(_, plain)| form.contains(plain))
+                    || !reading.spellings(label).contains(form)
+            };
+            let own = forms(label).into_iter().filter(|form| claims[form] == 1 && varies(form));
+            cases.extend(own.map(|form| [form, reading.key(label)]));
+        }
+        let occurs =
+            |&(_, plain): &(char, char)| cases.iter().any(|[form, _]| form.contains(plain));
+        Self { typography: Reading::TYPOGRAPHY.into_iter().filter(occurs).collect(), cases }
     }
-    format!("CASE{cases} ELSE {label} END")
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.cases.is_empty()
+    }
+}
+
+/// `label` as its key: spelt as the label that it looks like, and a whole number without `.0`.
+pub(super) fn respelt(
+    dialect: Dialect,
+    label: &str,
+    reading: &Reading,
+    alike: &Lookalikes,
+) -> String {
+    let rest = if reading.whole_numbers {
+        format!(
+            "CASE WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2) ELSE {label} END"
+        )
+    } else {
+        label.to_owned()
+    };
+    if alike.is_empty() {
+        return rest;
+    }
+    let typed = alike.typography.iter().fold(label.to_owned(), |text, &(fancy, plain)| {
+        let [fancy, plain] = [fancy, plain].map(|c| dialect.string(&c.to_string()));
+        format!("replace({text}, {fancy}, {plain})")
+    });
+    let case = |[form, key]: &[String; 2]| {
+        format!("\n        WHEN {} THEN {}", dialect.string(form), dialect.string(key))
+    };
+    format!(
+        "CASE {typed}{}\n        ELSE {rest} END",
+        String::from_iter(alike.cases.iter().map(case))
+    )
 }
 
 /// The label for a column that holds numbers; `None` if no label spells one.

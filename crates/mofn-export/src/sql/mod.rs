@@ -173,10 +173,10 @@ impl<'m> Query<'m> {
                     .map(|&code| labels[code as usize].as_str())
                     .collect();
                 let label = cells::label(dialect, &column, attribute, &used);
-                let accents = cells::accents(dialect, attribute, &used);
-                if attribute.reading.whole_numbers || !accents.is_empty() {
+                let alike = cells::Lookalikes::new(attribute, &used);
+                if attribute.reading.whole_numbers || !alike.is_empty() {
                     let label = self.bind(&format!("{} text", attribute.name), 0, &label);
-                    (label.ready, cells::respelt(&label.sql, &attribute.reading, &accents))
+                    (label.ready, cells::respelt(dialect, &label.sql, &attribute.reading, &alike))
                 } else {
                     (0, label)
                 }

@@ -5,14 +5,11 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use mofn_core::{Column, Nearest, Reading};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfd};
 
 use super::Gatherer;
 use crate::Error;
 use crate::error::list;
-
-/// Words whose letter case never tells two categories apart. Single letters may be alleles.
-const CASELESS: &[&str] = &["yes", "no", "true", "false", "male", "female", "positive", "negative"];
 
 /// A column of categories.
 #[derive(Debug)]
@@ -27,40 +24,27 @@ pub(crate) struct Labels {
 impl Labels {
     /// The most lenient reading that cannot merge two different categories among `texts`.
     pub(crate) fn reading(texts: &[impl AsRef<str>], any_case: bool) -> Reading {
-        let texts = || texts.iter().map(AsRef::as_ref);
-        let caseless = |text: &str| CASELESS.iter().any(|word| word.eq_ignore_ascii_case(text));
-        let safe =
-            || texts().any(caseless) && case_clashes(texts()).iter().all(|set| caseless(set[0]));
-        let whole_numbers = texts().next().is_some() && texts().all(is_whole);
-        Reading { any_case: any_case || safe(), whole_numbers, ..Reading::default() }
+        let mut reading = Reading::allowances(texts);
+        let safe = || {
+            let clashes = case_clashes(texts.iter().map(AsRef::as_ref));
+            clashes.iter().all(|set| Reading::allowances(&set[..1]).any_case)
+        };
+        reading.any_case = any_case || (reading.any_case && safe());
+        reading
     }
 }
 
-/// The plain character for one that a word processor puts in its place.
-fn plain(c: char) -> char {
-    match c {
-        '\u{a0}' | '\u{202f}' => ' ',
-        '\u{2018}' | '\u{2019}' => '\'',
-        '\u{201c}' | '\u{201d}' => '"',
-        '\u{2010}'..='\u{2014}' => '-',
-        other => other,
-    }
-}
-
-/// The form in which spellings of one label are equal, whatever their typography and however their
-/// accents are encoded.
+/// The form in which spellings that look alike are equal, as [`Reading`] has it. Accents that are
+/// only partly composed stay as they are, since SQL could not list every such spelling.
 fn key<'a>(reading: &Reading, text: &'a str) -> Cow<'a, str> {
     match (text.is_ascii(), reading.any_case || reading.whole_numbers) {
         (true, false) => text.into(),
         (true, true) => reading.key(text).into(),
-        (false, _) => reading.key(&text.nfc().map(plain).collect::<String>()).into(),
+        (false, _) => {
+            let typed = Reading::typed(text);
+            reading.key(&if is_nfd(&typed) { typed.nfc().collect() } else { typed }).into()
+        }
     }
-}
-
-fn is_whole(text: &str) -> bool {
-    let digits = text.strip_suffix(".0").unwrap_or(text);
-    let digits = digits.strip_prefix('-').unwrap_or(digits);
-    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The sets of `labels` that differ only in letter case, in order.
@@ -136,14 +120,29 @@ impl Gatherer {
 pub(crate) struct Known {
     labels: Vec<String>,
     reading: Reading,
-    places: HashMap<String, usize>,
+    /// The places of the labels that look alike, by their [`key`]. There is nearly always one.
+    places: HashMap<String, Vec<usize>>,
     ordered: bool,
 }
 
 impl Known {
     pub(crate) fn new(labels: &[String], reading: &Reading, ordered: bool) -> Self {
-        let places = labels.iter().map(|label| key(reading, label).into_owned()).zip(0..).collect();
+        let mut places = HashMap::<String, Vec<usize>>::default();
+        for (place, label) in labels.iter().enumerate() {
+            places.entry(key(reading, label).into_owned()).or_default().push(place);
+        }
         Self { labels: labels.to_vec(), reading: reading.clone(), places, ordered }
+    }
+
+    /// The place of the label that `text` spells. Labels that look alike match only themselves.
+    fn place(&self, text: &str) -> Option<usize> {
+        let Self { labels, reading, .. } = self;
+        match &self.places.get(key(reading, text).as_ref())?[..] {
+            &[place] => Some(place),
+            places => {
+                places.iter().copied().find(|&p| reading.key(&labels[p]) == reading.key(text))
+            }
+        }
     }
 
     /// Reads `column`, and gives the labels that are new too, each with its number of rows.
@@ -160,8 +159,7 @@ impl Known {
         for (code, text) in
             texts.iter().enumerate().filter_map(|(code, text)| Some((code, text.as_ref()?)))
         {
-            let key = key(&reading, text);
-            let known = self.places.get(key.as_ref()).copied();
+            let known = self.place(text);
             values[code] = match known {
                 Some(place) if self.ordered => place,
                 None if self.ordered => {
@@ -171,7 +169,7 @@ impl Known {
                         format!("is not on the scale {}{nearest}", list(&self.labels)),
                     ));
                 }
-                _ => *places.entry(key).or_insert_with(|| {
+                _ => *places.entry(known.ok_or_else(|| reading.key(text))).or_insert_with(|| {
                     new.extend(known.is_none().then_some(labels.len()));
                     labels.push(
                         known.map_or_else(|| text.to_string(), |place| self.labels[place].clone()),

@@ -53,7 +53,8 @@ pub(super) struct Context<'a> {
     /// The ways that its columns prove, for numbers and for dates.
     pub(super) proofs: [Proofs; 2],
     pub(super) rows: usize,
-    /// Whether a row may stand for many, so that distinct cells are no sign of an identifier.
+    pub(super) inputs: usize,
+    /// Whether a row may stand for many.
     pub(super) aggregated: bool,
 }
 
@@ -235,9 +236,7 @@ impl Inference<'_> {
             cells.into_labels(declared, self.wish.any_case);
         if let Some([text, label]) = lookalike {
             let (text, label) = (quote(&text), quote(&label));
-            self.note(format!(
-                "reads {text} as {label}, which looks the same; exported SQL knows only the second"
-            ));
+            self.note(format!("reads {text} as {label}, which looks the same"));
         }
         if self.wish.role == Role::Target {
             self.check_classes(&labels)?;
@@ -286,7 +285,9 @@ impl Inference<'_> {
             return Some(if first.is_nan() { Unused::Empty } else { Unused::Constant });
         }
         let named = (self.field.unnamed && self.leads) || is_identifier_name(&self.field.name);
-        let judged = !self.context.aggregated && rows >= ROWS_TO_JUDGE;
+        // A table of counts by one column has a row for each of its values.
+        let tabulated = self.context.aggregated && self.context.inputs == 1;
+        let judged = !tabulated && rows >= ROWS_TO_JUDGE;
         match domain {
             Domain::Nominal(labels)
                 if matches!(self.field.declared, Declared::Text | Declared::Strings) =>

@@ -111,13 +111,14 @@ impl Source {
             parts.notes.extend(unseen.notes());
         }
         let censuses = each(cells.iter().collect(), tally.large, Gatherer::census);
+        let inputs = wishes.iter().filter(|wish| wish.role == Role::Input).count();
         let context = Context {
             hints: &hints,
             proofs: proofs(&censuses),
             rows: tally.rows,
+            inputs,
             aggregated: columns.frequency.is_some() || tally.has_own_weights(),
         };
-        let inputs = wishes.iter().filter(|wish| wish.role == Role::Input).count();
         let infer = |((&place, cells), census): ((&usize, Gatherer), Census)| {
             let (field, wish, leads) = (&fields[place], &wishes[place], place == 0 && inputs > 1);
             let mut inference =

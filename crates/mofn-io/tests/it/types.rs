@@ -188,3 +188,17 @@ fn weights_and_groups_follow_their_rows() {
     );
     assert_eq!(read.groups.unwrap(), [1, 0]);
 }
+
+#[test]
+fn frequencies_hide_no_identifier_but_one_column_may_be_tabulated() {
+    let rows = (0..30).map(|row| format!("p{row}x,{},{},{}\n", row % 4, 1 + row % 3, row % 2));
+    let text = format!("person,size,n,class\n{}", String::from_iter(rows));
+    let inputs = |ignore: &[&str]| {
+        let (frequency, ignore) = (Some("n".to_owned()), names(ignore));
+        let read =
+            open(&text).unwrap().examples(&Columns { frequency, ignore, ..Columns::default() });
+        Vec::from_iter(read.unwrap().examples.table().attributes().iter().map(|a| a.name.clone()))
+    };
+    assert_eq!(inputs(&[]), ["size"]);
+    assert_eq!(inputs(&["size"]), ["person"]);
+}
