@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mofn_core::{Explainer, Model};
+use mofn_core::{Decider, Explainer, Model};
 use mofn_io::Rows;
 
 use crate::exit;
@@ -44,6 +44,7 @@ pub fn run(args: &Args) -> Result<()> {
         return Err(exit::usage(format!("--keep: the output has its own column {name:?}")));
     }
     let mut header = Some(record(kept.iter().chain(&names)) + "\n");
+    let decider = Decider::new(&model);
     let explainer = args.explain.then(|| Explainer::new(&model));
     let lines = |rows: &Rows<'_>| {
         let mut lines = String::new();
@@ -51,7 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
             explainer.as_ref().map(|explainer| explainer.explain(rows.table())).transpose()?;
         let places = match &reasons {
             Some(reasons) => reasons.places().to_vec(),
-            None => model.decide(rows.table())?,
+            None => decider.decide(rows.table())?,
         };
         for (row, place) in places.into_iter().enumerate() {
             for cell in rows.kept(row) {

@@ -30,6 +30,7 @@ pub fn run(args: &Args) -> Result<()> {
     let file = Destination::new(args.output.as_deref(), &[&args.model, &args.table.data.path])?;
     let model = model::load(&args.model)?;
     let examples = args.table.read_for(&model)?.examples;
+    output::notes(model.absent_labels(examples.table())?);
     let model = model.with_labels_of(examples.table())?.recounted(&examples)?;
     output::notes(model.doubts());
     if let Some(path) = &args.output {

@@ -1,12 +1,14 @@
-//! Deciding rows by a long list of rules, which repeat one another's selectors.
+//! Finding the first rule that matches each row.
 
 use std::collections::HashMap;
 use std::mem::discriminant;
 
 use crate::bits::ones;
-use crate::{Block, Error, Evaluator, Model, Selector, Table, Test};
+use crate::{Block, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test};
 
-/// Gives what [`Model::decide`] gives, but tests each distinct selector once for a block of rows.
+/// [`Model::decide`], prepared once for many tables.
+///
+/// Rules repeat one another's selectors, so each distinct one is tested once for a block of rows.
 ///
 /// ```
 /// use mofn_core::{Decider, Model, Table};
@@ -26,7 +28,7 @@ use crate::{Block, Error, Evaluator, Model, Selector, Table, Test};
 /// ```
 #[derive(Debug)]
 pub struct Decider<'m> {
-    model: &'m Model,
+    schema: &'m Schema,
     distinct: Vec<&'m Selector>,
     /// For each rule, the places of its selectors in `distinct`.
     rules: Vec<Vec<usize>>,
@@ -35,6 +37,10 @@ pub struct Decider<'m> {
 impl<'m> Decider<'m> {
     /// Prepares `model`, once for any number of tables.
     pub fn new(model: &'m Model) -> Self {
+        Self::over(model.schema(), model.rules())
+    }
+
+    pub(crate) fn over(schema: &'m Schema, rules: &'m [Rule]) -> Self {
         let (mut distinct, mut places) = (Vec::new(), HashMap::new());
         let mut place = |selector: &'m Selector| {
             let Selector { attribute, test, missing } = selector;
@@ -50,17 +56,20 @@ impl<'m> Decider<'m> {
                 distinct.len() - 1
             })
         };
-        let rules =
-            model.rules().iter().map(|rule| rule.selectors.iter().map(&mut place).collect());
-        Self { model, rules: rules.collect(), distinct }
+        let rules = rules.iter().map(|rule| rule.selectors.iter().map(&mut place).collect());
+        Self { schema, rules: rules.collect(), distinct }
     }
 
     /// For each row, the place of the rule that decides it. `otherwise` comes after the last rule.
     pub fn decide(&self, table: &Table) -> Result<Vec<u32>, Error> {
-        Ok(Evaluator::new(self.model.schema(), table)?.map_blocks(|b| self.of_block(b)).concat())
+        Ok(self.of_blocks(&Evaluator::new(self.schema, table)?))
     }
 
-    fn of_block(&self, block: &Block<'_>) -> Vec<u32> {
+    pub(crate) fn of_blocks(&self, evaluator: &Evaluator<'_>) -> Vec<u32> {
+        evaluator.map_blocks(|block| self.of_block(block)).concat()
+    }
+
+    pub(crate) fn of_block(&self, block: &Block<'_>) -> Vec<u32> {
         let words = block.words();
         let mut held = Vec::with_capacity(words * self.distinct.len());
         for &selector in &self.distinct {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::bits::ones;
 use crate::{
-    Attribute, AttributeId, Bits, Column, Definition, Domain, Error, Rule, Schema, Selector, Table,
-    Test,
+    Attribute, AttributeId, Bits, Column, Decider, Definition, Domain, Error, Rule, Schema,
+    Selector, Table, Test,
 };
 
 /// Rows evaluated together: few enough that their cells stay in cache.
@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
 
     /// For each row, the place of the first rule that matches it; `rules.len()` where none does.
     pub fn decide(&self, rules: &[Rule]) -> Vec<u32> {
-        self.map_blocks(|block| block.decide(rules)).concat()
+        Decider::over(self.schema, rules).of_blocks(self)
     }
 
     /// The rows that satisfy all of `selectors`.
@@ -137,23 +137,6 @@ impl Block<'_> {
     pub fn matches(&self, selectors: &[Selector], word: usize, among: u64) -> u64 {
         let present = u64::MAX >> (64 - (self.rows - 64 * word).min(64));
         matches(self, selectors, word, among & present)
-    }
-
-    /// For each row, the place of the first rule that matches it; `rules.len()` where none does.
-    pub fn decide(&self, rules: &[Rule]) -> Vec<u32> {
-        let mut places = vec![rules.len() as u32; self.rows];
-        for (word, places) in places.chunks_mut(64).enumerate() {
-            let mut open = self.matches(&[], word, u64::MAX);
-            for (place, rule) in rules.iter().enumerate() {
-                let decided = matches(self, &rule.selectors, word, open);
-                ones(decided).for_each(|row| places[row] = place as u32);
-                open &= !decided;
-                if open == 0 {
-                    break;
-                }
-            }
-        }
-        places
     }
 
     fn load(&mut self, start: usize) {

@@ -1,7 +1,7 @@
 //! Why each row got its class.
 
 use crate::bits::ones;
-use crate::{AttributeId, Block, Definition, Error, Evaluator, Model, Selector, Table};
+use crate::{AttributeId, Block, Decider, Definition, Error, Evaluator, Model, Selector, Table};
 
 /// Says for each row which rule decided it and, for a count, which items held.
 ///
@@ -31,6 +31,7 @@ use crate::{AttributeId, Block, Definition, Error, Evaluator, Model, Selector, T
 #[derive(Debug)]
 pub struct Explainer<'m> {
     model: &'m Model,
+    decider: Decider<'m>,
     /// For each rule and then `otherwise`: its opening words, and its places in `counts`.
     rules: Vec<(String, Vec<usize>)>,
     counts: Vec<Count<'m>>,
@@ -79,7 +80,7 @@ impl<'m> Explainer<'m> {
             .map(|rule| (schema.conditions_text(&rule.selectors), used(&mut rule.selectors.iter())))
             .chain([("no rule matches".to_owned(), used(&mut model.list().selectors()))])
             .collect();
-        Self { model, rules, counts }
+        Self { model, decider: Decider::new(model), rules, counts }
     }
 
     /// Decides and explains each row of `table`.
@@ -96,7 +97,7 @@ impl<'m> Explainer<'m> {
     }
 
     fn of_block(&self, block: &Block<'_>) -> Explanations {
-        let places = block.decide(self.model.rules());
+        let places = self.decider.of_block(block);
         let (mut text, mut ends) = (String::new(), Vec::with_capacity(places.len()));
         // For each count, 64 of its items to a word, those that hold in each of 64 rows.
         let mut held: Vec<Vec<[u64; 64]>> =

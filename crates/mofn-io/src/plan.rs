@@ -25,6 +25,8 @@ pub(crate) struct Plan<'a> {
 struct Input<'a> {
     attribute: &'a Attribute,
     column: usize,
+    /// Whether the model lists its labels, so that another is worth a note.
+    listed: bool,
     hints: Hints,
     cells: Cells,
 }
@@ -62,7 +64,13 @@ impl<'a> Plan<'a> {
                 Some(labels) => Cells::Labels(Known::new(labels, reading, domain.is_ordered())),
                 None => Cells::Values(scale, given.unwrap_or(Style::of(scale, reading))),
             };
-            plan.inputs.push(Input { attribute, column, hints, cells });
+            plan.inputs.push(Input {
+                attribute,
+                column,
+                listed: model.lists_labels(name),
+                hints,
+                cells,
+            });
         }
         Ok(plan)
     }
@@ -140,7 +148,9 @@ impl Input<'_> {
             Cells::Labels(known) => {
                 let (Labels { labels, column, reading, .. }, new) = known.read(cells)?;
                 let name = self.attribute.name.clone();
-                new.into_iter().for_each(|(label, rows)| unseen.add(&name, [label], rows));
+                if self.listed {
+                    new.into_iter().for_each(|(label, rows)| unseen.add(&name, [label], rows));
+                }
                 let domain = if self.attribute.domain.is_ordered() {
                     Domain::Ordinal(labels)
                 } else {

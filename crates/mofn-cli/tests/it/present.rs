@@ -182,3 +182,57 @@ fn printed_rules_predict_as_the_saved_model_does() {
 fn exported_sql_predicts_as_the_saved_model_does() {
     forms_agree(&[Dialect::Sqlite, Dialect::DuckDb, Dialect::Postgres]);
 }
+
+#[test]
+fn unlisted_labels_are_not_called_new_but_a_mistyped_one_is_named() {
+    let sandbox = Sandbox::new();
+    let rules = |label: &str, list: &str| {
+        format!("ill = y if [weak = {label}]\notherwise n\nill: target\nweak: nominal {list}\n")
+    };
+    sandbox.write("t.csv", "weak,ill\nYes,y\nNo,n\nYes,y\nNo,n\n");
+    sandbox.write("open.rules", rules("Yes", ""));
+    sandbox.write("shown.rules", sandbox.run("show open.rules").ok());
+    for line in ["predict open.rules", "predict shown.rules", "recount open.rules"] {
+        let notes = sandbox.run(&format!("{line} t.csv")).fails(0);
+        assert!(!notes.contains("note:"), "{line}: {notes}");
+    }
+    sandbox.write("listed.rules", rules("Yes", "(Yes, Maybe)"));
+    assert!(sandbox.run("predict listed.rules t.csv").fails(0).contains("not seen in training"));
+    sandbox.write("typo.rules", rules("Yse", ""));
+    let notes = sandbox.run("recount typo.rules t.csv").fails(0);
+    assert!(notes.contains(r#"name "Yse", which no row has in column "weak""#), "{notes}");
+}
+
+#[test]
+#[ignore = "needs sqlite3, duckdb and PostgreSQL"]
+fn sql_reads_labels_that_look_alike_as_predict_does() {
+    let sandbox = Sandbox::new();
+    let labels =
+        ["St. John's", "a\u{2013}b", "Zoé é", "x-y"].map(|l| format!("\"{l}\"")).join(", ");
+    let rules = format!(
+        "c = y if [town = {labels}]\notherwise n\nc: target\ntown: nominal ({labels}, \"x\u{2014}y\")"
+    );
+    let same = [
+        "St. John's",
+        "St.\u{a0}John\u{2019}s",
+        "a-b",
+        "a\u{2014}b",
+        "Zoe\u{301}\u{202f}e\u{301}",
+        "x-y",
+    ];
+    let other = ["St. Johns", "Zoé e\u{301}", "x\u{2014}y", "x\u{2013}y"];
+    let towns = [&same[..], &other].concat();
+    sandbox.write("m.rules", rules).write("t.csv", format!("town\n{}\n", towns.join("\n")));
+    let expected = "y\n".repeat(same.len()) + &"n\n".repeat(other.len());
+    assert_eq!(sandbox.run("predict m.rules t.csv").ok(), format!("prediction\n{expected}"));
+    let row = |(id, town): (usize, &&str)| format!("({id}, '{}')", town.replace('\'', "''"));
+    let rows = Vec::from_iter(towns.iter().enumerate().map(row)).join(", ");
+    for dialect in [Dialect::Sqlite, Dialect::DuckDb, Dialect::Postgres] {
+        let query =
+            sandbox.run(&format!("export m.rules --to sql --dialect {dialect} --table t")).ok();
+        let script = format!(
+            "CREATE TABLE t (id INTEGER, town TEXT);\nINSERT INTO t VALUES {rows};\nSELECT prediction FROM ({query}) AS scored ORDER BY id;\n"
+        );
+        assert_eq!(engines::run(dialect, &script), expected, "{dialect}");
+    }
+}

@@ -203,20 +203,19 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
     let mut groups = indexmap::IndexMap::<String, Vec<String>>::new();
     let schema = model.schema();
     for id in summary.columns.iter().filter_map(|column| schema.find(&column.name)) {
-        let Attribute { domain, reading, .. } = schema.attribute(id);
+        let Attribute { name, domain, reading } = schema.attribute(id);
+        let all = domain.labels().unwrap_or_default();
+        let listed = model.lists_labels(name) && all.len() <= LISTED_LABELS;
         let kind = domain.kind().to_owned();
         let declared = match domain {
-            Domain::Nominal(all) if (1..=LISTED_LABELS).contains(&all.len()) => {
-                listing(kind, labels(all), ",")
-            }
+            Domain::Nominal(all) if listed && !all.is_empty() => listing(kind, labels(all), ","),
             // Whether `?` is a label decides whether it is read as missing.
             Domain::Nominal(all) if all.iter().any(|label| label == "?") => kind + " (?, ...)",
             Domain::Ordinal(all) if all.is_empty() => kind + " ()",
             Domain::Ordinal(all) => listing(kind, labels(all), " <"),
             _ => kind,
         };
-        let all = domain.labels().unwrap_or_default();
-        let reading = reading_text(reading, all, domain.is_ordered() || all.len() <= LISTED_LABELS);
+        let reading = reading_text(reading, all, domain.is_ordered() || listed);
         groups.entry(declared + &reading).or_default().push(schema.name_text(id));
     }
     for (declared, names) in groups {

@@ -60,6 +60,9 @@ impl Schema {
             Definition::Selector(selector) => (self.selector_text(selector), Vec::new()),
             Definition::All(items) => ("all of these hold:".to_owned(), texts(items)),
             Definition::Any(items) => ("any of these holds:".to_owned(), texts(items)),
+            Definition::Count(items) if items.len() == 1 => {
+                ("how many hold:".to_owned(), texts(items))
+            }
             Definition::Count(items) => {
                 (format!("how many of these {} hold:", items.len()), texts(items))
             }

@@ -74,10 +74,13 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
     let mut all_weights = vec![1.0; classes.len()];
     weights.into_iter().for_each(|(class, weight)| all_weights[class.index()] = weight);
     let weights_at = all.weights.first().map_or(0, |(label, _)| label.at);
-    Model::new(schema, Target { name, classes, reading }, list)
-        .map_err(|error| Fault::new(target.at, error))?
-        .with_class_weights(all_weights)
-        .map_err(|error| Fault::new(weights_at, error))
+    let open = all.declarations.iter().filter(|line| line.open && line.kind.text == "nominal");
+    let names = open.flat_map(|line| &line.names).map(|name| name.text.clone());
+    let unlisted = names.filter(|name| schema.find(name).is_some()).collect();
+    let mut model = Model::new(schema, Target { name, classes, reading }, list)
+        .map_err(|error| Fault::new(target.at, error))?;
+    model.unlisted = unlisted;
+    model.with_class_weights(all_weights).map_err(|error| Fault::new(weights_at, error))
 }
 
 /// Every attribute that is declared, defined or among `examples`, and the target.

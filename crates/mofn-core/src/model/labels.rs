@@ -1,10 +1,50 @@
-//! Teaches a model the labels that its rules do not mention.
+//! How the labels that a model knows compare with those of a table.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::{Domain, Error, Model, Schema, Table};
+use crate::{Attribute, Domain, Error, Model, Nearest, Schema, Table, Test};
 
 impl Model {
+    /// Whether it lists the labels of `column`, so that any other is new. Written rules need not.
+    pub fn lists_labels(&self, column: &str) -> bool {
+        !self.unlisted.contains(column)
+    }
+
+    /// A remark on each label that a selector names but no row of `table` has, as after a typo.
+    pub fn absent_labels(&self, table: &Table) -> Result<Vec<String>, Error> {
+        let items = self.schema.definitions().flat_map(|(_, definition)| definition.selectors());
+        let mut named = BTreeMap::<_, BTreeSet<u32>>::new();
+        for selector in items.chain(self.list.selectors()) {
+            if let Test::In(values) | Test::NotIn(values) = &selector.test {
+                named.entry(selector.attribute).or_default().extend(values);
+            }
+        }
+        let mut remarks = Vec::new();
+        for (id, values) in
+            named.into_iter().filter(|&(id, _)| self.schema.definition(id).is_none())
+        {
+            let Attribute { name, domain: Domain::Nominal(labels), reading } =
+                self.schema.attribute(id)
+            else {
+                continue;
+            };
+            let (found, column) = table.column(name)?;
+            let given = found.domain.labels().unwrap_or_default();
+            let counted = given.iter().zip(column.label_counts(given.len()));
+            let present = counted.filter(|&(_, rows)| rows > 0).map(|(label, _)| label.as_str());
+            let keys: HashSet<String> = present.clone().map(|label| reading.key(label)).collect();
+            for label in values.into_iter().map(|value| &labels[value as usize]) {
+                if !keys.contains(&reading.key(label)) {
+                    let nearest = Nearest::among(label, present.clone());
+                    remarks.push(format!(
+                        "the rules name {label:?}, which no row has in column {name:?}{nearest}"
+                    ));
+                }
+            }
+        }
+        Ok(remarks)
+    }
+
     /// The model with each nominal column also listing the labels that `table` has for it.
     ///
     /// It decides every row as before. Written rules know only the labels that they mention, which
@@ -29,6 +69,7 @@ impl Model {
             schema.add_input(attribute)?;
         }
         self.schema = schema;
+        self.unlisted.clear();
         Ok(self)
     }
 }

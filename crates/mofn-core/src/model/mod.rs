@@ -4,11 +4,13 @@ mod file;
 mod labels;
 mod statistics;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 pub use statistics::{CountRecord, Record, RuleRecord, Statistics};
 
-use crate::{ClassId, Error, Evaluator, Examples, Rule, RuleList, Schema, Table, Target};
+use crate::{ClassId, Decider, Error, Examples, Rule, RuleList, Schema, Table, Target};
 
 /// An ordered list of rules, with the definitions that it needs. It stands alone, and has been
 /// checked.
@@ -20,6 +22,8 @@ pub struct Model {
     class_weights: Option<Vec<f64>>,
     statistics: Option<Statistics>,
     rounds: Vec<RoundSummary>,
+    /// The nominal columns that written rules declare without a full list of labels.
+    pub(crate) unlisted: BTreeSet<String>,
 }
 
 /// What one round of construction came to, as a model remembers it.
@@ -60,7 +64,15 @@ impl Model {
                     .map_err(|problem| Error::invalid(name(), problem))?;
             }
         }
-        Ok(Self { schema, target, list, class_weights: None, statistics: None, rounds: Vec::new() })
+        Ok(Self {
+            schema,
+            target,
+            list,
+            class_weights: None,
+            statistics: None,
+            rounds: Vec::new(),
+            unlisted: BTreeSet::new(),
+        })
     }
 
     /// The model with a weight for each class, which its probabilities then take into account.
@@ -134,7 +146,7 @@ impl Model {
 
     /// For each row, the place of the rule that decides it. `otherwise` comes after the last rule.
     pub fn decide(&self, table: &Table) -> Result<Vec<u32>, Error> {
-        Ok(Evaluator::new(&self.schema, table)?.decide(self.rules()))
+        Decider::new(self).decide(table)
     }
 
     /// The class of each row.

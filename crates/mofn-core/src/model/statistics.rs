@@ -1,13 +1,10 @@
 //! How a model's rules do on labelled rows.
 
-use serde::{Deserialize, Serialize};
-
 use crate::bits::ones;
-use crate::{AttributeId, Block, ClassId, Domain, Error, Evaluator, Examples, Model};
+use crate::{AttributeId, Block, ClassId, Decider, Domain, Error, Evaluator, Examples, Model};
 
 /// Some rows, by class.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     /// How many rows, each counted as often as its frequency says.
     pub rows: f64,
@@ -24,8 +21,7 @@ impl Record {
 }
 
 /// How one rule did.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RuleRecord {
     /// The rows that it decides: those that it matches and no earlier rule does.
     pub decided: Record,
@@ -36,8 +32,7 @@ pub struct RuleRecord {
 }
 
 /// The classes seen at each value of a counting attribute.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CountRecord {
     /// The counting attribute.
     pub attribute: AttributeId,
@@ -46,8 +41,7 @@ pub struct CountRecord {
 }
 
 /// A model's record on some labelled rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
     /// One record for each rule, then one for `otherwise`. Their rows add up to the table.
     pub rules: Vec<RuleRecord>,
@@ -86,9 +80,10 @@ impl Statistics {
         let mut statistics = Self::blank(model);
         let counts: Vec<AttributeId> =
             statistics.counts.iter().map(|count| count.attribute).collect();
+        let decider = Decider::new(model);
         let findings =
             Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| Findings {
-                places: block.decide(model.rules()),
+                places: decider.of_block(block),
                 weights: t_and_u(model, block, class, |row| examples.frequency(row)),
                 levels: counts
                     .iter()
