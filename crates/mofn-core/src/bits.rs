@@ -71,11 +71,6 @@ impl Bits {
         self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
     }
 
-    /// Whether every row of this set is in `other`, a set with as much room.
-    pub fn is_subset(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a & !b == 0)
-    }
-
     /// Its rows, in rising order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
         self.iter_in(0..self.0.len())

@@ -61,6 +61,8 @@ const TOLL: f32 = 0.3;
 const M: (f64, f64) = (50.0, 0.03);
 /// How many attributes each of two scans puts on the shortlist for changing a rule.
 const SHORTLIST: usize = 10;
+/// About how many bins a numeric attribute has.
+const BINS: f64 = 32.0;
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -204,6 +206,10 @@ impl<'a> Slot<'a> {
         if let Some(last) = steps.last().filter(|last| last.negatives > last.positives / 2.0) {
             steps.extend(self.trimmed(&last.selectors));
         }
+        // A class smaller than a bin may lie within one, where growth can only pick at it by chance.
+        if positives * BINS < positives + negatives {
+            steps.extend(self.trimmed(&[]));
+        }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);
         let steps = steps.into_iter().skip(1).filter(|step| step.worth > 0.0 || !worthwhile);
         steps.min_by(|a, b| {
@@ -227,7 +233,8 @@ impl<'a> Slot<'a> {
         let narrowed = fine.map(|id| {
             self.assess(space.merged(selectors.iter().cloned().chain([space.span(id, &covered)])))
         });
-        let narrowed = best(narrowed)?;
+        let narrowed = best(narrowed)
+            .filter(|rule| !selectors.is_empty() || rule.negatives < 4.0 * rule.positives)?;
         best([
             self.assess(self.placed(&narrowed.selectors, 1.0)),
             self.assess(self.placed(selectors, 1.0)),

@@ -26,7 +26,7 @@ pub(super) struct Stratum {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
-    /// The example at each position; some example or other in the padding.
+    /// The example at each position; padding repeats the one before it.
     pub rows: Vec<u32>,
     pub strata: Vec<Stratum>,
     /// The positions that are not padding.
@@ -58,7 +58,7 @@ impl Layout {
             let merged = group.chunk_by(same).map(|equal| {
                 (
                     equal[0].2,
-                    equal.iter().map(|key| examples.frequency(key.2 as usize) as u64).sum(),
+                    equal.iter().map(|key| examples.frequency(key.2 as usize) as u128).sum(),
                 )
             });
             for (copies, rows) in split_frequencies(merged.collect()) {
@@ -73,7 +73,7 @@ impl Layout {
         let start = self.rows.len();
         self.rows.extend(rows);
         (start..self.rows.len()).for_each(|position| self.all.insert(position));
-        self.rows.resize(self.rows.len().next_multiple_of(64), 0);
+        self.pad(64);
         self.strata.push(Stratum {
             class,
             weight,
@@ -82,9 +82,14 @@ impl Layout {
         });
     }
 
+    fn pad(&mut self, multiple: usize) {
+        let last = self.rows.last().copied().unwrap_or(0);
+        self.rows.resize(self.rows.len().max(1).next_multiple_of(multiple), last);
+    }
+
     /// Pads the layout to a whole number of lanes.
     pub fn finished(mut self) -> Self {
-        self.rows.resize(self.rows.len().max(1).next_multiple_of(64 * LANE), 0);
+        self.pad(64 * LANE);
         self.all = Bits::empty(self.rows.len()) | &self.all;
         self
     }
@@ -117,16 +122,17 @@ fn fill_keys(examples: &Examples, levels: &Levels, start: usize, keys: &mut [Key
 ///
 /// A stratum costs as much to count as a few hundred positions, so a power that few rows have is
 /// written as copies in the next lower one.
-fn split_frequencies(mut rows: Vec<(u32, u64)>) -> Vec<(f64, Vec<u32>)> {
-    const WORTH_A_STRATUM: u64 = 1024;
+fn split_frequencies(mut rows: Vec<(u32, u128)>) -> Vec<(f64, Vec<u32>)> {
+    const WORTH_A_STRATUM: u128 = 1024;
     let most = rows.iter().map(|row| row.1).max().unwrap_or(1);
     let mut strata = Vec::new();
     for power in (0..=most.ilog2()).rev() {
-        if power == 0 || rows.iter().map(|row| row.1 >> power).sum::<u64>() >= WORTH_A_STRATUM {
-            let copies = |&(row, frequency): &(u32, u64)| {
+        if power == 0 || rows.iter().map(|row| row.1 >> power).sum::<u128>() >= WORTH_A_STRATUM {
+            let copies = |&(row, frequency): &(u32, u128)| {
                 std::iter::repeat_n(row, (frequency >> power) as usize)
             };
-            strata.push(((1u64 << power) as f64, rows.iter().flat_map(copies).collect::<Vec<_>>()));
+            strata
+                .push(((1u128 << power) as f64, rows.iter().flat_map(copies).collect::<Vec<_>>()));
             rows.iter_mut().for_each(|row| row.1 &= (1 << power) - 1);
         }
     }

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use mofn::{
-    ClassWeights, Error, Examples, LearnError, Learner, Model, Observer, Options, Progress, Weights,
+    Attribute, ClassWeights, Column, Domain, Error, Examples, LearnError, Learner, Model, Observer,
+    Options, Progress, Stock, Weights,
 };
 
 use crate::concepts::*;
@@ -214,4 +215,105 @@ fn an_observer_hears_of_rounds_and_can_cancel() {
         .unwrap()
         .learn_observed(&examples, &SecondRound::default());
     assert!(matches!(result, Err(LearnError::Data(Error::Cancelled))));
+}
+
+/// `awkward` rows, with a column of each further type.
+fn of_every_type(seed: u64) -> Examples {
+    let (rows, mut rng) = (awkward(seed), Rng::with_seed(seed));
+    let mut table = rows.table();
+    let labels = |n: usize| (0..n).map(|i| format!("v{i}")).collect();
+    let domains = [
+        Domain::Ordinal(labels(3)),
+        Domain::Ordinal(labels(40)),
+        Domain::Nominal(labels(90)),
+        Domain::Date,
+        Domain::Numeric,
+    ];
+    for (place, domain) in domains.into_iter().enumerate() {
+        let (values, gaps) =
+            (domain.size().unwrap_or(rng.usize(1..500)), [0.0, 0.2, 1.0][rng.usize(..3)]);
+        let unit = if domain == Domain::Date { 86_400.0 } else { 1.0 };
+        let cell = |class: &String| match rng.f64() {
+            draw if draw < gaps => f64::NAN,
+            _ => unit * rng.usize(..if class == "a" { values.div_ceil(2) } else { values }) as f64,
+        };
+        table
+            .push(
+                Attribute::new(format!("extra{place}"), domain),
+                Column::plain(rows.classes.iter().map(cell).collect()),
+            )
+            .unwrap();
+    }
+    let mut weights = |draw: fn(&mut Rng) -> f64| {
+        (rng.u8(..3) == 0).then(|| rows.cells.iter().map(|_| draw(&mut rng)).collect())
+    };
+    let weights = Weights {
+        frequency: weights(|rng| rng.u32(1..9).into()),
+        relative: weights(|rng| 0.01 + rng.f64()),
+    };
+    Examples::weighted(table, "class", weights).unwrap()
+}
+
+#[test]
+fn any_options_on_any_table_give_a_sound_model_or_a_named_refusal() {
+    let mut models = 0;
+    for seed in 0..30 {
+        let (examples, mut rng) = (of_every_type(seed), Rng::with_seed(seed));
+        let mut options = Options {
+            seed,
+            class_weight: (rng.u8(..4) == 0).then_some(ClassWeights::Balanced),
+            ..Options::default()
+        };
+        let all = "unused,value-patterns,class-patterns,condition-patterns,rule-patterns,arithmetic,comparisons,counts";
+        match seed % 5 {
+            0 => (options.exact, options.operators) = (rng.bool(), Stock::list(all).ok()),
+            1 => options.checklist = true,
+            2 => {
+                options.from = Some(learn(
+                    &of_every_type(seed).subset(&[0, 1, 2, 5, 8, 13, 21, 34]).unwrap(),
+                    Options { exact: true, ..Options::default() },
+                ))
+            }
+            3 => options.positive = Some(examples.target().classes[0].clone()),
+            _ => {}
+        }
+        if !options.exact {
+            let mut limit = |most: usize| (rng.u8(..3) == 0).then(|| rng.usize(2..most));
+            (options.max_rules, options.max_conditions, options.min_rows) =
+                (limit(5), limit(12), limit(30));
+            options.min_recall =
+                (rng.u8(..5) == 0).then(|| (examples.target().classes[0].clone(), 0.9));
+        }
+        match Learner::new(options.clone()).unwrap().learn(&examples) {
+            Ok(learned) => {
+                let (model, table) = (&learned.model, examples.table());
+                assert!(
+                    model.conditions() <= options.max_conditions.unwrap_or(usize::MAX),
+                    "seed {seed}\n{model}"
+                );
+                assert!(
+                    model.rules().len() <= options.max_rules.unwrap_or(usize::MAX),
+                    "seed {seed}\n{model}"
+                );
+                let records = &model.statistics().unwrap().rules[..model.rules().len()];
+                assert!(
+                    records.iter().all(|r| r.decided.rows >= options.min_rows.unwrap_or(0) as f64),
+                    "seed {seed}\n{model}"
+                );
+                let reread = Model::from_rules(&model.to_string()).unwrap();
+                assert_eq!(
+                    reread.decide(table).unwrap(),
+                    model.decide(table).unwrap(),
+                    "seed {seed}"
+                );
+                assert!(learned.trace.to_string().contains("Stopped because"));
+                models += 1;
+            }
+            Err(LearnError::Option(error)) => {
+                assert!(!error.problem.contains("fixed"), "seed {seed}: {error}")
+            }
+            Err(error) => panic!("seed {seed}: {error}"),
+        }
+    }
+    assert!(models > 15);
 }
