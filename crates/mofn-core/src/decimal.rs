@@ -23,6 +23,12 @@ pub(crate) fn roundest(below: f64, above: f64, fallback: f64, dates: bool) -> Bo
         [0.0].into_iter().chain(rounded).find(fits)
     };
     match found {
+        // Where either end would do, `> 4` and `<= 4` are used throughout, and not `>= 5` here and there.
+        Some(value)
+            if value == above && !dates && below.to_string().len() <= above.to_string().len() =>
+        {
+            Bound::exclusive(below)
+        }
         Some(value) if value == above => Bound::inclusive(value + 0.0),
         found => Bound::exclusive(found.unwrap_or(below) + 0.0),
     }

@@ -55,7 +55,10 @@ impl Judge for FewestBits {
     fn is_exhausted(&self, kept: &Description, before: &Description) -> bool {
         /// The share of the bits that a round must save. After less, the next saves next to nothing.
         const PROGRESS: f64 = 0.02;
-        before.length.bits() - kept.length.bits() < PROGRESS * before.length.bits().abs()
+        /// What each condition adds to that share, since a round takes as long as its rules are.
+        const PER_CONDITION: f64 = 0.00005;
+        let share = PROGRESS + PER_CONDITION * kept.length.conditions as f64;
+        before.length.bits() - kept.length.bits() < share * before.length.bits().abs()
     }
 }
 

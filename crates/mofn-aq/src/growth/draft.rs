@@ -93,6 +93,10 @@ impl<'a> Draft<'a> {
         &self.clauses
     }
 
+    pub fn place_of(&self, clause: &Arc<Clause>) -> Option<usize> {
+        self.clauses.iter().position(|known| Arc::ptr_eq(known, clause))
+    }
+
     pub fn errors(&self) -> f64 {
         self.space.weight(&(self.space.all() - &self.right))
     }

@@ -2,6 +2,7 @@
 
 mod amend;
 mod draft;
+mod finish;
 mod limits;
 mod revision;
 mod slot;

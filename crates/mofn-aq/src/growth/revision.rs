@@ -40,15 +40,14 @@ pub(super) enum Effort {
 const PASSES: usize = 2;
 /// The share of the description that a pass must save for there to be another.
 const PROGRESS: f64 = 0.002;
+/// A list has one rule searched at a time for each so many that it has, up to a most. Neither
+/// depends on the threads, which must not change the result.
+const RULES_PER_SEARCH: usize = 5;
+const MOST_SEARCHES: usize = 16;
 /// The most rules that may share an attribute for it to be worth trying to do without it.
 const MOST_USERS: usize = 6;
 /// The bits by which a freshly grown rule may fall short, and still be worth climbing from.
 const NEAR_MISS: f64 = 10.0;
-/// The share of an error's cost that counts in the last placing of thresholds. Well under 1, it
-/// lets a threshold give up an error or two for the middle of the region where the classes meet.
-const LAST_TRUST: f64 = 0.4;
-/// How many times its own bits a rule must tell about the class to be plainly no accident.
-const SIGNAL: f64 = 1.2;
 
 impl<'a> Revision<'a> {
     pub fn run(
@@ -75,79 +74,6 @@ impl<'a> Revision<'a> {
         revision.fall_back();
         revision.centre_thresholds()?;
         Ok(revision.finished())
-    }
-
-    /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
-    /// one rule that is plainly no accident. A weak signal can be sure and still mend few errors.
-    fn fall_back(&mut self) {
-        let (space, mut list) = (self.space, self.draft.list());
-        list.rules.retain(|rule| rule.fixed);
-        let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, list));
-        bare.settle_otherwise(None);
-        if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal(SIGNAL))
-        {
-            return;
-        }
-        self.draft = bare;
-        let classes =
-            space.target().ids().filter(|&class| alone && self.concept.is_none_or(|c| c == class));
-        let sure = classes.flat_map(|class| {
-            self.in_slot(class, 0, 0.0, |slot| {
-                let steps = slot.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
-                let steps =
-                    steps.filter(|step| step.worth.is_finite() && step.positives > step.negatives);
-                steps
-                    .map(|step| (slot.evidence(&step) - SIGNAL * step.cost, step.selectors, class))
-                    .collect::<Vec<_>>()
-            })
-        });
-        let surest = sure.filter(|rule| rule.0 > 0.0).min_by(|a, b| b.0.total_cmp(&a.0));
-        if let Some((_, selectors, class)) = surest.filter(|_| self.limits.rules != Some(0)) {
-            self.draft.insert(0, self.clause(selectors, class));
-        }
-    }
-
-    /// Places each threshold for new examples, at the risk of a training error or two. A list with
-    /// no errors gets none.
-    fn centre_thresholds(&mut self) -> Result<(), Error> {
-        for place in 0..self.draft.clauses().len() {
-            self.observer.check()?;
-            let (before, rule) = (self.draft.clone(), self.draft.clauses()[place].rule.clone());
-            if rule.fixed
-                || rule
-                    .selectors
-                    .iter()
-                    .all(|s| self.space.schema().domain(s.attribute).size().is_some())
-            {
-                continue;
-            }
-            self.draft.remove(place);
-            let selectors = self.in_slot(rule.class, place, before.errors(), |slot| {
-                slot.placed(&rule.selectors, LAST_TRUST)
-            });
-            self.draft.insert(place, self.clause(selectors, rule.class));
-            if (before.errors() == 0.0 && self.draft.errors() > 0.0)
-                || self.draft.too_light(self.limits.min_rows) > 0
-            {
-                self.draft = before;
-            }
-        }
-        Ok(())
-    }
-
-    /// The list, in which each rule, and `otherwise`, predicts the heaviest class of what it decides.
-    fn finished(mut self) -> RuleList {
-        self.draft.settle_otherwise(None);
-        let mut list = self.draft.list();
-        let decided = self.space.decided(&list);
-        for (rule, rows) in list.rules.iter_mut().zip(decided).filter(|(rule, _)| !rule.fixed) {
-            rule.class = self.space.majority(&rows, rule.class);
-        }
-        let idle = |rule: &Rule| !rule.fixed && self.space.conjunction_bits(&rule.selectors) > 0.0;
-        while list.rules.last().is_some_and(|last| last.class == list.otherwise && idle(last)) {
-            list.rules.pop();
-        }
-        list
     }
 
     pub fn cost(&self) -> f64 {
@@ -204,17 +130,29 @@ impl<'a> Revision<'a> {
     }
 
     pub fn revise_each(&mut self, effort: Effort) -> Result<(), Error> {
-        for clause in self.draft.clauses().to_vec().iter().filter(|clause| !clause.rule.fixed) {
+        let mut clauses = self.draft.clauses().to_vec();
+        clauses.retain(|clause| !clause.rule.fixed);
+        // The rules of a long list have little to do with one another, so a few are searched at once
+        // against the same list. Each result is still judged against the list as it then is.
+        for batch in clauses.chunks((clauses.len() / RULES_PER_SEARCH).clamp(1, MOST_SEARCHES)) {
             self.observer.check()?;
-            if let Some(place) = self.draft.clauses().iter().position(|c| Arc::ptr_eq(c, clause)) {
-                self.revise(place, effort);
+            self.draft.mark(
+                batch.iter().filter_map(|clause| self.draft.place_of(clause)).min().unwrap_or(0),
+            );
+            let search =
+                |clause| self.draft.place_of(clause).map(|place| self.reformed(place, effort));
+            let forms: Vec<_> = batch.par_iter().with_max_len(1).map(search).collect();
+            for (clause, form) in batch.iter().zip(forms) {
+                if let Some((place, form)) = self.draft.place_of(clause).zip(form) {
+                    self.replace(place, form);
+                }
             }
         }
         Ok(())
     }
 
     /// Runs `search` on the slot for a new rule of `class` at `place`.
-    fn in_slot<T>(
+    pub fn in_slot<T>(
         &self,
         class: ClassId,
         place: usize,
@@ -238,34 +176,40 @@ impl<'a> Revision<'a> {
         search(&Slot::new(self.space, self.draft.stakes(class, &open), tariff))
     }
 
-    /// Takes a rule out, and puts the best that it can become in its best place, if that pays.
-    fn revise(&mut self, place: usize, effort: Effort) {
-        self.draft.mark(place);
-        let (errors, cost, before) = (self.draft.errors(), self.cost(), self.draft.clone());
-        let old = self.draft.remove(place);
+    /// The best that the rule at `place` can become, given the others; `None` if no form of it fits.
+    fn reformed(&self, place: usize, effort: Effort) -> Option<Arc<Clause>> {
+        let mut without = self.clone();
+        let old = without.draft.remove(place);
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
-        let mut candidate = self.in_slot(old.rule.class, place, errors, |slot| match effort {
-            Effort::Place => {
-                let (placed, standing) =
-                    (slot.assess(slot.placed(&start, 1.0)), slot.assess(start));
-                if placed.worth > standing.worth + EPSILON { placed } else { standing }
+        let mut candidate =
+            without.in_slot(old.rule.class, place, self.draft.errors(), |slot| match effort {
+                Effort::Place => {
+                    let (placed, standing) =
+                        (slot.assess(slot.placed(&start, 1.0)), slot.assess(start));
+                    if placed.worth > standing.worth + EPSILON { placed } else { standing }
+                }
+                _ => slot.improved(start, effort == Effort::Regrow),
+            });
+        // Someone may have written the rule, so what is left of it keeps its order.
+        let place_of =
+            |new: &Selector| old.rule.selectors.iter().position(|s| s.attribute == new.attribute);
+        candidate.selectors.sort_by_key(|selector| place_of(selector).unwrap_or(usize::MAX));
+        (candidate.worth > f64::NEG_INFINITY).then(|| {
+            match candidate.selectors == old.rule.selectors {
+                true => old.clone(),
+                false => self.clause(candidate.selectors, old.rule.class),
             }
-            _ => slot.improved(start, effort == Effort::Regrow),
-        });
-        if candidate.worth > f64::NEG_INFINITY {
-            // Someone may have written the rule, so what is left of it keeps its order.
-            let place_of = |new: &Selector| {
-                old.rule.selectors.iter().position(|s| s.attribute == new.attribute)
-            };
-            candidate.selectors.sort_by_key(|selector| place_of(selector).unwrap_or(usize::MAX));
-            let changed = candidate.selectors != old.rule.selectors;
-            let new = if changed {
-                self.clause(candidate.selectors, old.rule.class)
-            } else {
-                old.clone()
-            };
-            self.offer(new, place);
+        })
+    }
+
+    /// Takes a rule out and offers another form of it, unless that leaves the list worse.
+    fn replace(&mut self, place: usize, form: Option<Arc<Clause>>) {
+        self.draft.mark(place);
+        let (cost, before) = (self.cost(), self.draft.clone());
+        self.draft.remove(place);
+        if let Some(form) = form {
+            self.offer(form, place);
         }
         // The slot prices errors only roughly, and knows nothing of the rules that it may starve.
         let least = self.limits.min_rows;
@@ -301,25 +245,33 @@ impl<'a> Revision<'a> {
     /// Tries to do without each constructed attribute that a few rules share. Revising a rule
     /// already weighs a definition that only it uses.
     pub fn drop_attributes(&mut self) -> Result<(), Error> {
-        for id in self.draft.constructed() {
+        for batch in self.draft.constructed().chunks(4) {
             self.observer.check()?;
-            let users: Vec<_> =
-                self.draft.clauses().iter().filter(|clause| clause.uses(id)).collect();
-            if !(2..=MOST_USERS).contains(&users.len())
-                || users.iter().any(|clause| clause.rule.fixed)
-            {
-                continue;
-            }
-            let mut trial = Self { banned: Some(id), ..self.clone() };
-            while let Some(place) = trial.draft.clauses().iter().position(|clause| clause.uses(id))
-            {
-                trial.revise(place, Effort::Regrow);
-            }
-            if trial.cost() < self.cost() - EPSILON {
-                self.draft = trial.draft;
+            let trials: Vec<_> = batch.par_iter().map(|&id| self.without(id)).collect();
+            let mut stale = false;
+            for (&id, trial) in batch.iter().zip(trials) {
+                if let Some(draft) =
+                    trial.and_then(|draft| if stale { self.without(id) } else { Some(draft) })
+                {
+                    (self.draft, stale) = (draft, true);
+                }
             }
         }
         Ok(())
+    }
+
+    /// The list with no use of an attribute, if that is shorter.
+    fn without(&self, id: AttributeId) -> Option<Draft<'a>> {
+        let users: Vec<_> = self.draft.clauses().iter().filter(|clause| clause.uses(id)).collect();
+        if !(2..=MOST_USERS).contains(&users.len()) || users.iter().any(|clause| clause.rule.fixed)
+        {
+            return None;
+        }
+        let mut trial = Self { banned: Some(id), ..self.clone() };
+        while let Some(place) = trial.draft.clauses().iter().position(|clause| clause.uses(id)) {
+            trial.replace(place, trial.reformed(place, Effort::Regrow));
+        }
+        (trial.cost() < self.cost() - EPSILON).then_some(trial.draft)
     }
 
     /// Looks for new rules for each class, at the end of the list and at its head.

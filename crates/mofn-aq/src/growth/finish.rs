@@ -1,0 +1,88 @@
+//! The last steps of a revision, which look to new examples and not to description length.
+
+use mofn_core::{Error, Rule, RuleList};
+
+use super::draft::Draft;
+use super::revision::Revision;
+use super::slot::EPSILON;
+
+/// The share of an error's cost that counts in the last placing of thresholds. Well under 1, it
+/// lets a threshold give up an error or two for the middle of the region where the classes meet.
+const LAST_TRUST: f64 = 0.4;
+/// How many times its own bits a rule must tell about the class to be plainly no accident.
+const SIGNAL: f64 = 1.2;
+
+impl Revision<'_> {
+    /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
+    /// one rule that is plainly no accident. A weak signal can be sure and still mend few errors.
+    pub fn fall_back(&mut self) {
+        let (space, mut list) = (self.space, self.draft.list());
+        list.rules.retain(|rule| rule.fixed);
+        let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, list));
+        bare.settle_otherwise(None);
+        if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal(SIGNAL))
+        {
+            return;
+        }
+        self.draft = bare;
+        let classes =
+            space.target().ids().filter(|&class| alone && self.concept.is_none_or(|c| c == class));
+        let sure = classes.flat_map(|class| {
+            self.in_slot(class, 0, 0.0, |slot| {
+                let steps = slot.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
+                let steps =
+                    steps.filter(|step| step.worth.is_finite() && step.positives > step.negatives);
+                steps
+                    .map(|step| (slot.evidence(&step) - SIGNAL * step.cost, step.selectors, class))
+                    .collect::<Vec<_>>()
+            })
+        });
+        let surest = sure.filter(|rule| rule.0 > 0.0).min_by(|a, b| b.0.total_cmp(&a.0));
+        if let Some((_, selectors, class)) = surest.filter(|_| self.limits.rules != Some(0)) {
+            self.draft.insert(0, self.clause(selectors, class));
+        }
+    }
+
+    /// Places each threshold for new examples, at the risk of a training error or two. A list with
+    /// no errors gets none.
+    pub fn centre_thresholds(&mut self) -> Result<(), Error> {
+        for place in 0..self.draft.clauses().len() {
+            self.observer.check()?;
+            let (before, rule) = (self.draft.clone(), self.draft.clauses()[place].rule.clone());
+            if rule.fixed
+                || rule
+                    .selectors
+                    .iter()
+                    .all(|s| self.space.schema().domain(s.attribute).size().is_some())
+            {
+                continue;
+            }
+            self.draft.remove(place);
+            let selectors = self.in_slot(rule.class, place, before.errors(), |slot| {
+                slot.placed(&rule.selectors, LAST_TRUST)
+            });
+            self.draft.insert(place, self.clause(selectors, rule.class));
+            if (before.errors() == 0.0 && self.draft.errors() > 0.0)
+                || self.draft.too_light(self.limits.min_rows) > 0
+            {
+                self.draft = before;
+            }
+        }
+        Ok(())
+    }
+
+    /// The list, in which each rule, and `otherwise`, predicts the heaviest class of what it decides.
+    pub fn finished(mut self) -> RuleList {
+        self.draft.settle_otherwise(None);
+        let mut list = self.draft.list();
+        let decided = self.space.decided(&list);
+        for (rule, rows) in list.rules.iter_mut().zip(decided).filter(|(rule, _)| !rule.fixed) {
+            rule.class = self.space.majority(&rows, rule.class);
+        }
+        let idle = |rule: &Rule| !rule.fixed && self.space.conjunction_bits(&rule.selectors) > 0.0;
+        while list.rules.last().is_some_and(|last| last.class == list.otherwise && idle(last)) {
+            list.rules.pop();
+        }
+        list
+    }
+}
