@@ -18,6 +18,8 @@ pub(crate) struct Context {
     pub kind: Kind,
     /// The weight of its examples that the rules get wrong.
     pub errors: f64,
+    /// The bits that it takes to say which side each example is on.
+    pub entropy: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +34,18 @@ pub(crate) enum Kind {
     Rest,
     /// Where a count in use decides.
     Count(AttributeId),
+}
+
+impl Kind {
+    /// How many times the bits of a small attribute a context must have to tell, to be worth a
+    /// search. What pays in only a part of a small table seldom outlives the next round.
+    fn least_to_tell(self) -> f64 {
+        match self {
+            Self::Part => 12.0,
+            Self::Confusion => 2.0,
+            Self::Whole | Self::Rest | Self::Count(_) => 1.0,
+        }
+    }
 }
 
 /// The selectors of `rules`, by the total share of the rules that use each.
@@ -65,9 +79,10 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         let (positives, negatives) = sides.weights(space);
         let known =
             contexts.iter().any(|known| known.sides == sides && !matches!(kind, Kind::Count(_)));
-        // With less to tell, not even a perfect attribute could pay for itself.
-        if !known && entropy_bits(positives, negatives) > 4.0 * space.cheapest_selector() + 8.0 {
+        let entropy = entropy_bits(positives, negatives);
+        if !known && entropy > kind.least_to_tell() * (4.0 * space.cheapest_selector() + 8.0) {
             contexts.push(Context {
+                entropy,
                 errors: space.weight_of_both(rows, &wrong),
                 sides,
                 class,

@@ -57,8 +57,10 @@ impl Judge for FewestBits {
         const PROGRESS: f64 = 0.02;
         /// What each condition adds to that share, since a round takes as long as its rules are.
         const PER_CONDITION: f64 = 0.00005;
+        /// The bits that it must save besides, about what a count costs.
+        const LEAST_BITS: f64 = 80.0;
         let share = PROGRESS + PER_CONDITION * kept.length.conditions as f64;
-        before.length.bits() - kept.length.bits() < share * before.length.bits().abs()
+        before.length.bits() - kept.length.bits() < share * before.length.bits().abs() + LEAST_BITS
     }
 }
 

@@ -3,7 +3,7 @@
 //! A description costs the bits to state its rules, each definition that they use, and which
 //! examples it gets wrong.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
@@ -62,8 +62,11 @@ pub fn log2_choose(n: usize, k: usize) -> f64 {
 }
 
 fn log2_factorial(n: usize) -> f64 {
-    if n < 16 {
-        return ((1..=n as u64).product::<u64>() as f64).log2();
+    static SMALL: LazyLock<[f64; 64]> = LazyLock::new(|| {
+        std::array::from_fn(|n| (1..=n).map(|i| (i as f64).log2()).sum::<f64>() + 0.0)
+    });
+    if let Some(&known) = SMALL.get(n) {
+        return known;
     }
     // Stirling's series, whose next term is below a millionth of a bit here.
     let n = n as f64;

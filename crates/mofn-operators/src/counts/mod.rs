@@ -29,6 +29,8 @@ const MOST_ITEMS: usize = 24;
 
 /// The positions of each side that a search looks at. The rules then confirm on all of them.
 const SAMPLE: usize = 1536;
+/// The bits that a context must have to tell for a second start to end anywhere but where the first does.
+const SECOND_START: f64 = 500.0;
 /// The most counts proposed from one context.
 const KEPT: usize = 2;
 /// The share of the rarer side that the rules must still get wrong for parity to be looked for.
@@ -115,7 +117,10 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
                 used.push(selector);
             }
         }
-        starts.extend((used.len() > 2 && space.target().classes.len() == 2).then_some(used));
+        starts.extend(
+            (used.len() > 2 && context.entropy > SECOND_START && space.target().classes.len() == 2)
+                .then_some(used),
+        );
     }
     if matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest) {
         let fewer =

@@ -10,7 +10,7 @@ use crate::{Hypothesis, Operator, Proposal};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arithmetic;
 
-/// The most results weighed in one context, and proposed in one round.
+/// The most results proposed in one round. Half as many are weighed in each context.
 const MOST: usize = 12;
 /// The bits that a result must save beyond its cost, since it is the pick of so many.
 const MARGIN: f64 = 4.0;
@@ -93,7 +93,7 @@ fn search(bench: &Bench) -> Vec<Find> {
         let [left, right] = [a, b].map(|id| &bench.space.schema().attribute(id).name);
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
-    let shortlist = screened.into_iter().take(MOST).map(named).collect();
+    let shortlist = screened.into_iter().take(MOST / 2).map(named).collect();
     bench.weigh(shortlist, MARGIN)
 }
 

@@ -21,6 +21,9 @@ const MOST_ATTRIBUTES: usize = 64;
 /// The positions of each side that a search looks at.
 const SAMPLE: usize = 512;
 
+/// The bits that a part of the examples must have to tell, for pairs to be searched in it too.
+const LARGE_PART: f64 = 600.0;
+
 /// A sample of one context, with what each attribute tells about the side on its own.
 struct Bench {
     space: Space,
@@ -98,7 +101,11 @@ fn propose(
     let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
     space.project();
     let mut contexts = contexts(hypothesis);
-    contexts.retain(|context| !matches!(context.kind, Kind::Count(_)));
+    contexts.retain(|context| match context.kind {
+        Kind::Whole | Kind::Confusion => true,
+        Kind::Part | Kind::Rest => context.entropy > LARGE_PART,
+        Kind::Count(_) => false,
+    });
     let search = |context: &Context| {
         if hypothesis.observer.cancelled() {
             return Vec::new();
