@@ -70,7 +70,12 @@ impl Bins {
                 sample.extend(cells.map(|&cell| (cell, share / size as f64)));
             }
         }
-        sample.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // As integers, the bits of these keys order as the numbers do, and sort faster.
+        let key =
+            |number: f64| number.to_bits() ^ ((number.to_bits() as i64 >> 63) as u64 | 1 << 63);
+        sample.sort_unstable_by_key(|&(cell, weight)| {
+            u128::from(key(cell)) << 64 | u128::from(weight.to_bits())
+        });
         let tied = sample.chunk_by(|a, b| a.0 == b.0);
         let values: Vec<(f64, f64)> =
             tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum())).collect();

@@ -53,11 +53,11 @@ impl Menu {
             for &(family, splits) in &families {
                 let range =
                     [false, missing].map(|missing| space.range_bits(attribute, 1, missing) as f32);
+                let set = |listed, inside: bool| {
+                    [inside, !inside]
+                        .map(|named| space.set_bits(attribute, listed, missing && named) as f32)
+                };
                 for i in 0..splits {
-                    let set = |listed, inside: bool| {
-                        [inside, !inside]
-                            .map(|named| space.set_bits(attribute, listed, missing && named) as f32)
-                    };
                     let [inside, outside] = match family {
                         Family::UpTo | Family::Above => range,
                         Family::One | Family::Even => set(1, false),

@@ -128,8 +128,8 @@ impl<'a> Climb<'a> {
                 peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
                 *shortlist = peaks.into_iter().take(SHORTLIST).map(|peak| peak.0).collect();
             }
-            let Some(longer) = self.with_best_item(count, &scan, &scores) else { break };
-            count = longer;
+            let Some(item) = self.best_item(&count, &scan, &scores) else { break };
+            count = count.with(self.space, item);
             let cost = self.cost(&count);
             misses += 1;
             if cost < best.0 {
@@ -152,10 +152,15 @@ impl<'a> Climb<'a> {
                     self.space.scan_among(&[shortlist, &[item.attribute]].concat(), &shorter.levels)
                 }
             };
-            let replaced =
-                self.with_best_item(shorter.clone(), &scan, &self.scores(&scan, &shorter));
-            for count in replaced.into_iter().chain([shorter]) {
-                let cost = self.cost(&count);
+            let (dropped, scores) = (self.cost(&shorter), self.scores(&scan, &shorter));
+            // Putting the same item back is the usual outcome, and changes nothing.
+            let new = self.best_item(&shorter, &scan, &scores).filter(|new| *new != item);
+            let replaced = new.map(|new| shorter.clone().with(self.space, new));
+            for (cost, count) in replaced
+                .map(|count| (self.cost(&count), count))
+                .into_iter()
+                .chain([(dropped, shorter)])
+            {
                 if cost < best.0 - 1e-6 {
                     *best = (cost, count);
                 }
@@ -185,12 +190,12 @@ impl<'a> Climb<'a> {
         scores
     }
 
-    fn with_best_item(
+    fn best_item(
         &self,
-        count: Count,
+        count: &Count,
         scan: &Scan<'_>,
         scores: &[Vec<f32>; 2],
-    ) -> Option<Count> {
+    ) -> Option<Selector> {
         let on = |id| count.items.iter().filter(|item| item.0.attribute == id).count();
         let mut spent: Vec<AttributeId> = count
             .items
@@ -203,7 +208,7 @@ impl<'a> Climb<'a> {
                 if spent.contains(&id) { f32::NEG_INFINITY } else { -self.due(id) }
             })?;
             if !count.repeats(self.space, &choice.selector) {
-                return Some(count.with(self.space, choice.selector));
+                return Some(choice.selector);
             }
             spent.push(choice.selector.attribute);
         }
