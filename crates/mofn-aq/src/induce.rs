@@ -64,7 +64,7 @@ const CLEARLY: f64 = 0.005;
 const FIRST_ROWS: usize = 1 << 17;
 /// Of two covers with more selectors than this, only the shorter is revised. Long lists end up
 /// much alike either way.
-const LONG: usize = 48;
+const LONG: usize = 12;
 
 fn in_order(
     search: &dyn RuleSearch,

@@ -9,7 +9,7 @@
 //!
 //! let table = Table::default()
 //!     .with_nominal("sky", ["sun", "sun", "rain", "rain"])?
-//!     .with_numeric("wind", [5.0, 40.0, 4.0, 35.0])?
+//!     .with_numeric("wind", [5.0, 40.0, 5.0, 35.0])?
 //!     .with_nominal("sail", ["yes", "no", "no", "no"])?;
 //! let model = learn(&Star::default(), &Examples::new(table.clone(), "sail")?)?;
 //!

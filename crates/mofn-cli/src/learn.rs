@@ -1,5 +1,6 @@
 //! `mofn learn`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -42,6 +43,8 @@ pub fn run(args: &Args) -> Result<()> {
     let learned =
         progress::shown("learning", |observer| learner.learn_observed(&examples, observer));
     let learned = learned.map_err(method::failure)?;
+    // The process is about to end, and freeing these piece by piece would only delay it.
+    let (learned, _) = (ManuallyDrop::new(learned), ManuallyDrop::new(examples));
     let model = &learned.model;
 
     method::tell(&learned.notes);

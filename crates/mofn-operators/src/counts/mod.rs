@@ -122,16 +122,20 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
                 .then_some(used),
         );
     }
-    if matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest) {
-        let fewer =
-            space.weight(&context.sides.positive).min(space.weight(&context.sides.negative));
-        // A parity that the rules have missed leaves them little better than guessing.
-        if context.errors > STILL_WRONG * fewer {
-            starts.extend(parity::best(&sample, context.kind == Kind::Whole));
-        }
-    }
-
-    let mut summits: Vec<Summit> = starts.into_par_iter().map(|start| climb.from(start)).collect();
+    let (positives, negatives) = context.sides.weights(space);
+    // A parity that the rules have missed leaves them little better than guessing.
+    let guessing = matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest)
+        && context.errors > STILL_WRONG * positives.min(negatives);
+    let (mut summits, from_parity): (Vec<Summit>, _) = rayon::join(
+        || starts.into_par_iter().map(|start| climb.from(start)).collect(),
+        || {
+            guessing
+                .then(|| parity::best(&sample, context.kind == Kind::Whole))
+                .flatten()
+                .map(|start| climb.from(start))
+        },
+    );
+    summits.extend(from_parity);
     summits.retain(|summit| summit.items.len() > 1 && summit.saved > 0.0);
     summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     summits.dedup_by(|a, b| a.items == b.items);

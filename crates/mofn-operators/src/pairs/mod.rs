@@ -73,6 +73,7 @@ impl Bench {
         let built: Vec<_> = built
             .filter_map(|(name, d)| Some((space.construct(&name, d.clone()).ok()?, name, d)))
             .collect();
+        space.project();
         let bench = Self::new(space);
         let find = |(id, name, definition): (AttributeId, String, Definition)| {
             let parts: Vec<f64> = definition
