@@ -61,8 +61,6 @@ const TOLL: f32 = 0.3;
 const M: (f64, f64) = (50.0, 0.03);
 /// How many attributes each of two scans puts on the shortlist for changing a rule.
 const SHORTLIST: usize = 10;
-/// About how many bins a numeric attribute has.
-const BINS: f64 = 32.0;
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -207,7 +205,7 @@ impl<'a> Slot<'a> {
             steps.extend(self.trimmed(&last.selectors));
         }
         // A class smaller than a bin may lie within one, where growth can only pick at it by chance.
-        if positives * BINS < positives + negatives {
+        if positives * (Space::BINS as f64) < positives + negatives {
             steps.extend(self.trimmed(&[]));
         }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);

@@ -57,6 +57,9 @@ pub struct Space {
 }
 
 impl Space {
+    /// The most bins that a scan sees of a numeric attribute.
+    pub const BINS: usize = NARROW;
+
     /// The original space of `examples`.
     pub fn new(examples: &Examples) -> Result<Self, Error> {
         Self::seeded(examples, 0)
