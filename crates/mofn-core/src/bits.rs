@@ -4,24 +4,42 @@ use std::ops::{
     BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Range, Sub, SubAssign,
 };
 
+use smallvec::{SmallVec, smallvec};
+
+/// The words that need no allocation. On a small table, making a set costs more than filling it.
+const INLINE: usize = 16;
+
 /// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Bits(Vec<u64>);
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bits(SmallVec<[u64; INLINE]>);
+
+impl Clone for Bits {
+    #[inline]
+    fn clone(&self) -> Self {
+        // The derived clone would go word by word.
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Bits {
     /// The empty set, with room for `rows` rows.
     pub fn empty(rows: usize) -> Self {
-        Self(vec![0; rows.div_ceil(64)])
+        Self(smallvec![0; rows.div_ceil(64)])
     }
 
     /// The set in which row `64 * i + j` is bit `j` of word `i`.
     pub fn from_words(words: Vec<u64>) -> Self {
-        Self(words)
+        Self(words.into())
     }
 
     /// The words that hold the set.
+    #[inline]
     pub fn words(&self) -> &[u64] {
         &self.0
+    }
+
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
     }
 
     /// Adds a row, making room if there is none.
@@ -52,6 +70,7 @@ impl Bits {
     }
 
     /// Whether `row` is in the set.
+#[inline]
     pub fn contains(&self, row: usize) -> bool {
         self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }

@@ -171,9 +171,8 @@ impl<'a> Slot<'a> {
             let most_negatives = negatives * 0.999_99;
             let scores = scan.scores(
                 #[inline(always)]
-                |p, n, bits| {
-                    let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
-                    if p > 1e-9 && n < most_negatives && p + n >= least / 2.0 {
+                move |p, n, bits| { let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
+                    if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
                         gain
                     } else {
                         f32::NEG_INFINITY
@@ -269,7 +268,7 @@ impl<'a> Slot<'a> {
         let per_error = self.tariff.per_error as f32;
         let scores = scan.scores(
             #[inline(always)]
-            |p, n, bits| per_error * (p - n) - bits,
+            move |p, n, bits| per_error * (p - n) - bits,
         );
         let longer = scan.best(&scores, |id| self.bonus(&bare.selectors, id)).map(|choice| {
             let rows = self.space.rows_among(&choice.selector, &rows);

@@ -58,7 +58,7 @@ impl Bins {
         let total: f64 = layout.strata.iter().map(mass).sum();
         let classes = layout.strata.chunk_by(|a, b| a.class == b.class);
         let even = 1.0 / classes.clone().count() as f64;
-        let mut sample = Vec::new();
+        let mut sample = Vec::with_capacity(cells.len().min(2 * CUT_SAMPLE));
         for class in classes {
             let of_class: f64 = class.iter().map(mass).sum();
             for stratum in class {
@@ -77,8 +77,8 @@ impl Bins {
             u128::from(key(cell)) << 64 | u128::from(weight.to_bits())
         });
         let tied = sample.chunk_by(|a, b| a.0 == b.0);
-        let values: Vec<(f64, f64)> =
-            tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum())).collect();
+        let mut values: Vec<(f64, f64)> = Vec::with_capacity(sample.len());
+        values.extend(tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum::<f64>())));
         Self::Cuts(even_cuts(&values, bins))
     }
 
@@ -107,12 +107,15 @@ impl Bins {
                     for (codes, cells) in
                         codes.as_chunks_mut::<32>().0.iter_mut().zip(cells.as_chunks::<32>().0)
                     {
-                        let mut above =
-                            cells.map(|cell| if cell.is_nan() { missing as u64 } else { 0 });
+                        let mut above = [0u64; 32];
                         for cut in cuts {
-                            (0..32).for_each(|i| above[i] += u64::from(cells[i] > *cut));
+                            for i in 0..32 {
+                                above[i] += u64::from(cells[i] > *cut);
+                            }
                         }
-                        *codes = above.map(|bin| bin as u8);
+                        for i in 0..32 {
+                            codes[i] = if cells[i].is_nan() { missing as u64 } else { above[i] } as u8;
+                        }
                     }
                     codes
                 },
@@ -139,9 +142,12 @@ fn even_cuts(values: &[(f64, f64)], bins: usize) -> Vec<f64> {
     // A value that many cells share needs only one bin, so its weight is capped at a bin's worth.
     let mut step = f64::INFINITY;
     for _ in 0..8 {
-        step = values.iter().map(|value| value.1.min(step)).sum::<f64>() / bins as f64;
+        let capped = values.iter().map(|value| value.1.min(step)).sum::<f64>() / bins as f64;
+        if std::mem::replace(&mut step, capped) == capped {
+            break;
+        }
     }
-    let (mut cuts, mut passed) = (Vec::new(), 0.0);
+    let (mut cuts, mut passed) = (Vec::with_capacity(bins), 0.0);
     for (value, next) in inner.iter().zip(&values[1..]) {
         passed += value.1.min(step);
         if cuts.len() + 1 < bins

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bins::{Bins, NARROW};
 use super::layout::LANE;
+use crate::bits::ones;
 use crate::column::each_width;
 use crate::evaluator::mask;
 use crate::simd::with_vectors;
@@ -18,6 +19,7 @@ pub(super) type Lane = [u64; LANE];
 pub(super) struct Dimension {
     pub bins: Arc<Bins>,
     pub has_missing: bool,
+    /// The bins in the words that hold examples.
     pub codes: Codes,
     /// For each lane, the lowest bit of its codes, then the next, and so on. Empty for a wide one.
     planes: Vec<Lane>,
@@ -65,19 +67,29 @@ impl Dimension {
 
     /// The positions, among `all`, whose bin is `wanted`.
     pub fn select(&self, all: &Bits, wanted: impl Fn(usize) -> bool) -> Bits {
-        let wanted: Vec<bool> = (0..self.width()).map(wanted).collect();
         if self.planes.is_empty() {
-            let holds = |bin: usize| wanted.get(bin) == Some(&true);
-            let words = each_width!(&self.codes, codes => {
-                codes.as_chunks::<64>().0.iter().map(|codes| mask(|i| holds(codes[i] as usize))).collect()
-            });
-            return Bits::from_words(words) & all;
+            return self.select_wide(all, &(0..self.width()).map(wanted).collect::<Vec<_>>());
         }
+        self.select_narrow(all, (0..self.width()).fold(0, |set, b| set | u64::from(wanted(b)) << b))
+    }
+
+    fn select_wide(&self, all: &Bits, wanted: &[bool]) -> Bits {
+        let (holds, mut rows) = (|bin: usize| wanted.get(bin) == Some(&true), all.clone());
+        each_width!(&self.codes, codes => {
+            for (word, codes) in rows.words_mut().iter_mut().zip(codes.as_chunks::<64>().0) {
+                *word &= mask(|i| holds(codes[i] as usize));
+            }
+        });
+        rows
+    }
+
+    /// `wanted` has a bit for each bin.
+    fn select_narrow(&self, all: &Bits, wanted: u64) -> Bits {
         // The set flips at each bin where `wanted` changes, from that bin up.
-        let flips: Vec<usize> =
-            (1..wanted.len()).filter(|&bin| wanted[bin] != wanted[bin - 1]).collect();
-        let start = if wanted.first() == Some(&true) { u64::MAX } else { 0 };
-        let mut words = all.words().to_vec();
+        let flips = (wanted ^ wanted << 1) & ((1 << self.width()) - 1) & !1;
+        let start = if wanted & 1 == 1 { u64::MAX } else { 0 };
+        let mut rows = all.clone();
+        let words = rows.words_mut();
         with_vectors(
             #[inline(always)]
             || {
@@ -88,7 +100,7 @@ impl Dimension {
                     .zip(self.planes.chunks_exact(self.depth))
                 {
                     let mut set = [start; LANE];
-                    for &bin in &flips {
+                    for bin in ones(flips) {
                         let mut from_bin = [u64::MAX; LANE];
                         for (bit, plane) in planes.iter().enumerate() {
                             let clear = ((bin >> bit & 1) as u64).wrapping_sub(1);
@@ -103,8 +115,7 @@ impl Dimension {
                 }
             },
         );
-        Bits::from_words(words)
-    }
+        rows }
 
     /// Adds to each bin `weight` for each position of `lanes`, which begin at lane `first`.
     #[inline(always)]
@@ -134,10 +145,13 @@ impl Dimension {
                     (0..4).for_each(|i| counts[i][bin(four[i])] += 1);
                 }
                 rest.iter().for_each(|&position| counts[0][bin(position)] += 1);
-                let sums: [f32; NARROW] = std::array::from_fn(|b| {
-                    weight * (counts[0][b] + counts[1][b] + counts[2][b] + counts[3][b]) as f32
-                });
-                bins.iter_mut().zip(&sums).for_each(|(bin, sum)| *bin += sum);
+                let mut sums = [0.0; NARROW];
+                for (b, sum) in sums.iter_mut().enumerate() {
+                    *sum = weight * (counts[0][b] + counts[1][b] + counts[2][b] + counts[3][b]) as f32;
+                }
+                for (bin, sum) in bins.iter_mut().zip(&sums) {
+                    *bin += sum;
+                }
             }
             codes => each_width!(codes, codes => {
                 positions.iter().for_each(|&p| bins[codes[p as usize] as usize] += weight);
@@ -148,7 +162,7 @@ impl Dimension {
 
 vectorised! {
     fn slice(codes: &[u8], depth: usize) -> Vec<Lane> {
-        let mut planes = vec![[0; LANE]; codes.len() / (64 * LANE) * depth];
+        let mut planes = vec![[0; LANE]; codes.len().div_ceil(64 * LANE).max(1) * depth];
         for (word, codes) in codes.as_chunks::<64>().0.iter().enumerate() {
             for bit in 0..depth {
                 let place = 1u8 << bit;

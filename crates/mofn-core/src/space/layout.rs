@@ -87,6 +87,11 @@ impl Layout {
         self.rows.resize(self.rows.len().max(1).next_multiple_of(multiple), last);
     }
 
+    /// The examples in the words that hold any.
+    pub fn used_rows(&self) -> &[u32] {
+        &self.rows[..self.strata.last().map_or(0, |stratum| 64 * stratum.words.end)]
+    }
+
     /// Pads the layout to a whole number of lanes.
     pub fn finished(mut self) -> Self {
         self.pad(64 * LANE);

@@ -136,8 +136,7 @@ impl Space {
         let before = fast_entropy_bits(all_p, all_n);
         let scores = scan.scores(
             #[inline(always)]
-            |p, n, bits| {
-                before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
+            move |p, n, bits| { before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
             },
         );
         let mut savings = vec![0.0; self.schema.len()];

@@ -3,10 +3,13 @@
 //! A split divides the positions in two, and so offers two selectors: one that holds inside it, and
 //! its negation.
 
+use std::iter::repeat_n;
 use std::ops::Range;
+
 
 use super::Space;
 use super::bins::Bins;
+
 use crate::{AttributeId, Domain, Selector, Test};
 
 /// A family of splits of one attribute. The `i`th of each holds inside:
@@ -30,11 +33,24 @@ pub(super) enum Family {
     Trailing,
 }
 
+impl Family {
+    /// Every family, in the order of their splits.
+    const ALL: [Self; 8] = [
+        Self::UpTo, Self::Above, Self::One, Self::OneOrMissing, Self::Even, Self::Missing, Self::Leading, Self::Trailing,
+    ];
+}
+
+/// The splits of one attribute.
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub attribute: AttributeId,
     pub splits: Range<usize>,
-    pub families: Vec<(Family, usize)>,
+    /// Where its splits start in the whole menu, of which its own may be a part.
+    pub column: usize,
+    /// How many bins the attribute has, without the one for missing cells.
+    pub bins: u32,
+    /// Where among its splits each family starts, and then where the last ends.
+    starts: [u32; Family::ALL.len() + 1],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,54 +58,60 @@ pub(super) struct Menu {
     pub entries: Vec<Entry>,
     /// The bits for the selector inside each split, and for the one outside.
     pub bits: [Vec<f32>; 2],
+    
 }
 
 impl Menu {
     pub fn new(space: &Space) -> Self {
         let mut menu = Self::default();
         for attribute in space.attributes() {
-            let (start, families) = (menu.bits[0].len(), families(space, attribute));
+            let entry = Entry::new(space, attribute, menu.len());
             let missing = space.has_missing(attribute);
-            for &(family, splits) in &families {
-                let range =
-                    [false, missing].map(|missing| space.range_bits(attribute, 1, missing) as f32);
-                let set = |listed, inside: bool| {
-                    [inside, !inside]
-                        .map(|named| space.set_bits(attribute, listed, missing && named) as f32)
+            let set = |listed, inside: bool| {
+                [inside, !inside]
+                    .map(|named| space.set_bits(attribute, listed, missing && named) as f32)
+            };
+            for (family, splits) in entry.families() {
+                let mut add = |bits: [f32; 2], times: usize| {
+                    (0..2).for_each(|side| menu.bits[side].extend(repeat_n(bits[side], times)));
                 };
-                for i in 0..splits {
-                    let [inside, outside] = match family {
-                        Family::UpTo | Family::Above => range,
-                        Family::One | Family::Even => set(1, false),
-                        Family::OneOrMissing => set(1, true),
-                        Family::Missing => set(0, true),
-                        // Where the missing cells fall is not known until the bins are sorted.
-                        Family::Leading | Family::Trailing => [set(i + 2, false)[0]; 2],
-                    };
-                    menu.bits[0].push(inside);
-                    menu.bits[1].push(outside);
+                match family {
+                    Family::UpTo | Family::Above => {
+                        let range = |missing| space.range_bits(attribute, 1, missing) as f32;
+                        add([range(false), range(missing)], splits.len());
+                    }
+                    Family::One | Family::Even => add(set(1, false), splits.len()),
+                    Family::OneOrMissing => add(set(1, true), splits.len()),
+                    Family::Missing => add(set(0, true), splits.len()),
+                    // Where the missing cells fall is not known until the bins are sorted.
+                    Family::Leading | Family::Trailing => {
+                        (0..splits.len()).for_each(|i| add([set(i + 2, false)[0]; 2], 1));
+                    }
                 }
             }
-            if menu.bits[0].len() > start {
-                menu.entries.push(Entry { attribute, splits: start..menu.bits[0].len(), families });
-            }
+            menu.entries.extend((!entry.splits.is_empty()).then_some(entry));
         }
+        
         menu
     }
 
     /// The part of the menu that is on `attributes`.
     pub fn only(&self, attributes: &[AttributeId]) -> Self {
-        let mut menu = Self::default();
-        for entry in self.entries.iter().filter(|entry| attributes.contains(&entry.attribute)) {
-            let start = menu.len();
-            (0..2).for_each(|side| menu.bits[side].extend(&self.bits[side][entry.splits.clone()]));
-            menu.entries.push(Entry {
-                splits: start..menu.len(),
-                families: entry.families.clone(),
-                ..*entry
-            });
+        let (mut entries, mut splits) = (Vec::with_capacity(attributes.len()), 0);
+        let found = |id| self.entries.binary_search_by_key(id, |entry| entry.attribute).ok();
+        entries.extend(attributes.iter().filter_map(found).map(|place| self.entries[place].clone()));
+        entries.sort_unstable_by_key(|entry| entry.attribute);
+        entries.dedup_by_key(|entry| entry.attribute);
+        for entry in &mut entries {
+            entry.splits = splits..splits + entry.splits.len();
+            splits = entry.splits.end;
         }
-        menu
+        let bits = self.bits.each_ref().map(|whole| {
+            let mut bits = Vec::with_capacity(splits);
+            entries.iter().for_each(|e| bits.extend_from_slice(&whole[e.column..][..e.splits.len()]));
+            bits
+        });
+        Self { entries, bits }
     }
 
     pub fn len(&self) -> usize {
@@ -97,7 +119,8 @@ impl Menu {
     }
 }
 
-fn families(space: &Space, id: AttributeId) -> Vec<(Family, usize)> {
+/// How many splits of each family an attribute has.
+fn family_sizes(space: &Space, id: AttributeId) -> impl Fn(Family) -> usize {
     let (dimension, domain) = (space.dimension(id), space.schema.domain(id));
     let (bins, missing) = (dimension.bins.len(), dimension.has_missing);
     let pooled = matches!(*dimension.bins, Bins::Common(_));
@@ -116,30 +139,48 @@ fn families(space: &Space, id: AttributeId) -> Vec<(Family, usize)> {
         _ => 0,
     };
     let cuts = if ordered { bins.saturating_sub(1) } else { 0 };
-    let families = [
-        (Family::UpTo, cuts),
-        (Family::Above, if missing { cuts } else { 0 }),
-        (Family::One, singles),
-        (Family::OneOrMissing, if missing && bins > 2 { singles } else { 0 }),
-        (Family::Even, usize::from(matches!(domain, Domain::Count(3..)))),
-        (Family::Missing, usize::from(missing)),
-        (Family::Leading, sets),
-        (Family::Trailing, if pooled { sets } else { 0 }),
-    ];
-    families.into_iter().filter(|(_, splits)| *splits > 0).collect()
+    move |family| match family {
+        Family::UpTo => cuts,
+        Family::Above if missing => cuts,
+        Family::One => singles,
+        Family::OneOrMissing if missing && bins > 2 => singles,
+        Family::Even => usize::from(matches!(domain, Domain::Count(3..))),
+        Family::Missing => usize::from(missing),
+        Family::Leading => sets,
+        Family::Trailing if pooled => sets,
+        Family::Above | Family::OneOrMissing | Family::Trailing => 0,
+    }
 }
 
 impl Entry {
+    fn new(space: &Space, attribute: AttributeId, column: usize) -> Self {
+        let (size, mut starts) = (family_sizes(space, attribute), [0; Family::ALL.len() + 1]);
+        for family in Family::ALL {
+            starts[family as usize + 1] = starts[family as usize] + size(family) as u32;
+        }
+        let splits = column..column + starts[Family::ALL.len()] as usize;
+        let bins = space.dimension(attribute).bins.len() as u32;
+        Self { attribute, splits, column, bins, starts }
+    }
+
+    /// The splits of one family.
+    #[inline(always)]
+    pub fn family(&self, family: Family) -> Range<usize> {
+        let start = |place: usize| self.splits.start + self.starts[place] as usize;
+        start(family as usize)..start(family as usize + 1)
+    }
+
+    /// Each family that it has, with its splits.
+    #[inline(always)]
+    pub fn families(&self) -> impl Iterator<Item = (Family, Range<usize>)> {
+        let all = Family::ALL.into_iter().map(|family| (family, self.family(family)));
+        all.filter(|(_, splits)| !splits.is_empty())
+    }
+
     /// The family of a split, and its place in the family.
     pub fn locate(&self, split: usize) -> (Family, usize) {
-        let mut place = split - self.splits.start;
-        for &(family, splits) in &self.families {
-            if place < splits {
-                return (family, place);
-            }
-            place -= splits;
-        }
-        (Family::Missing, 0)
+        let found = self.families().find(|(_, splits)| splits.contains(&split));
+        found.map_or((Family::Missing, 0), |(family, splits)| (family, split - splits.start))
     }
 
     /// The selector inside or outside a split. `order` lists the bins from leading to trailing.

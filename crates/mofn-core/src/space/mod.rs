@@ -6,14 +6,19 @@ mod contradictions;
 mod dimension;
 mod error_code;
 mod finish;
+mod histogram;
 mod layout;
 mod length;
+mod matrix;
 mod menu;
 mod prior;
+mod run;
 mod sample;
 mod scan;
 mod select;
+mod sides;
 mod thresholds;
+mod value_sets;
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,9 +30,13 @@ use self::dimension::Dimension;
 use self::error_code::ErrorCode;
 use self::layout::Layout;
 pub use self::length::{Length, entropy_bits, fast_entropy_bits, log2_choose, split_bits};
+use self::matrix::Matrix;
 use self::menu::Menu;
-pub use self::scan::{Choice, Scan, Sides};
+pub use self::scan::{Choice, Scan};
+pub use self::sides::Sides;
 use crate::bits::count_both;
+
+use crate::simd::with_vectors;
 use crate::{
     AttributeId, Bits, ClassId, Codes, Column, Definition, Domain, Error, Examples, RuleList,
     Schema, Target,
@@ -54,6 +63,7 @@ pub struct Space {
     proposed_names: Vec<Arc<str>>,
     prior: Arc<prior::Prior>,
     menu: OnceLock<Arc<Menu>>,
+    matrix: OnceLock<Option<Arc<Matrix>>>,
 }
 
 impl Space {
@@ -84,7 +94,7 @@ impl Space {
             proposed_names: Vec::new(),
             prior: Arc::default(),
             menu: OnceLock::new(),
-            schema,
+ matrix: OnceLock::new(), schema,
         };
         let mut space = blank.laid_out(Layout::new(examples, seed));
         space.project();
@@ -157,7 +167,7 @@ impl Space {
                 let id = self.schema.define(&free_name(name, taken), definition)?;
                 self.proposed_names.push(name.into());
                 self.dimensions.push(Arc::default());
-                self.active.push(true);
+                self.active.push(false);
                 id
             }
         };
@@ -167,15 +177,16 @@ impl Space {
 
     /// Retires an attribute, or brings it back. Definitions may still rest on a retired one.
     pub fn set_active(&mut self, id: AttributeId, active: bool) {
-        if let Some(state) = self.active.get_mut(id.index()) {
+        if let Some(state) = self.active.get_mut(id.index()).filter(|state| **state != active) {
             *state = active;
-            self.menu = OnceLock::new();
+            (self.menu, self.matrix) = Default::default();
         }
     }
 
     /// Projects the examples onto every active attribute now, in parallel, and not on first use.
     pub fn project(&self) {
-        let ids: Vec<AttributeId> = self.attributes().collect();
+        let unknown = |id: &AttributeId| self.dimensions[id.index()].get().is_none();
+        let ids: Vec<AttributeId> = self.attributes().filter(unknown).collect();
         ids.par_iter().for_each(|&id| _ = self.dimension(id));
     }
 
@@ -294,23 +305,35 @@ impl Space {
             return operation.apply(self.cell(left, position), self.cell(right, position));
         }
         let dimension = self.dimension(id);
-        let bin = dimension.codes.get(position);
+        let bin = if position < dimension.codes.len() { dimension.codes.get(position) } else { 0 };
         if bin < dimension.bins.len() { bin as f64 } else { f64::NAN }
     }
 
     /// An attribute's cell at every position. Those outside [`all`](Self::all) mean nothing.
     pub fn cells(&self, id: AttributeId) -> Vec<f64> {
+        let mut cells = self.used_cells(id);
+        cells.resize(self.layout.rows.len(), 0.0);
+        cells
+    }
+
+    /// An attribute's cells in the words that hold examples.
+    fn used_cells(&self, id: AttributeId) -> Vec<f64> {
+        let rows = self.layout.used_rows();
         match self.schema.definition(id) {
-            None => self.inputs[id.index()].cells_at(&self.layout.rows),
+            None => self.inputs[id.index()].cells_at(rows),
             Some(&Definition::Arithmetic(left, operation, right)) => {
-                let mut cells = self.cells(left);
-                cells
-                    .iter_mut()
-                    .zip(self.cells(right))
-                    .for_each(|(a, b)| *a = operation.apply(*a, b));
+                let (mut cells, right) = (self.used_cells(left), self.used_cells(right));
+                with_vectors(
+                    #[inline(always)]
+                    || {
+                        for (a, b) in cells.iter_mut().zip(right) {
+                            *a = operation.apply(*a, b);
+                        }
+                    },
+                );
                 cells
             }
-            Some(_) => (0..self.layout.rows.len()).map(|p| self.constructed_cell(id, p)).collect(),
+            Some(_) => (0..rows.len()).map(|p| self.constructed_cell(id, p)).collect(),
         }
     }
 
@@ -323,7 +346,7 @@ impl Space {
     }
 
     fn bin_cells(&self, id: AttributeId) -> Dimension {
-        let cells = self.cells(id);
+        let cells = self.used_cells(id);
         let has_missing = cells.iter().fold(false, |any, cell| any | cell.is_nan());
         let bins = match self.schema.domain(id) {
             Domain::Nominal(labels) if labels.len() > NARROW => {
@@ -340,7 +363,7 @@ impl Space {
 
     fn bin_selectors(&self, definition: &Definition) -> Dimension {
         let size = definition.domain().size().unwrap_or(0);
-        let mut sums = vec![0u32; self.layout.rows.len()];
+        let mut sums = vec![0u32; self.layout.used_rows().len()];
         let mut add = |rows: &Bits, amount: u32| rows.add_to(&mut sums, amount);
         let mut unmapped = self.none();
         match definition {
@@ -367,6 +390,10 @@ impl Space {
 
     fn menu(&self) -> &Menu {
         self.menu.get_or_init(|| Arc::new(Menu::new(self)))
+    }
+
+    fn matrix(&self) -> Option<&Matrix> {
+        self.matrix.get_or_init(|| Matrix::new(self, &self.menu().entries).map(Arc::new)).as_deref()
     }
 }
 

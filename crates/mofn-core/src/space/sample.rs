@@ -11,8 +11,13 @@ impl Space {
     /// A small two-class space with the same attributes: at most `most` positions of each side, the
     /// negatives as class 0 and the positives as class 1.
     pub fn sample(&self, sides: &Sides, most: usize) -> Self {
-        let rate = |side: &Bits| most as f64 / side.count().max(1) as f64;
-        self.two_sided(sides, rate(&sides.negative), rate(&sides.positive))
+        self.two_sided(&self.sampled(sides, most))
+    }
+
+    /// The positions that [`sample`](Self::sample) takes.
+    pub fn sampled(&self, sides: &Sides, most: usize) -> Sides {
+        let part = |side: &Bits| self.first_part(side, most as f64 / side.count().max(1) as f64);
+        Sides { positive: part(&sides.positive), negative: part(&sides.negative) }
     }
 
     /// As [`sample`](Self::sample), but with the sides in their true proportions.
@@ -21,38 +26,48 @@ impl Space {
         // A rare side is not thinned to nothing, even if the other must then be larger.
         let rate = (most as f64 / positives.max(negatives) as f64)
             .max((most / 16) as f64 / positives.min(negatives) as f64);
-        self.two_sided(sides, rate, rate)
+        let [positive, negative] =
+            [&sides.positive, &sides.negative].map(|side| self.first_part(side, rate));
+        self.two_sided(&Sides { positive, negative })
     }
 
     /// The space with about `most` of its positions, if it has more than twice as many.
     pub fn thinned(&self, most: usize) -> Option<Self> {
         let rate = most as f64 / self.all().count() as f64;
         (rate < 0.5).then(|| {
-            self.gathered(self.classes.iter().map(|class| (class, rate)), self.target.clone())
+            let taken = self.first_part(self.all(), rate);
+            self.gathered(self.classes.iter().map(|class| class & &taken), self.target.clone())
         })
     }
 
-    fn two_sided(&self, sides: &Sides, negative_rate: f64, positive_rate: f64) -> Self {
-        let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
-        self.gathered([(&sides.negative, negative_rate), (&sides.positive, positive_rate)], target)
+    /// A fair share of a set: the first part of it in each stratum.
+    fn first_part(&self, set: &Bits, rate: f64) -> Bits {
+        if rate >= 1.0 {
+            return set.clone();
+        }
+        let mut part = self.none();
+        for stratum in &self.layout.strata {
+            let size = (rate * set.count_in(stratum.words.clone()) as f64).ceil() as usize;
+            set.iter_in(stratum.words.clone()).take(size).for_each(|p| part.insert(p));
+        }
+        part
     }
 
-    /// A space whose classes are the first part of each of some sets.
-    fn gathered<'a>(
-        &self,
-        classes: impl IntoIterator<Item = (&'a Bits, f64)>,
-        target: Arc<Target>,
-    ) -> Self {
+    fn two_sided(&self, sides: &Sides) -> Self {
+        let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
+        self.gathered([sides.negative.clone(), sides.positive.clone()], target)
+    }
+
+    /// A space whose classes are some sets.
+    fn gathered(&self, classes: impl IntoIterator<Item = Bits>, target: Arc<Target>) -> Self {
         let (mut layout, mut positions) = (Layout::default(), Vec::new());
         let mut strata: Vec<_> = self.layout.strata.iter().collect();
         strata.sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.copies.total_cmp(&b.copies)));
-        for (class, (set, rate)) in classes.into_iter().enumerate() {
+        for (class, set) in classes.into_iter().enumerate() {
             for alike in strata.chunk_by(|a, b| (a.weight, a.copies) == (b.weight, b.copies)) {
                 let start = positions.len();
                 for stratum in alike {
-                    let size = (rate * set.count_in(stratum.words.clone()) as f64).ceil() as usize;
-                    positions
-                        .extend(set.iter_in(stratum.words.clone()).take(size).map(|p| p as u32));
+                    set.iter_in(stratum.words.clone()).for_each(|p| positions.push(p as u32));
                 }
                 let rows: Vec<u32> =
                     positions[start..].iter().map(|&p| self.layout.rows[p as usize]).collect();
@@ -63,17 +78,14 @@ impl Space {
             }
         }
         let layout = layout.finished();
-        positions.resize(layout.rows.len(), 0);
         let gathered = |id: AttributeId| match self.is_active(id).then(|| self.dimension(id)) {
-            Some(whole) => Dimension::new(
-                whole.bins.clone(),
-                whole.has_missing,
-                whole.codes.gather(&positions),
-            )
-            .into(),
+            Some(whole) => {
+                let codes = whole.codes.gather(&positions);
+                Dimension::new(whole.bins.clone(), whole.has_missing, codes).into()
+            }
             None => OnceLock::new(),
         };
         let dimensions = self.schema.ids().map(gathered).map(Arc::new).collect();
-        Self { target, dimensions, ..self.clone() }.laid_out(layout)
+        Self { target, dimensions, matrix: OnceLock::new(), ..self.clone() }.laid_out(layout)
     }
 }

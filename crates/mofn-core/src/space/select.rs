@@ -69,7 +69,8 @@ impl Space {
 
     /// The positions on which all of `selectors` hold.
     pub fn rows_of_all(&self, selectors: &[Selector]) -> Bits {
-        selectors.iter().fold(self.all().clone(), |rows, selector| self.rows_among(selector, &rows))
+        let Some((first, others)) = selectors.split_first() else { return self.all().clone() };
+        others.iter().fold(self.rows(first), |rows, selector| self.rows_among(selector, &rows))
     }
 
     fn compare(&self, selector: &Selector, relation: Relation, other: AttributeId) -> Bits {

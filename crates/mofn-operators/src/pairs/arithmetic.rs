@@ -44,7 +44,7 @@ struct Operand {
     logs: Option<[Vec<f32>; 2]>,
 }
 
-fn search(bench: &Bench) -> Vec<Find> {
+fn search(bench: &Bench<'_>) -> Vec<Find> {
     let operand = |id| {
         let mut cells = bench.cells(id);
         let known = || cells.iter().flatten().filter(|cell| !cell.is_nan());
@@ -60,7 +60,7 @@ fn search(bench: &Bench) -> Vec<Find> {
         }
     };
     let operands: Vec<Operand> =
-        bench.attributes(|id| suits(&bench.space, id)).into_iter().map(operand).collect();
+        bench.attributes(|id| suits(bench.space, id)).into_iter().map(operand).collect();
     let mut screened = Vec::new();
     for (a, b) in pairs(&operands) {
         let (top, bottom) = if b.logs.is_some() { (a, b) } else { (b, a) };

@@ -51,8 +51,8 @@ fn relations(space: &Space, a: AttributeId, b: AttributeId) -> &'static [Relatio
     }
 }
 
-fn search(bench: &Bench) -> Vec<Find> {
-    let (space, schema) = (&bench.space, bench.space.schema());
+fn search(bench: &Bench<'_>) -> Vec<Find> {
+    let (space, schema) = (bench.space, bench.space.schema());
     let columns: Vec<_> = bench
         .attributes(|id| suits(space, id))
         .into_iter()
@@ -97,12 +97,10 @@ fn renumbered(
     let (from, to) = (space.schema().domain(from).labels()?, space.schema().domain(to).labels()?);
     (from != to).then(|| {
         let places: std::collections::HashMap<&String, usize> = to.iter().zip(0..).collect();
-        let place = |cell: &f32| {
-            from.get(*cell as usize).filter(|_| !cell.is_nan()).and_then(|label| places.get(label))
-        };
-        [0, 1].map(|side| {
-            cells[side].iter().map(|cell| place(cell).map_or(f32::NAN, |&p| p as f32)).collect()
-        })
+        let place = |label| places.get(label).map_or(f32::NAN, |&place| place as f32);
+        let places: Vec<f32> = from.iter().map(place).collect();
+        let moved = |&cell: &f32| if cell.is_nan() { cell } else { places[cell as usize] };
+        [0, 1].map(|side| cells[side].iter().map(moved).collect())
     })
 }
 

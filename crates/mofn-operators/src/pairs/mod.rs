@@ -6,7 +6,7 @@
 mod arithmetic;
 mod comparisons;
 
-use mofn_core::{AttributeId, Definition, Space};
+use mofn_core::{AttributeId, Definition, Sides, Space};
 use rayon::prelude::*;
 
 pub use self::arithmetic::Arithmetic;
@@ -25,8 +25,10 @@ const SAMPLE: usize = 512;
 const LARGE_PART: f64 = 600.0;
 
 /// A sample of one context, with what each attribute tells about the side on its own.
-struct Bench {
-    space: Space,
+struct Bench<'a> {
+    space: &'a Space,
+    /// The sample, with no attribute in use.
+    sample: Space,
     /// The bits that each attribute's best selector saves.
     savings: Vec<f64>,
 }
@@ -38,9 +40,11 @@ struct Find {
     saved: f64,
 }
 
-impl Bench {
-    fn new(space: Space) -> Self {
-        Self { savings: space.savings(&two_sides(&space)), space }
+impl<'a> Bench<'a> {
+    /// `bare` is `space` with no attribute in use.
+    fn new(space: &'a Space, bare: &Space, sides: &Sides) -> Self {
+        let savings = space.savings(&space.sampled(sides, SAMPLE));
+        Self { space, sample: bare.sample(sides, SAMPLE), savings }
     }
 
     /// The attributes that `suit`, or the most telling of them, in the order of the schema.
@@ -54,15 +58,20 @@ impl Bench {
 
     /// An attribute's cells on the positives and on the negatives, in single precision.
     fn cells(&self, id: AttributeId) -> [Vec<f32>; 2] {
-        let (cells, sides) = (self.space.cells(id), two_sides(&self.space));
-        [sides.positive, sides.negative]
-            .map(|side| side.iter().map(|position| cells[position] as f32).collect())
+        let (cells, sides) = (self.sample.cells(id), two_sides(&self.sample));
+        [sides.positive, sides.negative].map(|side| {
+            let mut taken = Vec::with_capacity(side.count());
+            side.iter().for_each(|position| taken.push(cells[position] as f32));
+            taken
+        })
     }
 
     /// The candidates that save `margin` bits more than the better of their two parts, best first.
     fn weigh(&self, candidates: Vec<(String, Definition)>, margin: f64) -> Vec<Find> {
-        let mut space = self.space.clone();
-        self.space.attributes().for_each(|id| space.set_active(id, false));
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        let mut space = self.sample.clone();
         let known = |definition: &Definition| {
             self.space
                 .schema()
@@ -74,15 +83,14 @@ impl Bench {
             .filter_map(|(name, d)| Some((space.construct(&name, d.clone()).ok()?, name, d)))
             .collect();
         space.project();
-        let bench = Self::new(space);
+        let savings = space.savings(&two_sides(&space));
         let find = |(id, name, definition): (AttributeId, String, Definition)| {
             let parts: Vec<f64> = definition
                 .attributes()
                 .iter()
                 .map(|part| self.savings[part.index()].max(0.0))
                 .collect();
-            let saved = bench.savings[id.index()]
-                - bench.space.definition_bits(&definition)
+            let saved = savings[id.index()] - space.definition_bits(&definition)
                 - parts[0].max(parts[1]);
             Find { name, definition, saved }
         };
@@ -97,7 +105,7 @@ impl Bench {
 fn propose(
     hypothesis: &Hypothesis<'_>,
     most: usize,
-    search: impl Fn(&Bench) -> Vec<Find> + Sync,
+    search: impl Fn(&Bench<'_>) -> Vec<Find> + Sync,
 ) -> Proposal {
     let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
     space.project();
@@ -107,11 +115,13 @@ fn propose(
         Kind::Part | Kind::Rest => context.entropy > LARGE_PART,
         Kind::Count(_) => false,
     });
+    let mut bare = space.clone();
+    space.attributes().for_each(|id| bare.set_active(id, false));
     let search = |context: &Context| {
         if hypothesis.observer.cancelled() {
             return Vec::new();
         }
-        search(&Bench::new(space.sample(&context.sides, SAMPLE)))
+        search(&Bench::new(space, &bare, &context.sides))
     };
     let finds: Vec<Vec<Find>> = contexts.par_iter().with_max_len(1).map(search).collect();
     for rank in 0..most {

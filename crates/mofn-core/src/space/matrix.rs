@@ -1,0 +1,142 @@
+//! Counting a small space: the positions inside every split are worked out once, and kept.
+//!
+//! A scan is then one AND and one population count for each 32 positions and each split, a vector of
+//! splits at a time, with nothing to do for each attribute.
+
+use super::Space;
+use super::menu::{Entry, Family};
+use super::run::Run;
+use crate::Codes;
+use crate::evaluator::mask;
+use crate::simd::with_vectors;
+
+/// The splits that are counted together.
+const BLOCK: usize = 32;
+/// The most bytes in a matrix. It is quick only while it stays in the processor's cache.
+const MOST_BYTES: usize = 1 << 20;
+/// The most splits for each attribute. Many labels are counted sooner in a histogram.
+const MOST_SPLITS: usize = 64;
+
+/// Which of 32 positions lie inside each split of a block.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Tile([u32; BLOCK]);
+
+#[derive(Debug)]
+pub(super) struct Matrix {
+    /// The tiles of the first block, then of the next. Sets of values, which differ from scan to
+    /// scan, are left empty.
+    tiles: Vec<Tile>,
+    /// The tiles in a block.
+    height: usize,
+}
+
+impl Matrix {
+    /// The matrix of a whole menu, if that is small enough.
+    pub fn new(space: &Space, entries: &[Entry]) -> Option<Self> {
+        let splits = entries.last()?.splits.end;
+        let height = space.layout.used_rows().len() / 32;
+        let size = splits.div_ceil(BLOCK) * height;
+        if size * size_of::<Tile>() > MOST_BYTES || splits > MOST_SPLITS * entries.len() {
+            return None;
+        }
+        let mut matrix = Self { tiles: vec![Tile([0; BLOCK]); size], height };
+        for entry in entries {
+            let dimension = space.dimension(entry.attribute);
+            let Codes::U8(codes) = &dimension.codes else { return None };
+            let codes = codes.as_chunks::<64>().0;
+            with_vectors(
+                #[inline(always)]
+                || matrix.fill(entry, codes, dimension.bins.len()),
+            );
+        }
+        Some(matrix)
+    }
+
+    /// Fills the splits of one attribute, whose missing cells have the code `bins`.
+    #[inline(always)]
+    fn fill(&mut self, entry: &Entry, codes: &[[u8; 64]], bins: usize) {
+        let missing = bins as u8;
+        for (family, splits) in entry.families() {
+            for (i, split) in splits.enumerate() {
+                let (at, i) = ((split, codes), i as u8);
+                match family {
+                    Family::UpTo => self.mark(at, |bin| bin <= i),
+                    Family::Above => self.mark(at, |bin| (bin > i) & (bin != missing)),
+                    Family::One => self.mark(at, |bin| bin == i),
+                    Family::OneOrMissing => self.mark(at, |bin| (bin == i) | (bin == missing)),
+                    Family::Even => self.mark(at, |bin| bin % 2 == 0),
+                    Family::Missing => self.mark(at, |bin| bin == missing),
+                    Family::Leading | Family::Trailing => {}
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, (split, codes): (usize, &[[u8; 64]]), inside: impl Fn(u8) -> bool) {
+        let tiles = self.tiles[split / BLOCK * self.height..].as_chunks_mut::<2>().0;
+        for ([low, high], codes) in tiles.iter_mut().zip(codes) {
+            let word = mask(|i| inside(codes[i]));
+            (low.0[split % BLOCK], high.0[split % BLOCK]) = (word as u32, (word >> 32) as u32);
+        }
+    }
+
+    /// Adds each run's weight inside the splits of `entries` to its set's row of `inside`.
+    pub fn count(&self, entries: &[Entry], runs: &[Run<'_>], inside: &mut [f32]) {
+        let splits = entries.last().map_or(0, |entry| entry.splits.end);
+        let longest = runs.iter().map(|run| run.words.len()).max().unwrap_or(0);
+        let mut halves = Vec::with_capacity(2 * longest);
+        for run in runs {
+            halves.clear();
+            for (place, &word) in (run.start..).zip(run.words) {
+                let both = [(2 * place, word as u32), (2 * place + 1, (word >> 32) as u32)];
+                halves.extend(both.into_iter().filter(|half| half.1 != 0));
+            }
+            let row = &mut inside[run.set * splits..][..splits];
+            with_vectors(
+                #[inline(always)]
+                || self.count_run(entries, &halves, run.weight, row),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn count_run(&self, entries: &[Entry], halves: &[(usize, u32)], weight: f32, row: &mut [f32]) {
+        // The entries of a whole menu are one stretch of splits, and those of a part one each.
+        let whole = entries.last().is_none_or(|last| last.column == last.splits.start);
+        let (mut block, mut weights, splits) = (usize::MAX, [0.0; BLOCK], row.len());
+        for entry in entries.iter().take(if whole { 1 } else { entries.len() }) {
+            let mut out = &mut row[if whole { 0..splits } else { entry.splits.clone() }];
+            let mut column = entry.column;
+            while !out.is_empty() {
+                if block != column / BLOCK {
+                    block = column / BLOCK;
+                    weights = self.weights(block, halves, weight);
+                }
+                let (part, weights) = (&mut out, &weights[column % BLOCK..]);
+                let part = part.split_off_mut(..weights.len().min(part.len())).unwrap_or_default();
+                column += part.len();
+                for (sum, weight) in part.iter_mut().zip(weights) {
+                    *sum += weight;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn weights(&self, block: usize, halves: &[(usize, u32)], weight: f32) -> [f32; BLOCK] {
+        let tiles = &self.tiles[block * self.height..][..self.height];
+        let mut counts = [0; BLOCK];
+        for &(place, half) in halves {
+            for (count, inside) in counts.iter_mut().zip(&tiles[place].0) {
+                *count += (inside & half).count_ones();
+            }
+        }
+        let mut weights = [0.0; BLOCK];
+        for (out, count) in weights.iter_mut().zip(counts) {
+            *out = weight * count as i32 as f32;
+        }
+        weights
+    }
+}

@@ -1,0 +1,65 @@
+//! The sets of a nominal attribute's values that a scan weighs.
+//!
+//! There are too many to try. Values are put in order by how they lean to the positive side, and
+//! each end of that order is a set.
+
+use super::menu::{Entry, Family};
+
+/// A value's place in the order, and its bin.
+pub(super) type Lean = (f32, u32);
+
+/// Imagined rows of no lean, which keep a thin bin from leading.
+const DAMPING: f32 = 2.0;
+
+/// The split that holds just one bin. The missing cells come after every named value.
+#[inline(always)]
+fn split_of(entry: &Entry, bin: u32) -> usize {
+    let singles = entry.family(Family::One);
+    if (bin as usize) < singles.len() {
+        singles.start + bin as usize
+    } else {
+        entry.family(Family::Missing).start
+    }
+}
+
+/// Sorts an attribute's bins by how many more positives they hold than their groups lead one to
+/// expect. `inside` has a row of splits for each of the `totals`.
+#[inline(always)]
+pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut Vec<Lean>) {
+    let splits = inside.len() / totals.len().max(1);
+    let missing = (!entry.family(Family::Missing).is_empty()).then_some(entry.bins);
+    leans.clear();
+    for bin in (0..entry.family(Family::One).len() as u32).chain(missing) {
+        let (mut excess, mut weight, mut at) = (0.0, DAMPING, split_of(entry, bin));
+        for [positives, negatives] in totals.as_chunks::<2>().0 {
+            let (positive, negative) = (inside[at], inside[at + splits]);
+            excess +=
+                (positive * negatives - negative * positives) / (positives + negatives).max(1e-20);
+            weight += positive + negative;
+            at += 2 * splits;
+        }
+        leans.push((-excess / weight, bin));
+    }
+    leans.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+}
+
+/// Fills in the sets of `entries`, from the splits of their single values.
+pub(super) fn fill(entries: &[Entry], totals: &[f32], inside: &mut [f32]) {
+    let splits = entries.last().map_or(0, |entry| entry.splits.end);
+    let mut leans = Vec::new();
+    for entry in entries.iter().filter(|entry| !entry.family(Family::Leading).is_empty()) {
+        order(entry, totals, inside, &mut leans);
+        for row in inside.chunks_exact_mut(splits) {
+            for (family, backwards) in [(Family::Leading, false), (Family::Trailing, true)] {
+                let single = |place: usize| {
+                    split_of(entry, leans[if backwards { leans.len() - 1 - place } else { place }].1)
+                };
+                let mut sum = row[single(0)];
+                for (place, split) in (1..).zip(entry.family(family)) {
+                    sum += row[single(place)];
+                    row[split] = sum;
+                }
+            }
+        }
+    }
+}
