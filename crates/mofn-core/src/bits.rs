@@ -70,7 +70,7 @@ impl Bits {
     }
 
     /// Whether `row` is in the set.
-#[inline]
+    #[inline]
     pub fn contains(&self, row: usize) -> bool {
         self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }

@@ -35,6 +35,7 @@ mod invented;
 pub mod language;
 pub mod limits;
 mod model;
+mod order;
 mod reading;
 mod rule;
 mod schema;

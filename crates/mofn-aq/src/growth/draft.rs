@@ -89,6 +89,11 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn has_list_of(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|draft| draft.clauses.iter().map(|c| &c.rule));
+        self.otherwise == other.otherwise && ours.eq(theirs)
+    }
+
     pub fn clauses(&self) -> &[Arc<Clause>] {
         &self.clauses
     }
@@ -146,12 +151,11 @@ impl<'a> Draft<'a> {
         let freed = &clause.rows & &self.mark.1;
         self.right -= &freed;
         let mut still_free = Sparse::of(&freed);
-        for later in &self.clauses[place..] {
-            still_free
-                .take(&later.rows)
-                .add_within(self.space.class_rows(later.rule.class), &mut self.right);
+        let later = self.clauses[place..].iter().map(|later| (&later.rows, later.rule.class));
+        for (rows, class) in later.chain([(self.space.all(), self.otherwise)]) {
+            let own = self.space.class_rows(class).words();
+            still_free.take(rows, |place, word| self.right.insert_word(place, word & own[place]));
         }
-        still_free.add_within(self.space.class_rows(self.otherwise), &mut self.right);
         clause
     }
 
@@ -217,7 +221,7 @@ impl<'a> Draft<'a> {
         let mut best = (gain, 0);
         for (place, earlier) in (1..).zip(&self.clauses) {
             for (side, sign) in &mut sides {
-                gain -= *sign * side.take(&earlier.rows).weight(self.space);
+                gain -= *sign * side.take_weight(self.space, &earlier.rows);
             }
             if place <= floor
                 || gain > best.0 + 1e-9

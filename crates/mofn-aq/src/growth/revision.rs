@@ -89,14 +89,28 @@ impl<'a> Revision<'a> {
 
     /// Goes over the list a few times, or until a pass gains little.
     pub fn settle(&mut self) -> Result<(), Error> {
+        let steps: [fn(&mut Self) -> Result<(), Error>; 5] = [
+            |revision| revision.revise_each(Effort::Regrow),
+            Self::drop_attributes,
+            |revision| {
+                revision.draft.settle_otherwise(revision.concept);
+                revision.add_rules()
+            },
+            |revision| revision.revise_each(Effort::Place),
+            Self::merge_rules,
+        ];
+        // Once every step has seen the list as it is and left it so, none will change it.
+        let mut idle = 0;
         for _ in 0..PASSES {
             let before = self.cost();
-            self.revise_each(Effort::Regrow)?;
-            self.drop_attributes()?;
-            self.draft.settle_otherwise(self.concept);
-            self.add_rules()?;
-            self.revise_each(Effort::Place)?;
-            self.merge_rules()?;
+            for step in steps {
+                let draft = self.draft.clone();
+                step(self)?;
+                idle = if self.draft.has_list_of(&draft) { idle + 1 } else { 0 };
+                if idle == steps.len() {
+                    return Ok(());
+                }
+            }
             if self.cost() > before - PROGRESS * before.abs() {
                 break;
             }

@@ -134,6 +134,14 @@ impl<'a> Slot<'a> {
         Candidate { selectors, positives, negatives, cost, worth }
     }
 
+    /// `selectors` and one more.
+    fn with(&self, selectors: &[Selector], new: Selector) -> Vec<Selector> {
+        let mut longer = Vec::with_capacity(selectors.len() + 1);
+        longer.extend_from_slice(selectors);
+        self.space.conjoin(&mut longer, new);
+        longer
+    }
+
     /// What using an attribute adds to the score of a selector that joins `selectors`.
     fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
         let (bits, size) = self.tariff.due(id);
@@ -154,7 +162,8 @@ impl<'a> Slot<'a> {
         mut go_on: impl FnMut(&Candidate) -> bool,
     ) -> Vec<Candidate> {
         let mut rows = self.space.rows_of_all(&start);
-        let mut steps = vec![self.assess_rows(start, &rows)];
+        let mut steps = Vec::with_capacity(8);
+        steps.push(self.assess_rows(start, &rows));
         loop {
             let last = &steps[steps.len() - 1];
             if last.negatives <= 0.0
@@ -171,7 +180,8 @@ impl<'a> Slot<'a> {
             let most_negatives = negatives * 0.999_99;
             let scores = scan.scores(
                 #[inline(always)]
-                move |p, n, bits| { let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
+                move |p, n, bits| {
+                    let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
                     if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
                         gain
                     } else {
@@ -184,9 +194,7 @@ impl<'a> Slot<'a> {
                 return steps;
             };
             rows = self.space.rows_among(&choice.selector, &rows);
-            let mut selectors = last.selectors.clone();
-            self.space.conjoin(&mut selectors, choice.selector);
-            steps.push(self.assess_rows(selectors, &rows));
+            steps.push(self.assess_rows(self.with(&last.selectors, choice.selector), &rows));
         }
     }
 
@@ -272,9 +280,7 @@ impl<'a> Slot<'a> {
         );
         let longer = scan.best(&scores, |id| self.bonus(&bare.selectors, id)).map(|choice| {
             let rows = self.space.rows_among(&choice.selector, &rows);
-            let mut selectors = bare.selectors.clone();
-            self.space.conjoin(&mut selectors, choice.selector);
-            self.assess_rows(selectors, &rows)
+            self.assess_rows(self.with(&bare.selectors, choice.selector), &rows)
         });
         best([bare].into_iter().chain(longer))
     }
@@ -286,23 +292,29 @@ impl<'a> Slot<'a> {
 
     fn climbed(&self, selectors: Vec<Selector>, regrow: bool) -> Candidate {
         let mut current = self.assess(selectors);
+        // What has been completed once has nothing better to give than the current rule.
+        let mut tried: Vec<Vec<Selector>> = Vec::new();
         for step in 0..MOST_STEPS {
             let sides = self.space.one_sided(&current.selectors);
-            let moves = (0..sides.len() + 1 + usize::from(regrow && step == 0))
+            let without = |place| {
+                let others = sides.iter().enumerate().filter(|(other, _)| *other != place);
+                self.space.merged(others.map(|(_, selector)| selector.clone()))
+            };
+            let mut stems: Vec<_> = (0..sides.len()).map(without).collect();
+            stems.retain(|stem| !tried.contains(stem));
+            let moves = (0..stems.len() + 1 + usize::from(regrow && step == 0))
                 .into_par_iter()
                 .with_max_len(1);
-            let moves = moves.filter_map(|place| match place.checked_sub(sides.len()) {
+            let moves = moves.map(|place| match place.checked_sub(stems.len()) {
                 Some(0) => self.regrown(current.selectors.clone(), current.worth),
                 Some(_) => self.regrown(Vec::new(), current.worth),
-                None => {
-                    let others = sides.iter().enumerate().filter(|(other, _)| *other != place);
-                    self.completed(self.space.merged(others.map(|(_, s)| s.clone())), current.worth)
-                }
+                None => self.completed(stems[place].clone(), current.worth),
             });
-            match best(moves.collect::<Vec<_>>()) {
+            match best(moves.collect::<Vec<_>>().into_iter().flatten()) {
                 Some(better) if better.worth > current.worth + EPSILON => current = better,
                 _ => break,
             }
+            tried.append(&mut stems);
         }
         current
     }

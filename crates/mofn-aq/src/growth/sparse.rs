@@ -8,34 +8,33 @@ pub(super) struct Sparse(Vec<(usize, u64)>);
 
 impl Sparse {
     pub fn of(rows: &Bits) -> Self {
-        Self(rows.words().iter().copied().enumerate().filter(|(_, word)| *word != 0).collect())
+        let mut words = Vec::with_capacity(rows.words().iter().filter(|word| **word != 0).count());
+        words.extend(rows.words().iter().copied().enumerate().filter(|(_, word)| *word != 0));
+        Self(words)
     }
 
-    /// Takes out the positions that are in `rows`, and gives them.
-    pub fn take(&mut self, rows: &Bits) -> Self {
-        let (mut taken, rows) = (Vec::new(), rows.words());
+    /// Takes out the positions that are in `rows`, and shows `taken` each word of them.
+    pub fn take(&mut self, rows: &Bits, mut taken: impl FnMut(usize, u64)) {
+        let (rows, mut emptied) = (rows.words(), false);
         for (place, word) in &mut self.0 {
             let shared = *word & rows[*place];
             if shared != 0 {
-                taken.push((*place, shared));
+                taken(*place, shared);
                 *word ^= shared;
+                emptied |= *word == 0;
             }
         }
-        if !taken.is_empty() {
+        if emptied {
             self.0.retain(|(_, word)| *word != 0);
         }
-        Self(taken)
     }
 
-    /// Adds to `set` those of its positions that are in `rows`.
-    pub fn add_within(&self, rows: &Bits, set: &mut Bits) {
-        self.0.iter().for_each(|&(place, word)| set.insert_word(place, word & rows.words()[place]));
-    }
-
-    pub fn weight(&self, space: &Space) -> f64 {
-        self.0
-            .iter()
-            .map(|&(place, word)| f64::from(word.count_ones()) * space.weight_at(64 * place))
-            .sum()
+    /// Takes out the positions that are in `rows`, and gives their weight.
+    pub fn take_weight(&mut self, space: &Space, rows: &Bits) -> f64 {
+        let mut weight = 0.0;
+        self.take(rows, |place, word| {
+            weight += f64::from(word.count_ones()) * space.weight_at(64 * place);
+        });
+        weight
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::layout::Layout;
 use crate::Codes;
+use crate::order::Pairs;
 use crate::simd::with_vectors;
 
 /// The most bins that bit planes hold. Numbers get this many, with their missing cells.
@@ -58,7 +59,7 @@ impl Bins {
         let total: f64 = layout.strata.iter().map(mass).sum();
         let classes = layout.strata.chunk_by(|a, b| a.class == b.class);
         let even = 1.0 / classes.clone().count() as f64;
-        let mut sample = Vec::with_capacity(cells.len().min(2 * CUT_SAMPLE));
+        let mut sample = Pairs::with_capacity(cells.len().min(2 * CUT_SAMPLE));
         for class in classes {
             let of_class: f64 = class.iter().map(mass).sum();
             for stratum in class {
@@ -67,15 +68,10 @@ impl Bins {
                 let size = size.min((share * CUT_SAMPLE as f64).ceil() as usize);
                 let cells =
                     cells[64 * stratum.words.start..][..size].iter().filter(|c| !c.is_nan());
-                sample.extend(cells.map(|&cell| (cell, share / size as f64)));
+                cells.for_each(|&cell| sample.push(cell, share / size as f64));
             }
         }
-        // As integers, the bits of these keys order as the numbers do, and sort faster.
-        let key =
-            |number: f64| number.to_bits() ^ ((number.to_bits() as i64 >> 63) as u64 | 1 << 63);
-        sample.sort_unstable_by_key(|&(cell, weight)| {
-            u128::from(key(cell)) << 64 | u128::from(weight.to_bits())
-        });
+        let sample = sample.sorted();
         let tied = sample.chunk_by(|a, b| a.0 == b.0);
         let mut values: Vec<(f64, f64)> = Vec::with_capacity(sample.len());
         values.extend(tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum::<f64>())));
@@ -114,7 +110,8 @@ impl Bins {
                             }
                         }
                         for i in 0..32 {
-                            codes[i] = if cells[i].is_nan() { missing as u64 } else { above[i] } as u8;
+                            codes[i] =
+                                if cells[i].is_nan() { missing as u64 } else { above[i] } as u8;
                         }
                     }
                     codes

@@ -83,8 +83,8 @@ impl Dimension {
         rows
     }
 
-    /// `wanted` has a bit for each bin.
-    fn select_narrow(&self, all: &Bits, wanted: u64) -> Bits {
+    /// As [`select`](Self::select), for at most [`NARROW`] bins, each of which has a bit of `wanted`.
+    pub fn select_narrow(&self, all: &Bits, wanted: u64) -> Bits {
         // The set flips at each bin where `wanted` changes, from that bin up.
         let flips = (wanted ^ wanted << 1) & ((1 << self.width()) - 1) & !1;
         let start = if wanted & 1 == 1 { u64::MAX } else { 0 };
@@ -115,7 +115,8 @@ impl Dimension {
                 }
             },
         );
-        rows }
+        rows
+    }
 
     /// Adds to each bin `weight` for each position of `lanes`, which begin at lane `first`.
     #[inline(always)]
@@ -147,7 +148,8 @@ impl Dimension {
                 rest.iter().for_each(|&position| counts[0][bin(position)] += 1);
                 let mut sums = [0.0; NARROW];
                 for (b, sum) in sums.iter_mut().enumerate() {
-                    *sum = weight * (counts[0][b] + counts[1][b] + counts[2][b] + counts[3][b]) as f32;
+                    *sum =
+                        weight * (counts[0][b] + counts[1][b] + counts[2][b] + counts[3][b]) as f32;
                 }
                 for (bin, sum) in bins.iter_mut().zip(&sums) {
                     *bin += sum;

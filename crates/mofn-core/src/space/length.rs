@@ -61,10 +61,15 @@ pub fn log2_choose(n: usize, k: usize) -> f64 {
     log2_factorial(n) - log2_factorial(k) - log2_factorial(n.saturating_sub(k))
 }
 
+fn log2(n: usize) -> f64 {
+    static SMALL: LazyLock<[f64; 64]> =
+        LazyLock::new(|| std::array::from_fn(|n| (n as f64).log2()));
+    SMALL.get(n).copied().unwrap_or_else(|| (n as f64).log2())
+}
+
 fn log2_factorial(n: usize) -> f64 {
-    static SMALL: LazyLock<[f64; 64]> = LazyLock::new(|| {
-        std::array::from_fn(|n| (1..=n).map(|i| (i as f64).log2()).sum::<f64>() + 0.0)
-    });
+    static SMALL: LazyLock<[f64; 64]> =
+        LazyLock::new(|| std::array::from_fn(|n| (1..=n).map(log2).sum::<f64>() + 0.0));
     if let Some(&known) = SMALL.get(n) {
         return known;
     }
@@ -105,7 +110,7 @@ impl Space {
     /// The bits to name one attribute. Constructed ones are not counted among the choices, so that
     /// lengths compare across rounds.
     fn attribute_bits(&self) -> f64 {
-        (self.inputs.len().max(2) as f64).log2()
+        log2(self.inputs.len().max(2))
     }
 
     fn naming_bits(&self, id: AttributeId) -> f64 {
@@ -136,7 +141,8 @@ impl Space {
         let before = fast_entropy_bits(all_p, all_n);
         let scores = scan.scores(
             #[inline(always)]
-            move |p, n, bits| { before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
+            move |p, n, bits| {
+                before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
             },
         );
         let mut savings = vec![0.0; self.schema.len()];
@@ -147,8 +153,7 @@ impl Space {
     /// The bits for a selector that has `ends` thresholds.
     pub(super) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
         let bins = &self.dimension(id).bins;
-        let (named, cut) =
-            (self.naming_bits(id) + 1.0, THRESHOLD * ((bins.len().max(2) - 1) as f64).log2());
+        let (named, cut) = (self.naming_bits(id) + 1.0, THRESHOLD * log2(bins.len().max(2) - 1));
         let names = if matches!(**bins, Bins::Cuts(_)) { ends } else { 1 };
         names as f64 * named + ends as f64 * cut + if missing { MISSING } else { 0.0 }
     }

@@ -3,6 +3,8 @@
 //! A scan is then one AND and one population count for each 32 positions and each split, a vector of
 //! splits at a time, with nothing to do for each attribute.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Space;
 use super::menu::{Entry, Family};
 use super::run::Run;
@@ -86,23 +88,27 @@ impl Matrix {
     pub fn count(&self, entries: &[Entry], runs: &[Run<'_>], inside: &mut [f32]) {
         let splits = entries.last().map_or(0, |entry| entry.splits.end);
         let longest = runs.iter().map(|run| run.words.len()).max().unwrap_or(0);
-        let mut halves = Vec::with_capacity(2 * longest);
+        let mut buffer: SmallVec<[(u32, u32); 64]> = smallvec![(0, 0); 2 * longest];
+        let buffer = buffer.as_mut_slice();
         for run in runs {
-            halves.clear();
-            for (place, &word) in (run.start..).zip(run.words) {
-                let both = [(2 * place, word as u32), (2 * place + 1, (word >> 32) as u32)];
-                halves.extend(both.into_iter().filter(|half| half.1 != 0));
+            // An empty half is written over by the next, which needs no branch.
+            let mut filled = 0;
+            for (place, &word) in (run.start as u32..).zip(run.words) {
+                for half in [(2 * place, word as u32), (2 * place + 1, (word >> 32) as u32)] {
+                    buffer[filled] = half;
+                    filled += usize::from(half.1 != 0);
+                }
             }
             let row = &mut inside[run.set * splits..][..splits];
             with_vectors(
                 #[inline(always)]
-                || self.count_run(entries, &halves, run.weight, row),
+                || self.count_run(entries, &buffer[..filled], run.weight, row),
             );
         }
     }
 
     #[inline(always)]
-    fn count_run(&self, entries: &[Entry], halves: &[(usize, u32)], weight: f32, row: &mut [f32]) {
+    fn count_run(&self, entries: &[Entry], halves: &[(u32, u32)], weight: f32, row: &mut [f32]) {
         // The entries of a whole menu are one stretch of splits, and those of a part one each.
         let whole = entries.last().is_none_or(|last| last.column == last.splits.start);
         let (mut block, mut weights, splits) = (usize::MAX, [0.0; BLOCK], row.len());
@@ -125,11 +131,11 @@ impl Matrix {
     }
 
     #[inline(always)]
-    fn weights(&self, block: usize, halves: &[(usize, u32)], weight: f32) -> [f32; BLOCK] {
+    fn weights(&self, block: usize, halves: &[(u32, u32)], weight: f32) -> [f32; BLOCK] {
         let tiles = &self.tiles[block * self.height..][..self.height];
         let mut counts = [0; BLOCK];
         for &(place, half) in halves {
-            for (count, inside) in counts.iter_mut().zip(&tiles[place].0) {
+            for (count, inside) in counts.iter_mut().zip(&tiles[place as usize].0) {
                 *count += (inside & half).count_ones();
             }
         }

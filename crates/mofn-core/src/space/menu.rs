@@ -6,7 +6,6 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-
 use super::Space;
 use super::bins::Bins;
 
@@ -36,7 +35,14 @@ pub(super) enum Family {
 impl Family {
     /// Every family, in the order of their splits.
     const ALL: [Self; 8] = [
-        Self::UpTo, Self::Above, Self::One, Self::OneOrMissing, Self::Even, Self::Missing, Self::Leading, Self::Trailing,
+        Self::UpTo,
+        Self::Above,
+        Self::One,
+        Self::OneOrMissing,
+        Self::Even,
+        Self::Missing,
+        Self::Leading,
+        Self::Trailing,
     ];
 }
 
@@ -58,7 +64,6 @@ pub(super) struct Menu {
     pub entries: Vec<Entry>,
     /// The bits for the selector inside each split, and for the one outside.
     pub bits: [Vec<f32>; 2],
-    
 }
 
 impl Menu {
@@ -91,7 +96,7 @@ impl Menu {
             }
             menu.entries.extend((!entry.splits.is_empty()).then_some(entry));
         }
-        
+
         menu
     }
 
@@ -99,7 +104,8 @@ impl Menu {
     pub fn only(&self, attributes: &[AttributeId]) -> Self {
         let (mut entries, mut splits) = (Vec::with_capacity(attributes.len()), 0);
         let found = |id| self.entries.binary_search_by_key(id, |entry| entry.attribute).ok();
-        entries.extend(attributes.iter().filter_map(found).map(|place| self.entries[place].clone()));
+        entries
+            .extend(attributes.iter().filter_map(found).map(|place| self.entries[place].clone()));
         entries.sort_unstable_by_key(|entry| entry.attribute);
         entries.dedup_by_key(|entry| entry.attribute);
         for entry in &mut entries {
@@ -108,7 +114,9 @@ impl Menu {
         }
         let bits = self.bits.each_ref().map(|whole| {
             let mut bits = Vec::with_capacity(splits);
-            entries.iter().for_each(|e| bits.extend_from_slice(&whole[e.column..][..e.splits.len()]));
+            entries
+                .iter()
+                .for_each(|e| bits.extend_from_slice(&whole[e.column..][..e.splits.len()]));
             bits
         });
         Self { entries, bits }

@@ -94,7 +94,8 @@ impl Space {
             proposed_names: Vec::new(),
             prior: Arc::default(),
             menu: OnceLock::new(),
- matrix: OnceLock::new(), schema,
+            matrix: OnceLock::new(),
+            schema,
         };
         let mut space = blank.laid_out(Layout::new(examples, seed));
         space.project();

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::menu::{Entry, Family, Menu};
 use super::{Sides, Space, histogram, value_sets};
 use crate::simd::with_vectors;
@@ -23,10 +25,10 @@ pub struct Scan<'a> {
     space: &'a Space,
     menu: Cow<'a, Menu>,
     /// Each group's positives, then its negatives.
-    totals: Vec<f32>,
+    totals: SmallVec<[f32; 16]>,
     /// A row of splits for each of the totals.
     inside: Vec<f32>,
-    }
+}
 
 /// The scores that the widest vector holds.
 const WIDTH: usize = 16;
@@ -44,12 +46,13 @@ impl Space {
 
     fn scan_menu<'a>(&'a self, menu: Cow<'a, Menu>, groups: &[Sides]) -> Scan<'a> {
         let sets = groups.iter().flat_map(|sides| [&sides.positive, &sides.negative]);
-        let mut runs = Vec::with_capacity(2 * groups.len());
-        sets.enumerate().for_each(|(set, rows)| runs.extend(self.runs(set, rows)));
-        let mut totals = zeros(2 * groups.len());
+        let mut runs = SmallVec::<[_; 16]>::new();
+        sets.enumerate()
+            .for_each(|(set, rows)| self.runs(set, rows).for_each(|run| runs.push(run)));
+        let mut totals: SmallVec<_> = smallvec![0.0; 2 * groups.len()];
         runs.iter().for_each(|run| totals[run.set] += run.weight * run.count as f32);
 
-        let mut inside = zeros(totals.len() * menu.len());
+        let mut inside = vec![0.0; totals.len() * menu.len()];
         match self.matrix() {
             Some(matrix) => matrix.count(&menu.entries, &runs, &mut inside),
             None => histogram::count(self, &menu.entries, &runs, &totals, &mut inside),
@@ -57,10 +60,6 @@ impl Space {
         value_sets::fill(&menu.entries, &totals, &mut inside);
         Scan { space: self, menu, totals, inside }
     }
-}
-
-fn zeros(length: usize) -> Vec<f32> {
-    vec![0.0; length]
 }
 
 impl Scan<'_> {
@@ -89,13 +88,15 @@ impl Scan<'_> {
     #[inline(always)]
     pub fn scores(&self, score: impl Fn(f32, f32, f32) -> f32) -> [Vec<f32>; 2] {
         let ((positives, negatives), (all_p, all_n)) = (self.inside(0), self.totals(0));
-        let mut scores = [(); 2].map(|()| Vec::with_capacity(self.splits().next_multiple_of(WIDTH)));
+        let mut scores =
+            [(); 2].map(|()| Vec::with_capacity(self.splits().next_multiple_of(WIDTH)));
         with_vectors(
             #[inline(always)]
             || {
                 for start in (0..self.splits()).step_by(WIDTH) {
                     let (p, n) = (vector(positives, start), vector(negatives, start));
-                    let bits = (vector(&self.menu.bits[0], start), vector(&self.menu.bits[1], start));
+                    let bits =
+                        (vector(&self.menu.bits[0], start), vector(&self.menu.bits[1], start));
                     let (mut inside, mut outside) = ([0.0; WIDTH], [0.0; WIDTH]);
                     for i in 0..WIDTH {
                         inside[i] = score(p[i], n[i], bits.0[i]);
@@ -138,17 +139,16 @@ impl Scan<'_> {
 
     /// The first selector of `entry` that scores `top`; of a run of equal thresholds, the middle.
     fn selector_at(&self, entry: &Entry, scores: &[Vec<f32>; 2], top: f32) -> Selector {
-        let sides = entry.splits.clone().flat_map(|split| [(split, 0), (split, 1)]);
-        let (mut split, side) = sides
-            .into_iter()
-            .find(|&(s, side)| scores[side][s] == top)
-            .unwrap_or((entry.splits.start, 0));
+        let [inside, outside] = scores.each_ref().map(|side| &side[entry.splits.clone()]);
+        let first = inside.iter().zip(outside).position(|(&a, &b)| (a == top) | (b == top));
+        let mut split = entry.splits.start + first.unwrap_or(0);
+        let side = usize::from(scores[0][split] != top);
         let family = entry.locate(split).0;
         if matches!(family, Family::UpTo | Family::Above) {
             let equal = |&next: &usize| scores[side][next] == top;
             split += (split + 1..entry.family(family).end).take_while(equal).count() / 2;
         }
-        let mut leans = Vec::new();
+        let mut leans = value_sets::Leans::new();
         if matches!(family, Family::Leading | Family::Trailing) {
             value_sets::order(entry, &self.totals, &self.inside, &mut leans);
         }

@@ -27,13 +27,12 @@ impl Space {
                 let (least, greatest) = selector.test.span();
                 let [first, last] =
                     [least, greatest].map(|end| cuts.partition_point(|&cut| cut < end));
-                let wanted = |bin| {
-                    if bin > cuts.len() { selector.missing } else { (first..=last).contains(&bin) }
-                };
-                let mut rows = dimension.select(among, wanted);
+                let touched = (u64::MAX << first) & !(u64::MAX << last << 1);
+                let missing = u64::from(selector.missing) << (cuts.len() + 1);
+                let mut rows = dimension.select_narrow(among, touched | missing);
                 let above = |bin: usize, threshold: f64| {
                     let work = |among: &Bits| {
-                        let mut rows = dimension.select(among, |b| b == bin);
+                        let mut rows = dimension.select_narrow(among, 1 << bin);
                         rows.retain(|position| self.cell(id, position) > threshold);
                         rows
                     };
@@ -48,7 +47,7 @@ impl Space {
                 if least.is_finite()
                     && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)
                 {
-                    rows -= &(dimension.select(among, |bin| bin == first)
+                    rows -= &(dimension.select_narrow(among, 1 << first)
                         - &above(first, least.next_down()));
                 }
                 if greatest.is_finite() && cuts.get(last) != Some(&greatest) {

@@ -3,6 +3,7 @@
 use super::Space;
 use super::bins::{Bins, NARROW};
 use crate::decimal::roundest;
+use crate::order::Pairs;
 use crate::{AttributeId, Bits, Bound, Domain, Selector, Test};
 
 impl Space {
@@ -25,8 +26,9 @@ impl Space {
 
     /// A conjunction with one selector for each attribute.
     pub fn merged(&self, selectors: impl IntoIterator<Item = Selector>) -> Vec<Selector> {
-        let mut merged = Vec::new();
-        selectors.into_iter().for_each(|selector| self.conjoin(&mut merged, selector));
+        let selectors = selectors.into_iter();
+        let mut merged = Vec::with_capacity(selectors.size_hint().1.unwrap_or(0) + 1);
+        selectors.for_each(|selector| self.conjoin(&mut merged, selector));
         merged
     }
 
@@ -115,12 +117,12 @@ impl Space {
         };
         let reach = (NEARBY * NARROW / rows.count().max(1)).clamp(2, NARROW / 4);
         let near = self.rows_among(&self.neighbourhood(id, old, reach), rows);
-        let mut cells: Vec<(f64, f64)> =
-            self.weighted(&near).map(|(p, w)| (self.cell(id, p), sign * w * gain(p))).collect();
-        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut cells = Pairs::with_capacity(near.count());
+        self.weighted(&near).for_each(|(p, w)| cells.push(self.cell(id, p), sign * w * gain(p)));
+        let cells = cells.sorted();
 
         // Each gap's ends, and what a threshold in it gains.
-        let (mut gaps, mut gained, mut standing) = (Vec::new(), 0.0, 0.0);
+        let (mut gaps, mut gained, mut standing) = (Vec::with_capacity(cells.len()), 0.0, 0.0);
         for (place, &(below, step)) in cells.iter().enumerate() {
             gained -= step;
             standing = if below <= old { gained } else { standing };
@@ -137,8 +139,9 @@ impl Space {
         };
         let mut left = gaps.iter().map(mass).sum::<f64>() / 2.0;
         let median = gaps.iter().filter(|_| most >= standing - 1e-9).find_map(|gap| {
-            let share = left / mass(gap);
-            left -= mass(gap);
+            let mass = mass(gap);
+            let share = left / mass;
+            left -= mass;
             // Anywhere within a tenth of the gap will do, and a round number reads better in a trace.
             let at = |share: f64| {
                 (gap.0 * (1.0 - share) + gap.1 * share).clamp(gap.0, gap.1.next_down())

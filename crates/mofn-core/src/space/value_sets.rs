@@ -3,10 +3,13 @@
 //! There are too many to try. Values are put in order by how they lean to the positive side, and
 //! each end of that order is a set.
 
-use super::menu::{Entry, Family};
+use smallvec::SmallVec;
 
-/// A value's place in the order, and its bin.
-pub(super) type Lean = (f32, u32);
+use super::menu::{Entry, Family};
+use crate::order::ordered_bits;
+
+/// Each value's key in the order, and its bin.
+pub(super) type Leans = SmallVec<[(u64, u32); 32]>;
 
 /// Imagined rows of no lean, which keep a thin bin from leading.
 const DAMPING: f32 = 2.0;
@@ -25,7 +28,7 @@ fn split_of(entry: &Entry, bin: u32) -> usize {
 /// Sorts an attribute's bins by how many more positives they hold than their groups lead one to
 /// expect. `inside` has a row of splits for each of the `totals`.
 #[inline(always)]
-pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut Vec<Lean>) {
+pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut Leans) {
     let splits = inside.len() / totals.len().max(1);
     let missing = (!entry.family(Family::Missing).is_empty()).then_some(entry.bins);
     leans.clear();
@@ -38,27 +41,28 @@ pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut V
             weight += positive + negative;
             at += 2 * splits;
         }
-        leans.push((-excess / weight, bin));
+        leans.push((ordered_bits((-excess / weight).into()), bin));
     }
-    leans.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    leans.sort_unstable_by_key(|&(lean, bin)| u128::from(lean) << 32 | u128::from(bin));
 }
 
 /// Fills in the sets of `entries`, from the splits of their single values.
 pub(super) fn fill(entries: &[Entry], totals: &[f32], inside: &mut [f32]) {
     let splits = entries.last().map_or(0, |entry| entry.splits.end);
-    let mut leans = Vec::new();
+    let mut leans = Leans::new();
     for entry in entries.iter().filter(|entry| !entry.family(Family::Leading).is_empty()) {
         order(entry, totals, inside, &mut leans);
-        for row in inside.chunks_exact_mut(splits) {
-            for (family, backwards) in [(Family::Leading, false), (Family::Trailing, true)] {
-                let single = |place: usize| {
-                    split_of(entry, leans[if backwards { leans.len() - 1 - place } else { place }].1)
-                };
-                let mut sum = row[single(0)];
-                for (place, split) in (1..).zip(entry.family(family)) {
-                    sum += row[single(place)];
+        for family in [Family::Leading, Family::Trailing] {
+            let sets = entry.family(family);
+            for row in inside.chunks_exact_mut(splits).filter(|_| !sets.is_empty()) {
+                let mut sum = row[split_of(entry, leans[0].1)];
+                for (split, lean) in sets.clone().zip(&leans[1..]) {
+                    sum += row[split_of(entry, lean.1)];
                     row[split] = sum;
                 }
+            }
+            if !entry.family(Family::Trailing).is_empty() {
+                leans.reverse();
             }
         }
     }

@@ -90,8 +90,8 @@ impl<'a> Bench<'a> {
                 .iter()
                 .map(|part| self.savings[part.index()].max(0.0))
                 .collect();
-            let saved = savings[id.index()] - space.definition_bits(&definition)
-                - parts[0].max(parts[1]);
+            let saved =
+                savings[id.index()] - space.definition_bits(&definition) - parts[0].max(parts[1]);
             Find { name, definition, saved }
         };
         let mut finds: Vec<Find> =
