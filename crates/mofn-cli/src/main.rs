@@ -65,9 +65,9 @@ enum Command {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
-    }
+    // With this thread as one of the pool's, a small job waits for no other to start or to finish.
+    let threads = cli.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     match cli.command {
         Command::Learn(args) => learn::run(&args),
         Command::Predict(args) => predict::run(&args),
