@@ -1,6 +1,7 @@
 //! How a column's cells are read.
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, is_nfc, is_nfd};
 
 /// Which number comes first in a date such as `01/02/2024`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,8 +21,8 @@ pub enum DateOrder {
 /// 2. The cell is missing if it is exactly one of [`missing_labels`](Self::missing_labels).
 /// 3. It is the label with the same [`key`](Self::key). Put another way, it is among the label's
 ///    [`spellings`](Self::spellings), once in lower case if [`any_case`](Self::any_case) is set.
-/// 4. Failing that, it is the label that it looks like, if just one does: they are the same once
-///    [`typed`](Self::typed), or one has all its accents composed and the other none.
+/// 4. Failing that, it is the label that it looks like, if just one does: once [`typed`](Self::typed),
+///    it has the key of one of the label's [`forms`](Self::forms).
 ///
 /// Numbers and dates that are already typed, as in a database, need no reading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +77,16 @@ impl Reading {
     pub fn typed(text: &str) -> String {
         let plain = |c| Self::TYPOGRAPHY.iter().find(|pair| pair.0 == c).map_or(c, |pair| pair.1);
         text.chars().map(plain).collect()
+    }
+
+    /// What a cell that looks like `label` may be, once [`typed`](Self::typed). A label whose accents
+    /// are only partly composed has just its own form, since SQL could not list every such spelling.
+    pub fn forms(label: &str) -> Vec<String> {
+        let typed = Self::typed(label);
+        if typed.is_ascii() || !(is_nfc(&typed) || is_nfd(&typed)) {
+            return vec![typed];
+        }
+        vec![typed.nfc().collect(), typed.nfd().collect()]
     }
 
     /// Whether cells are read in the plain way.

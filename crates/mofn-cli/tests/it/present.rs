@@ -206,7 +206,6 @@ fn unlisted_labels_are_not_called_new_but_a_mistyped_one_is_named() {
 #[test]
 #[ignore = "needs sqlite3, duckdb and PostgreSQL"]
 fn sql_reads_labels_that_look_alike_as_predict_does() {
-    let sandbox = Sandbox::new();
     let labels =
         ["St. John's", "a\u{2013}b", "Zoé é", "x-y"].map(|l| format!("\"{l}\"")).join(", ");
     let rules = format!(
@@ -221,7 +220,17 @@ fn sql_reads_labels_that_look_alike_as_predict_does() {
         "x-y",
     ];
     let other = ["St. Johns", "Zoé e\u{301}", "x\u{2014}y", "x\u{2013}y"];
-    let towns = [&same[..], &other].concat();
+    sql_agrees_with_predict(&rules, &same, &other);
+
+    let rules =
+        "c = y if [town = \"Café\", \"ÅS\"]\notherwise n\nc: target\ntown: nominal, any-case";
+    let same = ["cAFé", "CAFE\u{301}", "Ås", "A\u{30a}s", "a\u{30a}s"];
+    sql_agrees_with_predict(rules, &same, &["CAFÉ", "cafe", "ås"]);
+}
+
+/// Both give `y` to the towns in `same`, and `n` to the others.
+fn sql_agrees_with_predict(rules: &str, same: &[&str], other: &[&str]) {
+    let (sandbox, towns) = (Sandbox::new(), [same, other].concat());
     sandbox.write("m.rules", rules).write("t.csv", format!("town\n{}\n", towns.join("\n")));
     let expected = "y\n".repeat(same.len()) + &"n\n".repeat(other.len());
     assert_eq!(sandbox.run("predict m.rules t.csv").ok(), format!("prediction\n{expected}"));

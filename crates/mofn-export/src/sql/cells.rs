@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mofn_core::{Attribute, Reading};
-use unicode_normalization::{UnicodeNormalization, is_nfc, is_nfd};
 
 use super::Dialect;
 
@@ -77,13 +76,7 @@ impl Lookalikes {
     pub(super) fn new(attribute: &Attribute, used: &[&str]) -> Self {
         let reading = &attribute.reading;
         let forms = |label: &str| -> BTreeSet<String> {
-            let typed = Reading::typed(label);
-            let forms = if is_nfc(&typed) || is_nfd(&typed) {
-                vec![typed.nfc().collect(), typed.nfd().collect()]
-            } else {
-                vec![typed]
-            };
-            forms.iter().flat_map(|form| reading.spellings(form)).collect()
+            Reading::forms(label).iter().flat_map(|form| reading.spellings(form)).collect()
         };
         let mut claims = HashMap::<String, usize>::new();
         for form in attribute.domain.labels().unwrap_or_default().iter().flat_map(|l| forms(l)) {

@@ -120,7 +120,7 @@ impl Gatherer {
 pub(crate) struct Known {
     labels: Vec<String>,
     reading: Reading,
-    /// The places of the labels that look alike, by their [`key`]. There is nearly always one.
+    /// The places of the labels that look alike, by the key of each form. There is nearly always one.
     places: HashMap<String, Vec<usize>>,
     ordered: bool,
 }
@@ -129,7 +129,10 @@ impl Known {
     pub(crate) fn new(labels: &[String], reading: &Reading, ordered: bool) -> Self {
         let mut places = HashMap::<String, Vec<usize>>::default();
         for (place, label) in labels.iter().enumerate() {
-            places.entry(key(reading, label).into_owned()).or_default().push(place);
+            for form in Reading::forms(label) {
+                let alike = places.entry(reading.key(&form)).or_default();
+                alike.extend((alike.last() != Some(&place)).then_some(place));
+            }
         }
         Self { labels: labels.to_vec(), reading: reading.clone(), places, ordered }
     }
@@ -137,7 +140,12 @@ impl Known {
     /// The place of the label that `text` spells. Labels that look alike match only themselves.
     fn place(&self, text: &str) -> Option<usize> {
         let Self { labels, reading, .. } = self;
-        match &self.places.get(key(reading, text).as_ref())?[..] {
+        let form = if text.is_ascii() {
+            key(reading, text)
+        } else {
+            reading.key(&Reading::typed(text)).into()
+        };
+        match &self.places.get(form.as_ref())?[..] {
             &[place] => Some(place),
             places => {
                 places.iter().copied().find(|&p| reading.key(&labels[p]) == reading.key(text))
