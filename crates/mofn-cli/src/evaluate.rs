@@ -6,7 +6,7 @@ use anyhow::Result;
 use mofn::Evaluation;
 
 use crate::input::LabelledArgs;
-use crate::{model, output, show};
+use crate::{model, output, progress, show};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +24,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let model = model::load(&args.model)?;
-    let evaluation = Evaluation::new(&model, &args.table.read_for(&model)?.examples)?;
+    let examples = args.table.read_for(&model)?.examples;
+    let evaluation = progress::shown("evaluating", |_| Evaluation::new(&model, &examples))?;
     if model.statistics().is_none() {
         output::notes(["AUC needs the rules' counts from other rows, which `mofn recount` adds"]);
     }

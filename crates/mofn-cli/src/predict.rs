@@ -1,14 +1,17 @@
 //! `mofn predict`: a class for each record, as CSV.
 
+use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
 use mofn_core::{Decider, Explainer, Model};
 use mofn_io::Rows;
 
-use crate::exit;
 use crate::input::DataArgs;
 use crate::output::{self, Destination};
+use crate::{exit, progress};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -46,7 +49,9 @@ pub fn run(args: &Args) -> Result<()> {
     let mut header = Some(record(kept.iter().chain(&names)) + "\n");
     let decider = Decider::new(&model);
     let explainer = args.explain.then(|| Explainer::new(&model));
+    let done = AtomicUsize::new(0);
     let lines = |rows: &Rows<'_>| {
+        done.fetch_add(rows.table().rows(), Relaxed);
         let mut lines = String::new();
         let reasons =
             explainer.as_ref().map(|explainer| explainer.explain(rows.table())).transpose()?;
@@ -68,7 +73,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
         anyhow::Ok(lines)
     };
-    let notes = destination.stream(|out| {
+    let predict = |out: &mut (dyn Write + Send)| {
         // The header waits for the first rows, so that a table that does not fit prints nothing.
         let mut write = |lines: String| {
             out.write_all(header.take().unwrap_or_default().as_bytes())?;
@@ -76,7 +81,14 @@ pub fn run(args: &Args) -> Result<()> {
         };
         let notes = source.stream(&model, &args.keep, lines, &mut write)?;
         write(String::new()).map(|()| notes)
-    })?;
+    };
+    // Rows that scroll past on the terminal are progress enough, and a line would garble them.
+    let notes = if matches!(destination, Destination::Standard) && stdout().is_terminal() {
+        destination.stream(predict)?
+    } else {
+        let message = || format!("predicting: {} rows so far", done.load(Relaxed));
+        progress::with_line(message, || destination.stream(predict))?
+    };
     output::notes(notes);
     Ok(())
 }

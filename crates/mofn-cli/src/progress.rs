@@ -1,4 +1,4 @@
-//! A line on the terminal that shows how learning goes, once it has taken over a second.
+//! A line on the terminal that shows how work goes, once it has taken over a second.
 
 use std::io::{IsTerminal, stderr};
 use std::sync::atomic::AtomicUsize;
@@ -35,10 +35,22 @@ impl Observer for Tally {
 
 /// Runs `work`, which may report to the observer. `doing` says what it is, as in "reading".
 pub fn shown<T>(doing: &str, work: impl FnOnce(&dyn Observer) -> T) -> T {
+    let tally = Tally::default();
+    let message = || match tally.round.load(Relaxed).checked_sub(1) {
+        Some(round) => {
+            format!("{doing}: round {round}, {} rules so far", tally.rules.load(Relaxed))
+        }
+        None => doing.to_owned(),
+    };
+    with_line(message, || work(&tally))
+}
+
+/// Runs `work` under a line that says what `message` last gave.
+pub fn with_line<T>(message: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
     if !stderr().is_terminal() {
-        return work(&());
+        return work();
     }
-    let (tally, (working, done)) = (&Tally::default(), channel::<()>());
+    let (working, done) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
@@ -46,13 +58,7 @@ pub fn shown<T>(doing: &str, work: impl FnOnce(&dyn Observer) -> T) -> T {
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
             let mut wait = QUIET;
             while done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                line.set_message(match tally.round.load(Relaxed).checked_sub(1) {
-                    Some(round) => format!(
-                        "{doing}: round {round}, {} rules so far",
-                        tally.rules.load(Relaxed)
-                    ),
-                    None => doing.to_owned(),
-                });
+                line.set_message(message());
                 line.tick();
                 wait = REFRESH;
             }
@@ -61,6 +67,6 @@ pub fn shown<T>(doing: &str, work: impl FnOnce(&dyn Observer) -> T) -> T {
             }
         });
         let _working = working;
-        work(tally)
+        work()
     })
 }

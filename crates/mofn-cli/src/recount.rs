@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::input::LabelledArgs;
-use crate::model;
 use crate::output::{self, Destination};
+use crate::{model, progress};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,7 +31,8 @@ pub fn run(args: &Args) -> Result<()> {
     let model = model::load(&args.model)?;
     let examples = args.table.read_for(&model)?.examples;
     output::notes(model.absent_labels(examples.table())?);
-    let model = model.with_labels_of(examples.table())?.recounted(&examples)?;
+    let model = model.with_labels_of(examples.table())?;
+    let model = progress::shown("counting", |_| model.recounted(&examples))?;
     output::notes(model.doubts());
     if let Some(path) = &args.output {
         file.write(&mofn_io::model_text(&model, path))?;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::input::LabelledArgs;
-use crate::model;
 use crate::output::Destination;
+use crate::{model, progress};
 
 #[derive(clap::Args)]
 #[command(after_help = "The page's figures are counted on DATA.
@@ -27,5 +27,6 @@ pub fn run(args: &Args) -> Result<()> {
     let inputs = [args.model.as_path(), &args.table.data.path];
     let destination = Destination::new(args.output.as_deref(), &inputs)?;
     let model = model::load(&args.model)?;
-    destination.write(&mofn_export::report(&model, &args.table.read_for(&model)?.examples)?)
+    let examples = args.table.read_for(&model)?.examples;
+    destination.write(&progress::shown("counting", |_| mofn_export::report(&model, &examples))?)
 }
