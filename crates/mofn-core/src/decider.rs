@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::mem::discriminant;
 
 use crate::bits::ones;
+use crate::evaluator::Words;
+use crate::simd::with_vectors;
 use crate::{Block, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test};
 
 /// [`Model::decide`], prepared once for many tables.
@@ -29,8 +31,9 @@ use crate::{Block, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test}
 #[derive(Debug)]
 pub struct Decider<'m> {
     schema: &'m Schema,
-    distinct: Vec<&'m Selector>,
-    /// For each rule, the places of its selectors in `distinct`.
+    /// Each distinct selector, with its number.
+    distinct: Vec<(usize, &'m Selector)>,
+    /// For each rule, the numbers of its selectors.
     rules: Vec<Vec<usize>>,
 }
 
@@ -57,7 +60,11 @@ impl<'m> Decider<'m> {
             })
         };
         let rules = rules.iter().map(|rule| rule.selectors.iter().map(&mut place).collect());
-        Self { schema, rules: rules.collect(), distinct }
+        let rules = rules.collect();
+        // An attribute's cells stay in the cache while its selectors are tested.
+        let mut distinct: Vec<_> = distinct.into_iter().enumerate().collect();
+        distinct.sort_by_key(|(_, selector)| selector.attribute);
+        Self { schema, rules, distinct }
     }
 
     /// For each row, the place of the rule that decides it. `otherwise` comes after the last rule.
@@ -70,25 +77,30 @@ impl<'m> Decider<'m> {
     }
 
     pub(crate) fn of_block(&self, block: &Block<'_>) -> Vec<u32> {
-        let words = block.words();
-        let mut held = Vec::with_capacity(words * self.distinct.len());
-        for &selector in &self.distinct {
-            let selector = std::slice::from_ref(selector);
-            held.extend((0..words).map(|word| block.matches(selector, word, u64::MAX)));
-        }
-        let mut open: Vec<u64> = (0..words).map(|w| block.matches(&[], w, u64::MAX)).collect();
-        let mut decided = open.clone();
+        let mut held = vec![Words::default(); self.distinct.len()];
+        self.distinct.iter().for_each(|&(number, selector)| held[number] = block.holding(selector));
+        let mut open = Words::default();
+        (0..block.words()).for_each(|word| open[word] = block.matches(&[], word, u64::MAX));
         let mut places = vec![self.rules.len() as u32; block.rows().len()];
-        for (place, selectors) in (0..).zip(&self.rules) {
-            decided.copy_from_slice(&open);
-            for &selector in selectors {
-                decided.iter_mut().zip(&held[words * selector..]).for_each(|(a, b)| *a &= b);
-            }
-            for (word, &rows) in decided.iter().enumerate().filter(|(_, rows)| **rows != 0) {
-                open[word] &= !rows;
-                ones(rows).for_each(|row| places[64 * word + row] = place);
-            }
-        }
+        with_vectors(
+            #[inline(always)]
+            || {
+                for (place, selectors) in (0..).zip(&self.rules) {
+                    let mut decided = open;
+                    for &selector in selectors {
+                        decided.iter_mut().zip(&held[selector]).for_each(|(a, b)| *a &= b);
+                    }
+                    let mut filled = 0;
+                    for (word, (open, rows)) in open.iter_mut().zip(decided).enumerate() {
+                        *open &= !rows;
+                        filled |= u64::from(rows != 0) << word;
+                    }
+                    for word in ones(filled) {
+                        ones(decided[word]).for_each(|row| places[64 * word + row] = place);
+                    }
+                }
+            },
+        );
         places
     }
 }

@@ -1,6 +1,7 @@
 //! The expressions that define constructed attributes.
 
 use crate::column::canonical;
+use crate::simd::with_vectors;
 use crate::{AttributeId, Domain, Selector};
 
 /// An arithmetic operation.
@@ -26,6 +27,26 @@ impl Operation {
             Self::Multiply => a * b,
             Self::Divide => a / b,
         })
+    }
+
+    /// Replaces each cell of `left` by the result for it and its partner in `right`.
+    pub(crate) fn apply_to(self, left: &mut [f64], right: &[f64]) {
+        #[inline(always)]
+        fn each(operation: Operation, left: &mut [f64], right: &[f64]) {
+            for (a, &b) in left.iter_mut().zip(right) {
+                *a = operation.apply(*a, b);
+            }
+        }
+        // Only a loop that knows its operation is vectorised.
+        with_vectors(
+            #[inline(always)]
+            || match self {
+                Self::Add => each(Self::Add, left, right),
+                Self::Subtract => each(Self::Subtract, left, right),
+                Self::Multiply => each(Self::Multiply, left, right),
+                Self::Divide => each(Self::Divide, left, right),
+            },
+        );
     }
 
     /// Its sign in the rule language.

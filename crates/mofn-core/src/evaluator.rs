@@ -5,13 +5,17 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use crate::bits::ones;
+use crate::simd::mask;
 use crate::{
-    Attribute, AttributeId, Bits, Column, Decider, Definition, Domain, Error, Rule, Schema,
-    Selector, Table, Test,
+    Attribute, AttributeId, Bits, Column, Decider, Definition, Domain, Error, Relation, Rule,
+    Schema, Selector, Table, Test,
 };
 
 /// Rows evaluated together: few enough that their cells stay in cache.
 const BLOCK_ROWS: usize = 1024;
+
+/// A set of the rows of one block.
+pub(crate) type Words = [u64; BLOCK_ROWS / 64];
 
 /// A schema bound to a table: columns matched by name, and labels by text.
 #[derive(Debug)]
@@ -139,6 +143,18 @@ impl Block<'_> {
         matches(self, selectors, word, among & present)
     }
 
+    /// The rows on which `selector` holds, and perhaps some past the last.
+    pub(crate) fn holding(&self, selector: &Selector) -> Words {
+        vectorised! {
+            fn mark(block: &Block, selector: &Selector, out: &mut [u64]) {
+                block.mark(selector, 0, out);
+            }
+        }
+        let mut words = Words::default();
+        mark(self, selector, &mut words[..self.words()]);
+        words
+    }
+
     fn load(&mut self, start: usize) {
         let Evaluator { schema, rows, columns, .. } = self.evaluator;
         (self.start, self.rows) = (start, BLOCK_ROWS.min(rows - start));
@@ -149,59 +165,69 @@ impl Block<'_> {
             if let Some(column) = &columns[id.index()] {
                 column.read(start, &mut cells.as_flattened_mut()[..self.rows]);
             } else if let Some(definition) = schema.definition(id) {
-                cells
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(word, out)| compute(self, definition, word, out));
+                compute(self, definition, &mut cells);
             }
             self.cells[id.index()] = cells;
         }
     }
 
-    /// The rows of one word on which `selector` holds.
+    /// Writes the rows on which `selector` holds to `out`, for as many words from `first` on.
     #[inline(always)]
-    fn holds(&self, selector: &Selector, word: usize) -> u64 {
-        let cells = &self.cells[selector.attribute.index()][word];
+    fn mark(&self, selector: &Selector, first: usize, out: &mut [u64]) {
+        let cells = &self.cells[selector.attribute.index()][first..];
         let domain = self.evaluator.schema.domain(selector.attribute);
-        let mut missing = if selector.missing { mask(|i| cells[i].is_nan()) } else { 0 };
-        let listed = |values: &[u32]| match values.len() {
-            0..=8 => {
-                values.iter().fold(0, |rows, &value| rows | mask(|i| cells[i] == f64::from(value)))
-            }
-            _ => mask(|i| cells[i] >= 0.0 && values.binary_search(&(cells[i] as u32)).is_ok()),
-        };
         // A label that training never saw has no place in an order.
         let floor = if matches!(domain, Domain::Ordinal(_)) { 0.0 } else { f64::NEG_INFINITY };
-        let holds = match &selector.test {
-            Test::In(values) => listed(values),
-            Test::NotIn(values) => !listed(values) & mask(|i| !cells[i].is_nan()),
-            Test::Range { .. } => {
-                let (least, greatest) = selector.test.span();
-                let least = least.max(floor);
-                mask(|i| (cells[i] >= least) & (cells[i] <= greatest))
-            }
-            Test::Compare(relation, other) => {
-                let others = &self.cells[other.index()][word];
-                let absent = mask(|i| cells[i].is_nan() | others[i].is_nan());
-                missing = if selector.missing { absent } else { 0 };
-                let by_text =
-                    matches!(relation, crate::Relation::Equal | crate::Relation::NotEqual);
-                !absent
-                    & if by_text && domain.labels().is_some() {
-                        let text =
-                            |id: AttributeId, cell| self.evaluator.texts[id.index()].number(cell);
-                        mask(|i| {
-                            relation
-                                .holds(text(selector.attribute, cells[i]), text(*other, others[i]))
-                        })
-                    } else {
-                        mask(|i| {
-                            relation.holds(cells[i], others[i]) & (cells[i].min(others[i]) >= floor)
-                        })
+        out.fill(0);
+        match &selector.test {
+            Test::In(values) | Test::NotIn(values) => {
+                if values.len() > 8 {
+                    add(out, cells, |c| c >= 0.0 && values.binary_search(&(c as u32)).is_ok());
+                } else {
+                    for &value in values {
+                        add(out, cells, |cell| cell == f64::from(value));
                     }
+                }
+                if matches!(selector.test, Test::NotIn(_)) {
+                    add(out, cells, f64::is_nan);
+                    out.iter_mut().for_each(|word| *word = !*word);
+                }
             }
-        };
-        holds | missing
+            Test::Range { .. } => match (selector.test.span().0.max(floor), selector.test.span().1)
+            {
+                (least, f64::INFINITY) => add(out, cells, |cell| cell >= least),
+                (f64::NEG_INFINITY, greatest) => add(out, cells, |cell| cell <= greatest),
+                (least, greatest) => add(out, cells, |cell| (cell >= least) & (cell <= greatest)),
+            },
+            &Test::Compare(relation, other) => {
+                let by_text = domain.labels().is_some()
+                    && matches!(relation, Relation::Equal | Relation::NotEqual);
+                let [ours, theirs] =
+                    [selector.attribute, other].map(|id| &self.evaluator.texts[id.index()]);
+                for ((out, a), b) in
+                    out.iter_mut().zip(cells).zip(&self.cells[other.index()][first..])
+                {
+                    let (mut holds, absent) = relation.holding(a, b);
+                    if by_text {
+                        holds = mask(|i| relation.holds(ours.number(a[i]), theirs.number(b[i])));
+                    } else if floor == 0.0 {
+                        holds &= mask(|i| (a[i] >= floor) & (b[i] >= floor));
+                    }
+                    *out = if selector.missing { holds | absent } else { holds & !absent };
+                }
+            }
+        }
+        if selector.missing {
+            add(out, cells, f64::is_nan);
+        }
+    }
+}
+
+/// Adds to `rows` those whose cell passes.
+#[inline(always)]
+fn add(rows: &mut [u64], cells: &[[f64; 64]], passes: impl Fn(f64) -> bool) {
+    for (word, cells) in rows.iter_mut().zip(cells) {
+        *word |= mask(|i| passes(cells[i]));
     }
 }
 
@@ -213,51 +239,59 @@ impl Texts {
     }
 }
 
-#[inline(always)]
-pub(crate) fn mask(holds: impl Fn(usize) -> bool) -> u64 {
-    let mut word = 0;
-    for i in 0..64 {
-        word |= u64::from(holds(i)) << i;
-    }
-    word
-}
-
 vectorised! {
     fn matches(block: &Block, selectors: &[Selector], word: usize, mut rows: u64) -> u64 {
         for selector in selectors {
             if rows == 0 {
                 break;
             }
-            rows &= block.holds(selector, word);
+            let mut holds = [0];
+            block.mark(selector, word, &mut holds);
+            rows &= holds[0];
         }
         rows
     }
 }
 
 vectorised! {
-    fn compute(block: &Block, definition: &Definition, word: usize, out: &mut [f64; 64]) {
-        let holds = |selector| matches(block, std::slice::from_ref(selector), word, u64::MAX);
-        out.fill(0.0);
-        let mut add = |rows: u64| {
-            for (i, cell) in out.iter_mut().enumerate() {
-                *cell += if rows >> i & 1 == 1 { 1.0 } else { 0.0 };
-            }
+    fn compute(block: &Block, definition: &Definition, out: &mut [[f64; 64]]) {
+        let joined = |items: &[Selector], join: fn(u64, u64) -> u64| {
+            let each = items.iter().map(|item| block.holding(item));
+            each.reduce(|a, b| std::array::from_fn(|i| join(a[i], b[i]))).unwrap_or_default()
         };
+        out.as_flattened_mut().fill(0.0);
         match definition {
-            Definition::Selector(selector) => add(holds(selector)),
-            Definition::All(items) => add(matches(block, items, word, u64::MAX)),
-            Definition::Any(items) => add(items.iter().fold(0, |rows, item| rows | holds(item))),
-            Definition::Count(items) => items.iter().for_each(|item| add(holds(item))),
-            Definition::Arithmetic(left, operation, right) => {
-                let (left, right) = (&block.cells[left.index()][word], &block.cells[right.index()][word]);
-                *out = std::array::from_fn(|i| operation.apply(left[i], right[i]));
-            }
-            Definition::Mapping(cases) => {
-                out.fill(f64::NAN);
-                for (label, case) in cases.iter().enumerate().rev() {
-                    ones(holds(&case.selector)).for_each(|row| out[row] = label as f64);
+            Definition::Selector(selector) => count(out, block.holding(selector)),
+            Definition::All(items) => count(out, joined(items, |a, b| a & b)),
+            Definition::Any(items) => count(out, joined(items, |a, b| a | b)),
+            Definition::Count(items) => {
+                for item in items {
+                    count(out, block.holding(item));
                 }
             }
+            Definition::Arithmetic(left, operation, right) => {
+                let [left, right] = [left, right].map(|id| block.cells[id.index()].as_flattened());
+                out.as_flattened_mut().copy_from_slice(left);
+                operation.apply_to(out.as_flattened_mut(), right);
+            }
+            Definition::Mapping(cases) => {
+                out.as_flattened_mut().fill(f64::NAN);
+                for (label, case) in cases.iter().enumerate().rev() {
+                    for (out, rows) in out.iter_mut().zip(block.holding(&case.selector)) {
+                        ones(rows).for_each(|row| out[row] = label as f64);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds 1 to the cell of each of `rows`.
+#[inline(always)]
+fn count(cells: &mut [[f64; 64]], rows: Words) {
+    for (cells, rows) in cells.iter_mut().zip(rows) {
+        for (i, cell) in cells.iter_mut().enumerate() {
+            *cell += if rows >> i & 1 == 1 { 1.0 } else { 0.0 };
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Selectors: the conditions that rules and counts are made of.
 
+use crate::simd::mask;
 use crate::{AttributeId, Domain};
 
 /// One end of a range.
@@ -57,6 +58,17 @@ impl Relation {
             Self::Greater => a > b,
             Self::AtLeast => a >= b,
         }
+    }
+
+    /// Of 64 pairs, those that stand in this relation, and those with a missing cell, which do not.
+    #[inline(always)]
+    pub(crate) fn holding(self, a: &[f64; 64], b: &[f64; 64]) -> (u64, u64) {
+        let absent = mask(|i| a[i].is_nan() | b[i].is_nan());
+        let (less, greater) = (mask(|i| a[i] < b[i]), mask(|i| a[i] > b[i]));
+        // Where it holds for 0 and 1, it holds for every pair that is in that order.
+        let part = |rows: u64, a: f64, b: f64| if self.holds(a, b) { rows } else { 0 };
+        let equal = !(less | greater | absent);
+        (part(less, 0.0, 1.0) | part(equal, 0.0, 0.0) | part(greater, 1.0, 0.0), absent)
     }
 
     /// The relation that holds exactly where this one fails.

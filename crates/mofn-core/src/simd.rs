@@ -36,3 +36,18 @@ pub fn fast_log2(x: f32) -> f32 {
     let series = SCALE + s2 * (SCALE / 3.0 + s2 * (SCALE / 5.0 + s2 * (SCALE / 7.0)));
     (shifted as i32 >> 23) as f32 + s * series
 }
+
+/// The word in which bit `i` is `holds(i)`.
+#[inline(always)]
+pub(crate) fn mask(holds: impl Fn(usize) -> bool) -> u64 {
+    // Shifting each bit into place vectorises on some processors only, and in some loops only.
+    let mut bytes = [0; 64];
+    for (i, byte) in bytes.iter_mut().enumerate() {
+        *byte = if holds(i) { 0xff } else { 0 };
+    }
+    let mut word = 0;
+    for (i, &part) in bytes.as_chunks::<16>().0.iter().enumerate() {
+        word |= u64::from(wide::u8x16::from(part).to_bitmask()) << (16 * i);
+    }
+    word
+}

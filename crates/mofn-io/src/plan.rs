@@ -1,6 +1,6 @@
 //! Finding a model's columns in a table, and reading them as its types.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use mofn_core::{Attribute, Codes, Column, Domain, Model, Selector, Table};
 
@@ -12,6 +12,8 @@ use crate::{Error, Source};
 
 /// How many of the first rows may show that a file spells its values the other way.
 const PROVING_ROWS: usize = 1000;
+/// With at most this many spellings in those rows, looking a cell up is quicker than reading it.
+const FEW_SPELLINGS: usize = 64;
 /// How many new labels a note shows for a column.
 const SHOWN_LABELS: usize = 3;
 
@@ -27,6 +29,8 @@ struct Input<'a> {
     column: usize,
     /// Whether the model lists its labels, so that another is worth a note.
     listed: bool,
+    /// Whether the first rows have few distinct numbers or dates.
+    repeats: bool,
     hints: Hints,
     cells: Cells,
 }
@@ -68,6 +72,7 @@ impl<'a> Plan<'a> {
                 attribute,
                 column,
                 listed: model.lists_labels(name),
+                repeats: false,
                 hints,
                 cells,
             });
@@ -84,18 +89,24 @@ impl<'a> Plan<'a> {
     pub(crate) fn settle(&mut self, first: &Wave) {
         let Some(block) = first.blocks.first() else { return };
         let (mut file, mut columns) = ([Proofs::default(); 2], Vec::new());
-        for Input { column, cells, hints, .. } in &mut self.inputs {
+        for Input { column, cells, hints, repeats, .. } in &mut self.inputs {
             let Cells::Values(scale, style) = cells else { continue };
             if !block.is_text(*column) {
                 continue;
             }
             let mut own = Proofs::default();
+            let mut spellings = HashSet::new();
             for row in 0..block.rows().min(PROVING_ROWS) {
-                match Meaning::of(cell::trim(&block.text(row, *column)), &[]) {
+                let text = block.text(row, *column);
+                match Meaning::of(cell::trim(&text), &[]) {
                     Meaning::On(found, value) if found == *scale => own.add(value.proves()),
                     _ => {}
                 }
+                if spellings.len() <= FEW_SPELLINGS {
+                    spellings.insert(text);
+                }
             }
+            *repeats = spellings.len() <= FEW_SPELLINGS;
             file[*scale as usize]
                 .add(own.most().filter(|_| hints.one_style || *scale == Scale::Date));
             columns.extend(hints.ways[*scale as usize].is_none().then_some((*scale, style, own)));
@@ -110,11 +121,13 @@ impl<'a> Plan<'a> {
 
     /// An empty gatherer for each of [`columns`](Self::columns).
     pub(crate) fn gatherers(&self) -> Vec<Gatherer> {
-        let expect = |input: &Input<'_>| match input.cells {
-            Cells::Labels(_) => Expect::Labels,
-            Cells::Values(scale, style) => Expect::Styled(scale, style),
-        };
-        self.inputs.iter().map(|input| Gatherer::new(expect(input), input.hints.clone())).collect()
+        self.inputs.iter().map(|input| input.gatherer(false)).collect()
+    }
+
+    /// As [`gatherers`](Self::gatherers), for one block. So few rows can keep their spellings,
+    /// however many there turn out to be.
+    pub(crate) fn block_gatherers(&self) -> Vec<Gatherer> {
+        self.inputs.iter().map(|input| input.gatherer(input.repeats)).collect()
     }
 
     /// The table of the `rows` rows in `cells`, or the fault that comes first in them.
@@ -139,6 +152,15 @@ impl<'a> Plan<'a> {
 }
 
 impl Input<'_> {
+    fn gatherer(&self, by_spelling: bool) -> Gatherer {
+        let expect = match self.cells {
+            Cells::Labels(_) => Expect::Labels,
+            Cells::Values(..) if by_spelling => Expect::FewValues,
+            Cells::Values(scale, style) => Expect::Styled(scale, style),
+        };
+        Gatherer::new(expect, self.hints.clone())
+    }
+
     fn read(&self, cells: Gatherer, unseen: &mut Unseen) -> Result<(Attribute, Column), Error> {
         match &self.cells {
             &Cells::Values(scale, style) => {

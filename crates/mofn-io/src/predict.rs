@@ -92,7 +92,7 @@ impl Source {
                 totals = block.totals();
             }
             let one = |block: Box<dyn Block>| {
-                let (mut cells, mut unseen) = (plan.gatherers(), Unseen::default());
+                let (mut cells, mut unseen) = (plan.block_gatherers(), Unseen::default());
                 gather(&*block, &wanted, &mut cells, &self.opened.fields)?;
                 let table = plan.table(cells, block.rows(), &mut unseen)?;
                 let blank = Blank::among(&table, &*block);

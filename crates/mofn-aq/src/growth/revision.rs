@@ -89,7 +89,8 @@ impl<'a> Revision<'a> {
 
     /// Goes over the list a few times, or until a pass gains little.
     pub fn settle(&mut self) -> Result<(), Error> {
-        let steps: [fn(&mut Self) -> Result<(), Error>; 5] = [
+        type Step<'a> = fn(&mut Revision<'a>) -> Result<(), Error>;
+        let steps: [Step<'a>; 5] = [
             |revision| revision.revise_each(Effort::Regrow),
             Self::drop_attributes,
             |revision| {

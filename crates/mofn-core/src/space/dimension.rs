@@ -6,8 +6,8 @@ use super::bins::{Bins, NARROW};
 use super::layout::LANE;
 use crate::bits::ones;
 use crate::column::each_width;
-use crate::evaluator::mask;
-use crate::simd::with_vectors;
+
+use crate::simd::{mask, with_vectors};
 use crate::{Bits, Codes};
 
 /// One vector's worth of a bit set.

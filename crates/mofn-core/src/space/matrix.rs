@@ -9,8 +9,8 @@ use super::Space;
 use super::menu::{Entry, Family};
 use super::run::Run;
 use crate::Codes;
-use crate::evaluator::mask;
-use crate::simd::with_vectors;
+
+use crate::simd::{mask, with_vectors};
 
 /// The splits that are counted together.
 const BLOCK: usize = 32;

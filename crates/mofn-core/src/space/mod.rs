@@ -36,7 +36,6 @@ pub use self::scan::{Choice, Scan};
 pub use self::sides::Sides;
 use crate::bits::count_both;
 
-use crate::simd::with_vectors;
 use crate::{
     AttributeId, Bits, ClassId, Codes, Column, Definition, Domain, Error, Examples, RuleList,
     Schema, Target,
@@ -323,15 +322,8 @@ impl Space {
         match self.schema.definition(id) {
             None => self.inputs[id.index()].cells_at(rows),
             Some(&Definition::Arithmetic(left, operation, right)) => {
-                let (mut cells, right) = (self.used_cells(left), self.used_cells(right));
-                with_vectors(
-                    #[inline(always)]
-                    || {
-                        for (a, b) in cells.iter_mut().zip(right) {
-                            *a = operation.apply(*a, b);
-                        }
-                    },
-                );
+                let mut cells = self.used_cells(left);
+                operation.apply_to(&mut cells, &self.used_cells(right));
                 cells
             }
             Some(_) => (0..rows.len()).map(|p| self.constructed_cell(id, p)).collect(),

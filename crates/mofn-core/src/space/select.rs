@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Space;
 use super::bins::Bins;
-use crate::evaluator::mask;
+
 use crate::simd::with_vectors;
 use crate::{AttributeId, Bits, Domain, Relation, Selector, Test};
 
@@ -92,9 +92,8 @@ impl Space {
             #[inline(always)]
             || {
                 for (a, b) in pairs {
-                    let absent = mask(|i| a[i].is_nan() | b[i].is_nan());
-                    let holds = mask(|i| relation.holds(a[i], b[i]));
-                    words.push(if selector.missing { holds | absent } else { holds & !absent });
+                    let (holds, absent) = relation.holding(a, b);
+                    words.push(if selector.missing { holds | absent } else { holds });
                 }
             },
         );

@@ -127,25 +127,44 @@ fn selectors_hold_where_the_evaluator_says() {
 fn a_scan_weighs_each_selector_as_a_naive_count_does() {
     for seed in 0..20 {
         let ((examples, space), mut rng) = (space(seed), Rng::with_seed(seed));
-        // Wide contexts are counted from the planes, and narrow ones position by position.
-        for depth in [0, 1, 4] {
-            let context: Vec<_> = (0..depth).map(|_| any_selector(&mut rng, &space)).collect();
-            let rows: Bits = space.rows_of_all(&context);
-            let scan = space.scan(&[Sides::of_class(&space, ClassId::new(0), &rows)]);
-            for _ in 0..15 {
-                let (split, side) = (rng.usize(..scan.splits()), rng.usize(..2));
-                let mut scores = [vec![0.0; scan.splits()], vec![0.0; scan.splits()]];
-                scores[side][split] = 1.0;
-                let selector = scan.best(&scores, |_| 0.0).unwrap().selector;
-                let found = [scan.scores(|p, _, _| p), scan.scores(|_, n, _| n)]
-                    .map(|s| f64::from(s[side][split]));
-                let weights =
-                    naive(&examples, &space, &[context.clone(), vec![selector.clone()]].concat());
-                let expected = [weights[0], weights[1..].iter().sum()];
-                let slack = 1e-5 * space.total();
+        check_scans(&examples, &space, &mut rng);
+        // With no attribute of very many labels, it is counted from a matrix and not in histograms.
+        let mut narrow = space.clone();
+        narrow.set_active(space.schema().find("many").unwrap(), false);
+        check_scans(&examples, &narrow, &mut rng);
+    }
+}
+
+fn check_scans(examples: &Examples, space: &Space, rng: &mut Rng) {
+    // In histograms, wide contexts are counted from the planes and narrow ones position by position.
+    let contexts =
+        [0, 1, 4].map(|depth| Vec::from_iter((0..depth).map(|_| any_selector(rng, space))));
+    let groups = contexts.each_ref().map(|context| {
+        let rows: Bits = space.rows_of_all(context);
+        Sides::of_class(space, ClassId::new(0), &rows)
+    });
+    let mut some: Vec<_> = space.attributes().filter(|_| rng.bool()).collect();
+    rng.shuffle(&mut some);
+    for scan in [space.scan(&groups), space.scan_among(&some, &groups)] {
+        for _ in 0..scan.splits().min(10) {
+            let (split, side) = (rng.usize(..scan.splits()), rng.usize(..2));
+            let mut scores = [vec![0.0; scan.splits()], vec![0.0; scan.splits()]];
+            scores[side][split] = 1.0;
+            let selector = scan.best(&scores, |_| 0.0).unwrap().selector;
+            let weights = |group| {
+                let ((p, n), (all_p, all_n)) = (scan.inside(group), scan.totals(group));
+                [[p[split], n[split]], [all_p - p[split], all_n - n[split]]][side]
+            };
+            let scored = [scan.scores(|p, _, _| p), scan.scores(|_, n, _| n)];
+            assert_eq!(scored.map(|scores| scores[side][split]), weights(0));
+            for (group, context) in contexts.iter().enumerate() {
+                let naive =
+                    naive(examples, space, &[context.clone(), vec![selector.clone()]].concat());
+                let (found, expected) = (weights(group), [naive[0], naive[1..].iter().sum()]);
                 assert!(
-                    (0..2).all(|i| (found[i] - expected[i]).abs() <= slack),
-                    "seed {seed}: {selector:?}: {found:?} is not {expected:?}"
+                    (0..2)
+                        .all(|i| (f64::from(found[i]) - expected[i]).abs() <= 1e-5 * space.total()),
+                    "{selector:?}: {found:?} is not {expected:?}"
                 );
             }
         }

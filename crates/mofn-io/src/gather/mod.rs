@@ -38,6 +38,8 @@ pub(crate) enum Expect {
     On(Scale),
     /// The values of a model's attribute, in a known style.
     Styled(Scale, Style),
+    /// The same, where each spelling is to be read only once.
+    FewValues,
 }
 
 /// What is known of a whole file's spellings.
@@ -107,6 +109,9 @@ impl Gatherer {
         block: &dyn Block,
     ) -> Result<(), Error> {
         self.spellings.quoted = quoted;
+        if let Some(lane) = &mut self.lane {
+            lane.numbers.reserve(cells.len());
+        }
         let mut cells = cells.enumerate();
         while !self.abandoned {
             // Each loop runs until a cell that has no code, so that the usual cell costs little.

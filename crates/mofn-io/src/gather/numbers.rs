@@ -40,6 +40,13 @@ impl Numbers {
         }
     }
 
+    pub(super) fn reserve(&mut self, more: usize) {
+        match self {
+            Self::Fixed { units, .. } => units.reserve(more),
+            Self::Float(numbers) => numbers.reserve(more),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn push_plain(&mut self, plain: Plain) {
         if let Self::Fixed { units, places } = self

@@ -155,7 +155,7 @@ impl Layout {
     fn grid(self, chunk: Chunk) -> Result<Grid, Error> {
         chunk.as_str()?;
         let Chunk { bytes: mut text, line } = chunk;
-        let (mut starts, mut places) = (Vec::with_capacity(text.len() / 4), Vec::new());
+        let (mut starts, mut places) = (Vec::with_capacity(text.len() * 3 / 5), Vec::new());
         let mut spare = Vec::new();
         split(&text, self.delimiter, line, &mut starts, |starts, first, line| {
             let bounds = &starts[first..];

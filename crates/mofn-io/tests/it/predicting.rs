@@ -85,3 +85,27 @@ fn in_a_file_of_one_column_an_empty_line_is_a_record() {
         "x numeric: 2|_|_|0\n"
     );
 }
+
+#[test]
+fn a_stream_reads_values_as_the_whole_table_does_when_the_first_rows_repeat() {
+    let spellings = ["3", " 2,5", "\"1.234,5\"", "", "N/A", "1e3", "12%", "-0,125", "007"];
+    let row = |row: usize| match row {
+        0..1500 => "0,5;7;no;S;31/01/2024\n".to_owned(),
+        _ if row.is_multiple_of(2) => format!("{row},25;7;no;S;2024-02-0{}\n", 1 + row % 9),
+        _ => format!("{};7;no;S;01/02/{}\n", spellings[row % spellings.len()], 1900 + row % 200),
+    };
+    let text = "price;zip;paid;size;due\n".to_owned() + &String::from_iter((0..30_000).map(row));
+    let values = |table: &mofn_core::Table| {
+        let [price, due] = ["price", "due"].map(|name| table.column(name).unwrap().1);
+        Vec::from_iter(price.iter().zip(due.iter()).map(|(a, b)| (a.to_bits(), b.to_bits())))
+    };
+    let mut streamed = Vec::new();
+    let work = |rows: &mofn_io::Rows<'_>| Ok::<_, mofn_io::Error>(values(rows.table()));
+    let add = |rows| {
+        streamed.extend(rows);
+        Ok(())
+    };
+    open(&text).unwrap().stream(&model(), &[], work, add).unwrap();
+    assert_eq!(streamed.len(), 30_000);
+    assert!(streamed == values(&open(&text).unwrap().table_for(&model()).unwrap().table));
+}
