@@ -41,9 +41,8 @@ impl Kind {
     /// search. What pays in only a part of a small table seldom outlives the next round.
     fn least_to_tell(self) -> f64 {
         match self {
-            Self::Part => 12.0,
-            Self::Confusion => 2.0,
-            Self::Whole | Self::Rest | Self::Count(_) => 1.0,
+            Self::Part => 3.0,
+            Self::Whole | Self::Confusion | Self::Rest | Self::Count(_) => 1.0,
         }
     }
 }
