@@ -62,6 +62,16 @@ impl Bits {
         }
     }
 
+    pub(crate) fn remove_all(&mut self, rows: &[u32]) {
+        let words = self.words_mut();
+        for &row in rows {
+            words
+                .get_mut(row as usize / 64)
+                .into_iter()
+                .for_each(|word| *word &= !(1 << (row % 64)));
+        }
+    }
+
     /// Keeps only the rows that pass.
     pub fn retain(&mut self, passes: impl Fn(usize) -> bool) {
         for (i, word) in self.0.iter_mut().enumerate() {

@@ -75,11 +75,12 @@ impl Codes {
     }
 
     /// The codes at `rows`, in that order.
-    pub(crate) fn gather(&self, rows: &[u32]) -> Self {
+    pub(crate) fn gather<R: Copy + Into<u32>>(&self, rows: &[R]) -> Self {
+        let rows = rows.iter().map(|&row| row.into() as usize);
         match self {
-            Self::U8(codes) => Self::U8(rows.iter().map(|&row| codes[row as usize]).collect()),
-            Self::U16(codes) => Self::U16(rows.iter().map(|&row| codes[row as usize]).collect()),
-            Self::U32(codes) => Self::U32(rows.iter().map(|&row| codes[row as usize]).collect()),
+            Self::U8(codes) => Self::U8(rows.map(|row| codes[row]).collect()),
+            Self::U16(codes) => Self::U16(rows.map(|row| codes[row]).collect()),
+            Self::U32(codes) => Self::U32(rows.map(|row| codes[row]).collect()),
         }
     }
 }
@@ -198,6 +199,22 @@ impl Column {
             }
         }
         counts
+    }
+
+    pub(crate) fn has_missing(&self) -> bool {
+        let any = |cells: &[f64]| cells.iter().fold(false, |any, cell| any | cell.is_nan());
+        match &self.0 {
+            Storage::Plain(cells) => any(cells),
+            Storage::Coded { codes, values } => each_width!(&**codes, codes => {
+                // A table of very many values seldom has more than one that is missing.
+                let mut missing = (0..values.len()).filter(|&code| values[code].is_nan());
+                match (missing.next(), missing.next()) {
+                    (None, _) => false,
+                    (Some(only), None) => only.try_into().is_ok_and(|only| codes.contains(&only)),
+                    _ => codes.iter().any(|&code| values[code as usize].is_nan()),
+                }
+            }),
+        }
     }
 
     /// The cells in `rows`, in that order.

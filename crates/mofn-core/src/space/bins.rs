@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::layout::Layout;
-use crate::Codes;
-use crate::order::Pairs;
+use crate::column::{Storage, each_width};
+use crate::order::ordered_bits;
 use crate::simd::with_vectors;
+use crate::{Codes, Column};
 
 /// The most bins that bit planes hold. Numbers get this many, with their missing cells.
 pub(super) const NARROW: usize = 32;
@@ -35,11 +36,14 @@ impl Bins {
     }
 
     /// Bins for a nominal attribute of many labels. One seen once can never pay for being named.
-    pub fn common(size: usize, cells: &[f64], layout: &Layout) -> Self {
+    pub fn common(size: usize, cells: &Column, layout: &Layout) -> Self {
         let mut counts = vec![0.0; size];
         for stratum in &layout.strata {
-            for cell in
-                layout.all.iter_in(stratum.words.clone()).map(|p| cells[p]).filter(|c| !c.is_nan())
+            for cell in layout
+                .all
+                .iter_in(stratum.words.clone())
+                .map(|p| cells.get(p))
+                .filter(|c| !c.is_nan())
             {
                 counts[cell as usize] += stratum.copies;
             }
@@ -53,25 +57,29 @@ impl Bins {
 
     /// At most `bins` bins for numbers. Half of the sample's weight follows the rows and half is
     /// shared evenly among the classes, so that cuts fall around a rare class too.
-    pub fn quantiles(bins: usize, cells: &[f64], layout: &Layout) -> Self {
+    pub fn quantiles(bins: usize, cells: &Column, layout: &Layout) -> Self {
         let mass =
             |s: &super::layout::Stratum| s.weight * layout.all.count_in(s.words.clone()) as f64;
         let total: f64 = layout.strata.iter().map(mass).sum();
         let classes = layout.strata.chunk_by(|a, b| a.class == b.class);
         let even = 1.0 / classes.clone().count() as f64;
-        let mut sample = Pairs::with_capacity(cells.len().min(2 * CUT_SAMPLE));
+        let mut sample = Vec::with_capacity(cells.len().min(2 * CUT_SAMPLE));
         for class in classes {
             let of_class: f64 = class.iter().map(mass).sum();
             for stratum in class {
                 let share = (mass(stratum) / total + even * mass(stratum) / of_class) / 2.0;
                 let size = layout.all.count_in(stratum.words.clone());
                 let size = size.min((share * CUT_SAMPLE as f64).ceil() as usize);
-                let cells =
-                    cells[64 * stratum.words.start..][..size].iter().filter(|c| !c.is_nan());
-                cells.for_each(|&cell| sample.push(cell, share / size as f64));
+                let cells = (64 * stratum.words.start..)
+                    .take(size)
+                    .map(|p| cells.get(p))
+                    .filter(|c| !c.is_nan());
+                cells.for_each(|cell| sample.push((cell, share / size as f64)));
             }
         }
-        let sample = sample.sorted();
+        sample.sort_unstable_by_key(|&(cell, weight)| {
+            u128::from(ordered_bits(cell)) << 64 | u128::from(weight.to_bits())
+        });
         let tied = sample.chunk_by(|a, b| a.0 == b.0);
         let mut values: Vec<(f64, f64)> = Vec::with_capacity(sample.len());
         values.extend(tied.map(|run| (run[0].0, run.iter().map(|v| v.1).sum::<f64>())));
@@ -79,7 +87,18 @@ impl Bins {
     }
 
     /// The bin of each cell.
-    pub fn assign(&self, cells: &[f64]) -> Codes {
+    pub fn assign(&self, cells: &Column) -> Codes {
+        match &cells.0 {
+            Storage::Coded { codes, values } if values.len() <= codes.len() => {
+                let bins = self.of_cells(values);
+                each_width!(&**codes, codes => bins.gather(codes))
+            }
+            Storage::Coded { .. } => self.of_cells(&Vec::from_iter(cells.iter())),
+            Storage::Plain(cells) => self.of_cells(cells),
+        }
+    }
+
+    fn of_cells(&self, cells: &[f64]) -> Codes {
         let missing = self.len();
         let each = |bin: &dyn Fn(f64) -> usize| {
             Codes::below(
@@ -99,10 +118,11 @@ impl Bins {
             Self::Cuts(cuts) => Codes::U8(with_vectors(
                 #[inline(always)]
                 || {
-                    let mut codes = vec![0; cells.len()];
-                    for (codes, cells) in
-                        codes.as_chunks_mut::<32>().0.iter_mut().zip(cells.as_chunks::<32>().0)
-                    {
+                    let (whole, rest) = cells.as_chunks::<32>();
+                    let mut last = [0.0; 32];
+                    last[..rest.len()].copy_from_slice(rest);
+                    let mut codes = vec![[0; 32]; cells.len().div_ceil(32)];
+                    for (codes, cells) in codes.iter_mut().zip(whole.iter().chain([&last])) {
                         let mut above = [0u64; 32];
                         for cut in cuts {
                             for i in 0..32 {
@@ -114,6 +134,8 @@ impl Bins {
                                 if cells[i].is_nan() { missing as u64 } else { above[i] } as u8;
                         }
                     }
+                    let mut codes = codes.into_flattened();
+                    codes.truncate(cells.len());
                     codes
                 },
             )),

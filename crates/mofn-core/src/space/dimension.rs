@@ -1,9 +1,10 @@
 //! One attribute's bins at every position, and the kernels that count them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use super::bins::{Bins, NARROW};
 use super::layout::LANE;
+use super::ranking::Ranking;
 use crate::bits::ones;
 use crate::column::each_width;
 
@@ -24,8 +25,8 @@ pub(super) struct Dimension {
     /// For each lane, the lowest bit of its codes, then the next, and so on. Empty for a wide one.
     planes: Vec<Lane>,
     depth: usize,
-    /// The positions above some thresholds that fall inside a bin, which are slow to work out.
-    above: Mutex<Vec<(f64, Arc<Bits>)>>,
+    /// The rankings of those bins of numbers that have been asked for.
+    rankings: OnceLock<Box<[OnceLock<Ranking>]>>,
 }
 
 impl Dimension {
@@ -36,7 +37,7 @@ impl Dimension {
             Codes::U8(codes) if width <= NARROW => slice(codes, depth),
             _ => Vec::new(),
         };
-        Self { bins, has_missing, codes, planes, depth, above: Mutex::default() }
+        Self { bins, has_missing, codes, planes, depth, rankings: OnceLock::new() }
     }
 
     /// How many bins it has, with the one for missing cells.
@@ -49,20 +50,10 @@ impl Dimension {
         !self.planes.is_empty() && ((lanes + 4) << self.depth) < positions * 3 / 2 + 16
     }
 
-    /// The positions above `threshold`, from memory or else from `work`.
-    pub fn above(&self, threshold: f64, work: impl FnOnce() -> Bits) -> Arc<Bits> {
-        /// The most words, and the most thresholds, that one attribute remembers.
-        const MEMORY: (usize, usize) = (1 << 17, 256);
-        let known = || self.above.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, rows)) = known().iter().rev().find(|(known, _)| *known == threshold) {
-            return rows.clone();
-        }
-        let (rows, mut known) = (Arc::new(work()), known());
-        if known.len() > MEMORY.1.min(MEMORY.0 / rows.words().len()) {
-            known.remove(0);
-        }
-        known.push((threshold, rows.clone()));
-        rows
+    /// The ranking of a bin, from memory or else from `rank`.
+    pub fn ranking(&self, bin: usize, rank: impl FnOnce() -> Ranking) -> &Ranking {
+        let unknown = || (0..self.bins.len()).map(|_| OnceLock::new()).collect();
+        self.rankings.get_or_init(unknown)[bin].get_or_init(rank)
     }
 
     /// The positions, among `all`, whose bin is `wanted`.

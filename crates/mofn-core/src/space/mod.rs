@@ -12,6 +12,8 @@ mod length;
 mod matrix;
 mod menu;
 mod prior;
+mod projection;
+mod ranking;
 mod run;
 mod sample;
 mod scan;
@@ -24,7 +26,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use self::bins::{Bins, NARROW};
+use self::bins::NARROW;
 pub use self::contradictions::Signatures;
 use self::dimension::Dimension;
 use self::error_code::ErrorCode;
@@ -37,8 +39,7 @@ pub use self::sides::Sides;
 use crate::bits::count_both;
 
 use crate::{
-    AttributeId, Bits, ClassId, Codes, Column, Definition, Domain, Error, Examples, RuleList,
-    Schema, Target,
+    AttributeId, Bits, ClassId, Column, Definition, Error, Examples, RuleList, Schema, Target,
 };
 
 /// Examples under a set of attributes, some of them constructed. Cloning shares the cells.
@@ -284,101 +285,6 @@ impl Space {
             wrong |= &(rows - self.class_rows(rule.class));
         }
         wrong | &(open - self.class_rows(list.otherwise))
-    }
-
-    /// Whether an attribute has missing cells.
-    pub fn has_missing(&self, id: AttributeId) -> bool {
-        self.dimension(id).has_missing
-    }
-
-    /// An attribute's cell at one position.
-    #[inline]
-    pub fn cell(&self, id: AttributeId, position: usize) -> f64 {
-        match self.inputs.get(id.index()) {
-            Some(column) => column.get(self.layout.rows[position] as usize),
-            None => self.constructed_cell(id, position),
-        }
-    }
-
-    fn constructed_cell(&self, id: AttributeId, position: usize) -> f64 {
-        if let Some(&Definition::Arithmetic(left, operation, right)) = self.schema.definition(id) {
-            return operation.apply(self.cell(left, position), self.cell(right, position));
-        }
-        let dimension = self.dimension(id);
-        let bin = if position < dimension.codes.len() { dimension.codes.get(position) } else { 0 };
-        if bin < dimension.bins.len() { bin as f64 } else { f64::NAN }
-    }
-
-    /// An attribute's cell at every position. Those outside [`all`](Self::all) mean nothing.
-    pub fn cells(&self, id: AttributeId) -> Vec<f64> {
-        let mut cells = self.used_cells(id);
-        cells.resize(self.layout.rows.len(), 0.0);
-        cells
-    }
-
-    /// An attribute's cells in the words that hold examples.
-    fn used_cells(&self, id: AttributeId) -> Vec<f64> {
-        let rows = self.layout.used_rows();
-        match self.schema.definition(id) {
-            None => self.inputs[id.index()].cells_at(rows),
-            Some(&Definition::Arithmetic(left, operation, right)) => {
-                let mut cells = self.used_cells(left);
-                operation.apply_to(&mut cells, &self.used_cells(right));
-                cells
-            }
-            Some(_) => (0..rows.len()).map(|p| self.constructed_cell(id, p)).collect(),
-        }
-    }
-
-    fn dimension(&self, id: AttributeId) -> &Dimension {
-        // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
-        self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
-            None | Some(Definition::Arithmetic(..)) => self.bin_cells(id),
-            Some(definition) => self.bin_selectors(definition),
-        })
-    }
-
-    fn bin_cells(&self, id: AttributeId) -> Dimension {
-        let cells = self.used_cells(id);
-        let has_missing = cells.iter().fold(false, |any, cell| any | cell.is_nan());
-        let bins = match self.schema.domain(id) {
-            Domain::Nominal(labels) if labels.len() > NARROW => {
-                Bins::common(labels.len(), &cells, &self.layout)
-            }
-            domain => match domain.size() {
-                Some(size) => Bins::Values(size),
-                None => Bins::quantiles(NARROW - usize::from(has_missing), &cells, &self.layout),
-            },
-        };
-        let codes = bins.assign(&cells);
-        Dimension::new(Arc::new(bins), has_missing, codes)
-    }
-
-    fn bin_selectors(&self, definition: &Definition) -> Dimension {
-        let size = definition.domain().size().unwrap_or(0);
-        let mut sums = vec![0u32; self.layout.used_rows().len()];
-        let mut add = |rows: &Bits, amount: u32| rows.add_to(&mut sums, amount);
-        let mut unmapped = self.none();
-        match definition {
-            Definition::Selector(selector) => add(&self.rows(selector), 1),
-            Definition::All(items) => add(&self.rows_of_all(items), 1),
-            Definition::Any(items) => {
-                add(&items.iter().fold(self.none(), |any, s| any | &self.rows(s)), 1)
-            }
-            Definition::Count(items) => items.iter().for_each(|item| add(&self.rows(item), 1)),
-            Definition::Mapping(cases) => {
-                unmapped = self.all().clone();
-                for (label, case) in (0..).zip(cases) {
-                    let rows = self.rows(&case.selector) & &unmapped;
-                    add(&rows, label);
-                    unmapped -= &rows;
-                }
-                add(&unmapped, size as u32);
-            }
-            Definition::Arithmetic(..) => {}
-        }
-        let codes = Codes::below(size + 1, sums.into_iter());
-        Dimension::new(Arc::new(Bins::Values(size)), !unmapped.is_empty(), codes)
     }
 
     fn menu(&self) -> &Menu {

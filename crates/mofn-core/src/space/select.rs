@@ -1,7 +1,6 @@
 //! The positions on which selectors hold. A property test holds this to the evaluator.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use super::Space;
 use super::bins::Bins;
@@ -30,28 +29,13 @@ impl Space {
                 let touched = (u64::MAX << first) & !(u64::MAX << last << 1);
                 let missing = u64::from(selector.missing) << (cuts.len() + 1);
                 let mut rows = dimension.select_narrow(among, touched | missing);
-                let above = |bin: usize, threshold: f64| {
-                    let work = |among: &Bits| {
-                        let mut rows = dimension.select_narrow(among, 1 << bin);
-                        rows.retain(|position| self.cell(id, position) > threshold);
-                        rows
-                    };
-                    // A word holds 64 positions; with under 4 of them wanted, it is not worth keeping.
-                    let few = among.count() < 4 * among.words().len();
-                    if few {
-                        Arc::new(work(among))
-                    } else {
-                        dimension.above(threshold, || work(self.all()))
-                    }
-                };
                 if least.is_finite()
                     && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)
                 {
-                    rows -= &(dimension.select_narrow(among, 1 << first)
-                        - &above(first, least.next_down()));
+                    rows.remove_all(self.split_bin(id, first, least.next_down()).0);
                 }
                 if greatest.is_finite() && cuts.get(last) != Some(&greatest) {
-                    rows -= &above(last, greatest);
+                    rows.remove_all(self.split_bin(id, last, greatest).1);
                 }
                 rows
             }

@@ -1,10 +1,12 @@
 //! Thresholds on the raw values, and the plainest way to write a selector.
 
+use std::ops::Range;
+
 use super::Space;
 use super::bins::{Bins, NARROW};
 use crate::decimal::roundest;
-use crate::order::Pairs;
-use crate::{AttributeId, Bits, Bound, Domain, Selector, Test};
+
+use crate::{AttributeId, Bits, Domain, Selector, Test};
 
 impl Space {
     /// The plainest selector that holds on the same positions: see [`Selector::plainest`]. It does
@@ -68,26 +70,11 @@ impl Space {
         }
     }
 
-    /// The range of a numeric attribute's values that lie within `reach` bins of a threshold.
-    fn neighbourhood(&self, id: AttributeId, threshold: f64, reach: usize) -> Selector {
-        let (mut lower, mut upper) = (None, None);
-        if let Bins::Cuts(cuts) = &*self.dimension(id).bins {
-            lower = cuts
-                .partition_point(|&cut| cut < threshold)
-                .checked_sub(reach)
-                .map(|i| Bound::exclusive(cuts[i]));
-            upper = cuts
-                .get(cuts.partition_point(|&cut| cut <= threshold) + reach - 1)
-                .map(|&cut| Bound::inclusive(cut));
-        }
-        Selector::new(
-            id,
-            if lower.or(upper).is_some() {
-                Test::Range { lower, upper }
-            } else {
-                Test::NotIn(Vec::new())
-            },
-        )
+    /// The bins of a numeric attribute that lie within `reach` of a threshold.
+    fn neighbourhood(&self, id: AttributeId, threshold: f64, reach: usize) -> Range<usize> {
+        let Bins::Cuts(cuts) = &*self.dimension(id).bins else { return 0..0 };
+        let first = (cuts.partition_point(|&cut| cut < threshold) + 1).saturating_sub(reach);
+        first..(cuts.partition_point(|&cut| cut <= threshold) + reach).min(cuts.len() + 1)
     }
 
     /// Moves the threshold of a one-sided numeric selector to its best place on the raw values.
@@ -104,6 +91,8 @@ impl Space {
     ) -> Selector {
         /// About how many values on each side of the threshold are enough to look at.
         const NEARBY: usize = 256;
+        /// The bits short of the best at which a place adds nothing to a sum of odds.
+        const HOPELESS: f64 = 64.0;
         let id = selector.attribute;
         let (least, greatest) = selector.test.span();
         // The greatest value below the threshold, and whether the selector holds above it.
@@ -116,27 +105,25 @@ impl Space {
             _ => return selector.clone(),
         };
         let reach = (NEARBY * NARROW / rows.count().max(1)).clamp(2, NARROW / 4);
-        let near = self.rows_among(&self.neighbourhood(id, old, reach), rows);
-        let mut cells = Pairs::with_capacity(near.count());
-        self.weighted(&near).for_each(|(p, w)| cells.push(self.cell(id, p), sign * w * gain(p)));
-        let cells = cells.sorted();
-
-        // Each gap's ends, and what a threshold in it gains.
-        let (mut gaps, mut gained, mut standing) = (Vec::with_capacity(cells.len()), 0.0, 0.0);
-        for (place, &(below, step)) in cells.iter().enumerate() {
-            gained -= step;
-            standing = if below <= old { gained } else { standing };
-            gaps.extend(
-                cells
-                    .get(place + 1)
-                    .filter(|next| next.0 > below)
-                    .map(|next| (below, next.0, gained)),
-            );
-        }
-        let most = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
-        let mass = |&(below, above, gained): &(f64, f64, f64)| {
-            (gained - most).exp2() * (above / 2.0 - below / 2.0)
+        // The positions at the ends of each gap, and what a threshold in it gains.
+        let (mut gaps, mut gained, mut last) = (Vec::with_capacity(NEARBY), 0.0, None);
+        self.ascend(id, self.neighbourhood(id, old, reach), rows, |position, rises| {
+            gaps.extend(last.filter(|_| rises).map(|last| (last, position, gained)));
+            gained -= sign * self.weight_at(position) * gain(position);
+            last = Some(position);
+        });
+        let cell = |position| self.cell(id, position);
+        let standing = match gaps.get(gaps.partition_point(|gap| cell(gap.1) <= old)) {
+            Some(gap) if cell(gap.0) > old => 0.0,
+            Some(gap) => gap.2,
+            None => gained,
         };
+        let most = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
+        let likely = gaps.into_iter().filter(|gap| gap.2 > most - HOPELESS);
+        let gaps: Vec<_> = likely
+            .map(|(below, above, gained)| (cell(below), cell(above), (gained - most).exp2()))
+            .collect();
+        let mass = |&(below, above, odds): &(f64, f64, f64)| odds * (above / 2.0 - below / 2.0);
         let mut left = gaps.iter().map(mass).sum::<f64>() / 2.0;
         let median = gaps.iter().filter(|_| most >= standing - 1e-9).find_map(|gap| {
             let mass = mass(gap);
@@ -167,15 +154,16 @@ impl Space {
         };
         // The lower end of the range that lies above a cut, given the greatest value below the cut.
         let round = |last: f64| {
-            let near = self.rows(&self.neighbourhood(id, last, 1));
             let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
-            let dimension = self.dimension(id);
-            if let Bins::Cuts(cuts) = &*dimension.bins {
+            if let Bins::Cuts(cuts) = &*self.dimension(id).bins {
                 below = cuts.iter().copied().take_while(|&cut| cut <= last).last().unwrap_or(below);
                 above = cuts.iter().copied().find(|&cut| cut > last).unwrap_or(above);
             }
-            for cell in near.iter().map(|position| self.cell(id, position)) {
-                if cell <= last { below = below.max(cell) } else { above = above.min(cell) }
+            for bin in self.neighbourhood(id, last, 1) {
+                let (lower, upper) = self.split_bin(id, bin, last);
+                let cell = |&position: &u32| self.cell(id, position as usize);
+                below = lower.last().map(cell).into_iter().fold(below, f64::max);
+                above = upper.first().map(cell).into_iter().fold(above, f64::min);
             }
             roundest(below, above, last, *self.schema.domain(id) == Domain::Date)
         };
