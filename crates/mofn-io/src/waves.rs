@@ -11,13 +11,10 @@ const BLOCKS_PER_THREAD: usize = 2;
 /// Runs of columns for each thread: enough to even out columns that take longer.
 const RUNS_PER_THREAD: usize = 4;
 
-/// The rows from which the columns of a single block are shared among threads.
-const WORTH_SHARING: usize = 256;
-
 /// Blocks that follow one another.
 pub(crate) struct Wave {
     pub(crate) blocks: Vec<Box<dyn Block>>,
-    /// Whether the table has rows enough to share among threads.
+    /// Whether the table has more than one block, which makes other threads worth starting.
     pub(crate) large: bool,
     pub(crate) last: bool,
 }
@@ -37,12 +34,7 @@ pub(crate) fn each_wave<E: From<Error> + Send>(
     let mut parts = std::iter::from_fn(next).peekable();
     let Some(first) = parts.next() else { return Ok(()) };
     if parts.peek().is_none() {
-        let block = first()?;
-        return work(Wave {
-            large: block.rows() >= WORTH_SHARING,
-            blocks: vec![block],
-            last: true,
-        });
+        return work(Wave { blocks: vec![first()?], large: false, last: true });
     }
     let size = BLOCKS_PER_THREAD * rayon::current_num_threads();
     let mut read = move |mut wave: Vec<Part>| {

@@ -7,6 +7,8 @@ use mofn_core::{
     AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, entropy_bits,
 };
 
+use rayon::prelude::*;
+
 use crate::Hypothesis;
 
 /// Two sets of examples to tell apart.
@@ -68,9 +70,14 @@ const MOST_CLASSES: usize = 32;
 /// How many of the most used selectors each split the examples into two contexts.
 const GATES: usize = 2;
 
-pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
+/// `rules` are the heaviest, and `counts` those in use that are to have a context.
+pub(crate) fn contexts(
+    hypothesis: &Hypothesis<'_>,
+    rules: &[(&Rule, f64)],
+    counts: Vec<InUse>,
+) -> Vec<Context> {
     let (space, list) = (hypothesis.space, hypothesis.list);
-    let (decided, wrong) = (space.decided(list), space.wrong(list));
+    let (decided, wrong) = rayon::join(|| space.decided(list), || space.wrong(list));
     let classes: Vec<ClassId> = space.target().ids().collect();
     let mut contexts: Vec<Context> = Vec::new();
     let mut add = |class: ClassId, rows: &Bits, kind: Kind| {
@@ -98,7 +105,6 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
     }
     let confused =
         |a: ClassId, b: ClassId| confusion[a.index()][b.index()] + confusion[b.index()][a.index()];
-    let rules = hypothesis.heaviest_rules();
 
     if let [a, b] = classes[..] {
         add(if list.otherwise == a { b } else { a }, space.all(), Kind::Whole);
@@ -132,7 +138,7 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         }
     }
 
-    for selector in most_used(&rules).iter().take(GATES) {
+    for selector in most_used(rules).iter().take(GATES) {
         if let Some((rule, _)) = rules.iter().find(|(rule, _)| rule.selectors.contains(selector)) {
             let holds = space.rows(selector);
             add(rule.class, &(space.all() - &holds), Kind::Part);
@@ -150,44 +156,54 @@ pub(crate) fn contexts(hypothesis: &Hypothesis<'_>) -> Vec<Context> {
         let taken = counting.iter().map(|(rule, _)| space.rows_of_all(&rule.selectors));
         add(next.class, &taken.fold(space.all().clone(), |left, rows| left - &rows), Kind::Rest);
     }
-    for (id, class, sides) in counts_in_use(hypothesis) {
+    for (id, class, sides) in counts {
         add(class, &sides.both(), Kind::Count(id));
     }
     contexts
 }
 
-/// Each count that the heaviest rules use, the class that it speaks for, and the examples that it
-/// decides.
-pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>) -> Vec<(AttributeId, ClassId, Sides)> {
-    let (space, mut counts) = (hypothesis.space, Vec::<(AttributeId, ClassId, Sides)>::new());
-    for (rule, _) in hypothesis.heaviest_rules() {
+/// A count, the class that it speaks for, and the examples that it decides.
+pub(crate) type InUse = (AttributeId, ClassId, Sides);
+
+/// Each count that the `heaviest` rules use.
+pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>, heaviest: &[(&Rule, f64)]) -> Vec<InUse> {
+    let (space, rules, mut counts) = (hypothesis.space, &hypothesis.list.rules, Vec::new());
+    for (rule, _) in heaviest {
         for id in rule.selectors.iter().map(|selector| selector.attribute) {
             if is_count(space, id)
                 && counts.len() < MOST_CLASSES
-                && counts.iter().all(|known| known.0 != id)
+                && counts.iter().all(|&(known, _)| known != id)
             {
-                let rows = deciding(space, &hypothesis.list.rules, id, rule.class);
-                counts.push((id, rule.class, Sides::of_class(space, rule.class, &rows)));
+                counts.push((id, rule.class));
             }
         }
     }
-    counts
+    let matched: Vec<Bits> = space.matched(if counts.is_empty() { &[] } else { rules }).collect();
+    let in_use = |(id, class)| {
+        let rows = deciding(space, rules.iter().zip(&matched), id, class);
+        (id, class, Sides::of_class(space, class, &rows))
+    };
+    counts.into_par_iter().map(in_use).collect()
 }
 
-/// The examples that the rules for `class` would take or leave according to `count`.
-fn deciding(space: &Space, rules: &[Rule], count: AttributeId, class: ClassId) -> Bits {
+/// The examples that the rules for `class` would take or leave according to `count`. Each rule
+/// comes with the examples that it matches.
+fn deciding<'a>(
+    space: &Space,
+    rules: impl Iterator<Item = (&'a Rule, &'a Bits)>,
+    count: AttributeId,
+    class: ClassId,
+) -> Bits {
     let (mut open, mut rows) = (space.all().clone(), space.none());
-    for rule in rules {
-        let others: Vec<Selector> =
-            rule.selectors.iter().filter(|s| s.attribute != count).cloned().collect();
-        let matched = space.rows_of_all(&others) & &open;
-        if others.len() == rule.selectors.len() {
+    for (rule, matched) in rules {
+        if rule.selectors.iter().all(|selector| selector.attribute != count) {
             if rule.class == class {
-                rows -= &matched;
+                rows -= &(matched & &open);
             }
-            open -= &matched;
+            open -= matched;
         } else if rule.class == class {
-            rows |= &matched;
+            let others = rule.selectors.iter().filter(|selector| selector.attribute != count);
+            rows |= &others.fold(open.clone(), |rows, selector| space.rows_among(selector, &rows));
         }
     }
     rows

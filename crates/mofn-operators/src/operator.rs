@@ -1,6 +1,6 @@
 //! The `Operator` trait, and what goes in and out of it.
 
-use mofn_core::{AttributeId, Definition, Observer, Rule, RuleList, Space};
+use mofn_core::{AttributeId, Bits, Definition, Observer, Rule, RuleList, Space};
 
 /// A way to change the representation space.
 pub trait Operator: Send + Sync {
@@ -51,10 +51,11 @@ impl<'a> Hypothesis<'a> {
     /// The heaviest rules, heaviest first, each with its share of all the rules' t-weights.
     pub fn heaviest_rules(&self) -> Vec<(&'a Rule, f64)> {
         let space = self.space;
-        let weigh = |rule: &Rule| {
-            space.weight_of_both(&space.rows_of_all(&rule.selectors), space.class_rows(rule.class))
+        let weigh = |(rule, rows): (&'a Rule, Bits)| {
+            (rule, space.weight_of_both(&rows, space.class_rows(rule.class)))
         };
-        let mut rules: Vec<_> = self.list.rules.iter().map(|rule| (rule, weigh(rule))).collect();
+        let mut rules: Vec<_> =
+            self.list.rules.iter().zip(space.matched(&self.list.rules)).map(weigh).collect();
         let total = rules.iter().map(|rule| rule.1).sum::<f64>().max(f64::MIN_POSITIVE);
         rules.sort_by(|a, b| b.1.total_cmp(&a.1));
         rules.into_iter().take(MOST_RULES).map(|(rule, weight)| (rule, weight / total)).collect()

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space, split_bits};
 
+use rayon::prelude::*;
+
 use super::sparse::Sparse;
 
 /// A rule with the positions that it matches.
@@ -78,7 +80,13 @@ impl<'a> Draft<'a> {
             model_bits: 0.0,
             conditions: 0,
         };
-        list.rules.into_iter().rev().for_each(|rule| draft.insert(0, Clause::new(space, rule)));
+        let clauses: Vec<_> = list
+            .rules
+            .into_par_iter()
+            .with_min_len(4)
+            .map(|rule| Clause::new(space, rule))
+            .collect();
+        clauses.into_iter().rev().for_each(|clause| draft.insert(0, clause));
         draft
     }
 

@@ -1,8 +1,10 @@
 //! The last steps of a revision, which look to new examples and not to description length.
 
-use mofn_core::{Error, Rule, RuleList};
+use std::sync::Arc;
 
-use super::draft::Draft;
+use mofn_core::{Error, Rule, RuleList, Selector};
+
+use super::draft::{Clause, Draft};
 use super::revision::Revision;
 use super::slot::EPSILON;
 
@@ -46,29 +48,29 @@ impl Revision<'_> {
     /// Places each threshold for new examples, at the risk of a training error or two. A list with
     /// no errors gets none.
     pub fn centre_thresholds(&mut self) -> Result<(), Error> {
-        for place in 0..self.draft.clauses().len() {
-            self.observer.check()?;
-            let (before, rule) = (self.draft.clone(), self.draft.clauses()[place].rule.clone());
-            if rule.fixed
-                || rule
-                    .selectors
-                    .iter()
-                    .all(|s| self.space.schema().domain(s.attribute).size().is_some())
+        self.each_rule(Self::centred, |revision, place, centred| {
+            let Some(centred) = centred else { return };
+            let (before, draft) = (revision.draft.clone(), &mut revision.draft);
+            draft.remove(place);
+            draft.insert(place, centred);
+            if (before.errors() == 0.0 && draft.errors() > 0.0)
+                || draft.too_light(revision.limits.min_rows) > 0
             {
-                continue;
+                *draft = before;
             }
-            self.draft.remove(place);
-            let selectors = self.in_slot(rule.class, place, before.errors(), |slot| {
-                slot.placed(&rule.selectors, LAST_TRUST)
-            });
-            self.draft.insert(place, self.clause(selectors, rule.class));
-            if (before.errors() == 0.0 && self.draft.errors() > 0.0)
-                || self.draft.too_light(self.limits.min_rows) > 0
-            {
-                self.draft = before;
-            }
-        }
-        Ok(())
+        })
+    }
+
+    /// The rule at `place` with its thresholds centred, if that moves any.
+    fn centred(&self, place: usize) -> Option<Arc<Clause>> {
+        let rule = &self.draft.clauses()[place].rule;
+        let numeric = |s: &Selector| self.space.schema().domain(s.attribute).size().is_none();
+        let mut without = rule.selectors.iter().any(numeric).then(|| self.clone())?;
+        without.draft.remove(place);
+        let selectors = without.in_slot(rule.class, place, self.draft.errors(), |slot| {
+            slot.placed(&rule.selectors, LAST_TRUST)
+        });
+        (selectors != rule.selectors).then(|| self.clause(selectors, rule.class))
     }
 
     /// The list, in which each rule, and `otherwise`, predicts the heaviest class of what it decides.

@@ -42,7 +42,7 @@ const PASSES: usize = 2;
 const PROGRESS: f64 = 0.002;
 /// A list has one rule searched at a time for each so many that it has, up to a most. Neither
 /// depends on the threads, which must not change the result.
-const RULES_PER_SEARCH: usize = 5;
+const RULES_PER_SEARCH: usize = 3;
 const MOST_SEARCHES: usize = 16;
 /// The most rules that may share an attribute for it to be worth trying to do without it.
 const MOST_USERS: usize = 6;
@@ -145,6 +145,15 @@ impl<'a> Revision<'a> {
     }
 
     pub fn revise_each(&mut self, effort: Effort) -> Result<(), Error> {
+        self.each_rule(|revision, place| revision.reformed(place, effort), Self::replace)
+    }
+
+    /// Runs `search` at the place of each rule that is not fixed, and has `apply` act on the result.
+    pub fn each_rule<T: Send>(
+        &mut self,
+        search: impl Fn(&Self, usize) -> T + Sync,
+        apply: impl Fn(&mut Self, usize, T),
+    ) -> Result<(), Error> {
         let mut clauses = self.draft.clauses().to_vec();
         clauses.retain(|clause| !clause.rule.fixed);
         // The rules of a long list have little to do with one another, so a few are searched at once
@@ -154,12 +163,11 @@ impl<'a> Revision<'a> {
             self.draft.mark(
                 batch.iter().filter_map(|clause| self.draft.place_of(clause)).min().unwrap_or(0),
             );
-            let search =
-                |clause| self.draft.place_of(clause).map(|place| self.reformed(place, effort));
-            let forms: Vec<_> = batch.par_iter().with_max_len(1).map(search).collect();
-            for (clause, form) in batch.iter().zip(forms) {
-                if let Some((place, form)) = self.draft.place_of(clause).zip(form) {
-                    self.replace(place, form);
+            let search = |clause| self.draft.place_of(clause).map(|place| search(self, place));
+            let found: Vec<_> = batch.par_iter().with_max_len(1).map(search).collect();
+            for (clause, found) in batch.iter().zip(found) {
+                if let Some((place, found)) = self.draft.place_of(clause).zip(found) {
+                    apply(self, place, found);
                 }
             }
         }

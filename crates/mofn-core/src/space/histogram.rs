@@ -13,7 +13,7 @@ use crate::bits::ones;
 use crate::simd::with_vectors;
 
 /// The work, in positions or vector steps, above which a scan is shared among threads.
-const WORTH_SHARING: usize = 1 << 17;
+const WORTH_SHARING: usize = 1 << 15;
 
 /// Fills each set's row of `inside` with its weight inside the splits of `entries`. Sets of values
 /// are left out.

@@ -39,7 +39,7 @@ pub use self::sides::Sides;
 use crate::bits::count_both;
 
 use crate::{
-    AttributeId, Bits, ClassId, Column, Definition, Error, Examples, RuleList, Schema, Target,
+    AttributeId, Bits, ClassId, Column, Definition, Error, Examples, Rule, RuleList, Schema, Target,
 };
 
 /// Examples under a set of attributes, some of them constructed. Cloning shares the cells.
@@ -263,28 +263,36 @@ impl Space {
             .fold(tie, |best, c| if weights[c.index()] > weights[best.index()] { c } else { best })
     }
 
+    /// The positions that each rule matches, whatever the others say.
+    pub fn matched<'a>(&'a self, rules: &'a [Rule]) -> impl Iterator<Item = Bits> + 'a {
+        /// The rules that are worked on at once, and the words of theirs that are worth a thread.
+        const AT_ONCE: (usize, usize) = (32, 512);
+        let least = AT_ONCE.1.div_ceil(self.all().words().len());
+        rules.chunks(AT_ONCE.0).flat_map(move |rules| {
+            let rules = rules.par_iter().with_min_len(least);
+            rules.map(|rule| self.rows_of_all(&rule.selectors)).collect::<Vec<_>>()
+        })
+    }
+
     /// The positions that each rule decides, and then those left to `otherwise`.
     pub fn decided(&self, list: &RuleList) -> Vec<Bits> {
+        self.each_decided(list).collect()
+    }
+
+    fn each_decided<'a>(&'a self, list: &'a RuleList) -> impl Iterator<Item = Bits> + 'a {
         let mut open = self.all().clone();
-        let mut decided = Vec::with_capacity(list.rules.len() + 1);
-        for rule in &list.rules {
-            let rows = self.rows_of_all(&rule.selectors) & &open;
+        self.matched(&list.rules).chain([open.clone()]).map(move |matched| {
+            let rows = matched & &open;
             open -= &rows;
-            decided.push(rows);
-        }
-        decided.push(open);
-        decided
+            rows
+        })
     }
 
     /// The positions that a description gets wrong.
     pub fn wrong(&self, list: &RuleList) -> Bits {
-        let (mut open, mut wrong) = (self.all().clone(), self.none());
-        for rule in &list.rules {
-            let rows = self.rows_of_all(&rule.selectors) & &open;
-            open -= &rows;
-            wrong |= &(rows - self.class_rows(rule.class));
-        }
-        wrong | &(open - self.class_rows(list.otherwise))
+        self.each_decided(list).enumerate().fold(self.none(), |wrong, (place, rows)| {
+            wrong | &(rows - self.class_rows(list.class_at(place)))
+        })
     }
 
     fn menu(&self) -> &Menu {

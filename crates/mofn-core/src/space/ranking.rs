@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Space;
+use crate::bits::ones;
 use crate::order::ordered_bits;
 use crate::{AttributeId, Bits};
 
@@ -63,14 +64,18 @@ impl Space {
         mut visit: impl FnMut(usize, bool),
     ) {
         let mut walk = |Ranking { positions, rises }: &Ranking| {
-            let (rows, rises, mut risen) = (rows.words(), rises.words(), false);
-            let has =
-                |words: &[u64], i: usize| words.get(i / 64).is_some_and(|w| w >> (i % 64) & 1 == 1);
-            for (rank, &position) in positions.iter().enumerate() {
-                risen |= has(rises, rank);
-                if has(rows, position as usize) {
-                    visit(position as usize, std::mem::take(&mut risen));
+            // Whether a position is in `rows` is a toss-up, so a word's worth is tested with no branch.
+            let (rows, mut risen) = (rows.words(), false);
+            for (positions, &(mut rises)) in positions.chunks(64).zip(rises.words()) {
+                let word = |p: u32| rows.get(p as usize / 64).unwrap_or(&0) >> (p % 64);
+                let taken =
+                    (0..).zip(positions).fold(0, |taken, (i, &p)| taken | (word(p) & 1) << i);
+                for rank in ones(taken) {
+                    let passed = u64::MAX >> (63 - rank);
+                    visit(positions[rank] as usize, risen | (rises & passed != 0));
+                    (rises, risen) = (rises & !passed, false);
                 }
+                risen |= rises != 0;
             }
         };
         if SPARSE * rows.count() < self.all().count() {

@@ -22,7 +22,7 @@ impl Operator for Amendments {
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (without_counts(hypothesis.space), hypothesis.proposal());
-        for (id, _, sides) in counts_in_use(hypothesis) {
+        for (id, _, sides) in counts_in_use(hypothesis, &hypothesis.heaviest_rules()) {
             let Some(Definition::Count(given)) = space.schema().definition(id) else { continue };
             let sample = space.fair_sample(&sides, SAMPLE);
             let most_items = hypothesis

@@ -288,10 +288,7 @@ pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<
         let others = count.without(place);
         let gain = |position: usize| {
             let negative = sides.negative.contains(position);
-            let on_side = |level: &Sides| {
-                if negative { &level.negative } else { &level.positive }.contains(position)
-            };
-            let level = others.levels.iter().position(on_side).unwrap_or(0);
+            let level = others.items.iter().filter(|item| item.1.contains(position)).count();
             bits[level][usize::from(negative)] - bits[level + 1][usize::from(negative)]
         };
         let moved = space.placed(item, &rows, |position| TRUST * gain(position));

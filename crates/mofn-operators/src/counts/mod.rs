@@ -6,13 +6,13 @@ mod climb;
 mod levels;
 mod parity;
 
-use mofn_core::{Definition, Selector, Sides, Space};
+use mofn_core::{Definition, Rule, Selector, Sides, Space};
 use rayon::prelude::*;
 
 pub use self::amendments::Amendments;
 pub use self::checklist::Checklist;
 use self::climb::{Aim, Climb, Summit};
-use crate::contexts::{Context, Kind, contexts, is_count, most_used};
+use crate::contexts::{Context, Kind, contexts, counts_in_use, is_count, most_used};
 use crate::{Hypothesis, Operator, Proposal, symmetry};
 
 /// Class-patterns refined against the data: counts whose value tells much about the class.
@@ -44,9 +44,12 @@ impl Operator for Counts {
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
         let plain = without_counts(space);
-        let contexts = contexts(hypothesis);
-        let climbed =
-            contexts.par_iter().with_max_len(1).map(|context| search(hypothesis, &plain, context));
+        let rules = hypothesis.heaviest_rules();
+        let contexts = contexts(hypothesis, &rules, counts_in_use(hypothesis, &rules));
+        let climbed = contexts
+            .par_iter()
+            .with_max_len(1)
+            .map(|context| search(hypothesis, &rules, &plain, context));
         for (context, summits) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
             for Summit { items, saved, .. } in summits {
                 let definition = Definition::Count(items);
@@ -79,7 +82,12 @@ fn most_items(hypothesis: &Hypothesis<'_>) -> usize {
     hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)))
 }
 
-fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<Summit> {
+fn search(
+    hypothesis: &Hypothesis<'_>,
+    heaviest: &[(&Rule, f64)],
+    space: &Space,
+    context: &Context,
+) -> Vec<Summit> {
     if hypothesis.observer.cancelled() {
         return Vec::new();
     }
@@ -98,7 +106,7 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
         starts.push(Vec::new());
     }
     if matches!(context.kind, Kind::Whole | Kind::Rest) {
-        let mut rules = hypothesis.heaviest_rules();
+        let mut rules = heaviest.to_vec();
         rules.retain(|(rule, _)| {
             rule.class == context.class
                 && rule
@@ -141,9 +149,9 @@ fn search(hypothesis: &Hypothesis<'_>, space: &Space, context: &Context) -> Vec<
     summits.dedup_by(|a, b| a.items == b.items);
     summits.truncate(KEPT);
     // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
-    for summit in &mut summits {
+    summits.par_iter_mut().for_each(|summit| {
         summit.items = climb::placed(space, &context.sides, std::mem::take(&mut summit.items));
-    }
+    });
     summits
 }
 

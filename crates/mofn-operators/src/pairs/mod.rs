@@ -109,7 +109,7 @@ fn propose(
 ) -> Proposal {
     let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
     space.project();
-    let mut contexts = contexts(hypothesis);
+    let mut contexts = contexts(hypothesis, &hypothesis.heaviest_rules(), Vec::new());
     contexts.retain(|context| match context.kind {
         Kind::Whole | Kind::Confusion => true,
         Kind::Part | Kind::Rest => context.entropy > LARGE_PART,
