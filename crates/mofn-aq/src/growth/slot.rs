@@ -61,6 +61,8 @@ const TOLL: f32 = 0.3;
 const M: (f64, f64) = (50.0, 0.03);
 /// How many attributes each of two scans puts on the shortlist for changing a rule.
 const SHORTLIST: usize = 10;
+/// How many attributes a growing rule keeps in view, on a table of over four times as many.
+const FOCUS: usize = 64;
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -164,6 +166,10 @@ impl<'a> Slot<'a> {
         let mut rows = self.space.rows_of_all(&start);
         let mut steps = Vec::with_capacity(8);
         steps.push(self.assess_rows(start, &rows));
+        // A wide table's steps look at the `focus`: the attributes that did best when all were last
+        // weighed. All are weighed again only where a sure step finds no sure one to follow it.
+        let wide = self.shortlist.is_empty() && self.space.attributes().nth(4 * FOCUS).is_some();
+        let (mut focus, mut sure) = (Vec::new(), false);
         loop {
             let last = &steps[steps.len() - 1];
             if last.negatives <= 0.0
@@ -173,29 +179,52 @@ impl<'a> Slot<'a> {
             {
                 return steps;
             }
-            let scan = self.scan(&rows);
-            let (positives, negatives) = scan.totals(0);
-            let before = (positives / (positives + negatives)).log2();
-            let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
-            let most_negatives = negatives * 0.999_99;
-            let scores = scan.scores(
-                #[inline(always)]
-                move |p, n, bits| {
-                    let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
-                    if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
-                        gain
-                    } else {
-                        f32::NEG_INFINITY
-                    }
-                },
-            );
-            let Some(choice) = scan.best(&scores, |id| TOLL * self.bonus(&last.selectors, id))
-            else {
-                return steps;
+            let step = |scan: &Scan<'_>, gains: &[Vec<f32>; 2]| {
+                let choice = scan.best(gains, |id| TOLL * self.bonus(&last.selectors, id))?;
+                let rows = self.space.rows_among(&choice.selector, &rows);
+                let next = self.assess_rows(self.with(&last.selectors, choice.selector), &rows);
+                Some((next, rows))
             };
-            rows = self.space.rows_among(&choice.selector, &rows);
-            steps.push(self.assess_rows(self.with(&last.selectors, choice.selector), &rows));
+            let is_sure = |next: &Candidate| {
+                split_bits((last.positives, last.negatives), (next.positives, next.negatives))
+                    > next.cost - last.cost
+            };
+            let focused = (!focus.is_empty())
+                .then(|| self.space.scan_among(&focus, &[self.sides.within(&rows)]));
+            let focused = focused.and_then(|scan| step(&scan, &self.gains(&scan)));
+            let next = focused.filter(|(next, _)| !sure || is_sure(next)).or_else(|| {
+                let scan = self.scan(&rows);
+                let gains = self.gains(&scan);
+                if wide {
+                    focus =
+                        scan.leaders(&gains, FOCUS, |id| TOLL * self.bonus(&last.selectors, id));
+                }
+                step(&scan, &gains)
+            });
+            let Some((next, covered)) = next else { return steps };
+            (sure, rows) = (wide && is_sure(&next), covered);
+            steps.push(next);
         }
+    }
+
+    /// The information that each selector of a scan gains, less a toll on its bits.
+    fn gains(&self, scan: &Scan<'_>) -> [Vec<f32>; 2] {
+        let (positives, negatives) = scan.totals(0);
+        let before = (positives / (positives + negatives)).log2();
+        let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
+        let most_negatives = negatives * 0.999_99;
+        scan.scores(
+            #[inline(always)]
+            move |p, n, bits| {
+                let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
+                // With `&&` in place of `&`, the loop is not vectorised.
+                if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
+                    gain
+                } else {
+                    f32::NEG_INFINITY
+                }
+            },
+        )
     }
 
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.

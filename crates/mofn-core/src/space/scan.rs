@@ -137,6 +137,18 @@ impl Scan<'_> {
         self.menu.entries.iter().map(|entry| (entry.attribute, peak(entry, scores)))
     }
 
+    /// The `most` attributes with the highest scores, after adding each one's `bonus`.
+    pub fn leaders(
+        &self,
+        scores: &[Vec<f32>; 2],
+        most: usize,
+        bonus: impl Fn(AttributeId) -> f32,
+    ) -> Vec<AttributeId> {
+        let mut peaks: Vec<_> = self.peaks(scores).map(|(id, top)| (id, top + bonus(id))).collect();
+        peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+        peaks.into_iter().take(most).map(|peak| peak.0).collect()
+    }
+
     /// The first selector of `entry` that scores `top`; of a run of equal thresholds, the middle.
     fn selector_at(&self, entry: &Entry, scores: &[Vec<f32>; 2], top: f32) -> Selector {
         let [inside, outside] = scores.each_ref().map(|side| &side[entry.splits.clone()]);

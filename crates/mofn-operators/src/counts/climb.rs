@@ -123,10 +123,7 @@ impl<'a> Climb<'a> {
             };
             let scores = self.scores(&scan, &count);
             if at_all {
-                let mut peaks: Vec<_> =
-                    scan.peaks(&scores).map(|(id, score)| (id, score - self.due(id))).collect();
-                peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
-                *shortlist = peaks.into_iter().take(SHORTLIST).map(|peak| peak.0).collect();
+                *shortlist = scan.leaders(&scores, SHORTLIST, |id| -self.due(id));
             }
             let Some(item) = self.best_item(&count, &scan, &scores) else { break };
             count = count.with(self.space, item);
