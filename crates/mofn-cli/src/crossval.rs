@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
     let columns = Columns { group: args.group.clone(), ..args.table.columns() };
-    let read = args.table.read_as(&columns.declared_by(learner.options().from.as_ref()))?;
+    let read = args.table.read_as(&columns.revising(learner.options().from.as_ref())?)?;
     let folds =
         Folds::new(&read.examples, args.folds, read.groups.as_deref(), learner.options().seed)
             .map_err(|error| method::refusal(&error))?;

@@ -78,7 +78,7 @@ impl DataArgs {
             }),
             missing: self.missing.clone(),
         };
-        Ok(Source::open(&self.path, &format)?)
+        Ok(progress::shown("reading", |_| Source::open(&self.path, &format))?)
     }
 }
 

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
     let inputs: Vec<_> = [args.table.path()].into_iter().chain(args.method.rules_path()).collect();
     let file =
         args.output.as_deref().map(|path| Destination::new(Some(path), &inputs)).transpose()?;
-    let columns = args.table.columns().declared_by(learner.options().from.as_ref());
+    let columns = args.table.columns().revising(learner.options().from.as_ref())?;
     let examples = args.table.read_as(&columns)?.examples;
     let learned =
         progress::shown("learning", |observer| learner.learn_observed(&examples, observer));

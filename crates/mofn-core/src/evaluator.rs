@@ -193,12 +193,14 @@ impl Block<'_> {
                     out.iter_mut().for_each(|word| *word = !*word);
                 }
             }
-            Test::Range { .. } => match (selector.test.span().0.max(floor), selector.test.span().1)
-            {
-                (least, f64::INFINITY) => add(out, cells, |cell| cell >= least),
-                (f64::NEG_INFINITY, greatest) => add(out, cells, |cell| cell <= greatest),
-                (least, greatest) => add(out, cells, |cell| (cell >= least) & (cell <= greatest)),
-            },
+            Test::Range { .. } => {
+                let (least, greatest) = selector.test.span();
+                match (least.max(floor), greatest) {
+                    (least, f64::INFINITY) => add(out, cells, |cell| cell >= least),
+                    (f64::NEG_INFINITY, _) => add(out, cells, |cell| cell <= greatest),
+                    (least, _) => add(out, cells, |cell| (cell >= least) & (cell <= greatest)),
+                }
+            }
             &Test::Compare(relation, other) => {
                 let by_text = domain.labels().is_some()
                     && matches!(relation, Relation::Equal | Relation::NotEqual);
@@ -215,6 +217,7 @@ impl Block<'_> {
                     }
                     *out = if selector.missing { holds | absent } else { holds & !absent };
                 }
+                return;
             }
         }
         if selector.missing {

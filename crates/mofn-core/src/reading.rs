@@ -79,8 +79,9 @@ impl Reading {
         text.chars().map(plain).collect()
     }
 
-    /// What a cell that looks like `label` may be, once [`typed`](Self::typed). A label whose accents
-    /// are only partly composed has just its own form, since SQL could not list every such spelling.
+    /// What a cell that looks like `label` may be, once [`typed`](Self::typed): with its accents
+    /// composed, and then decomposed. A label whose accents are only partly composed has just its own
+    /// form, since SQL could not list every such spelling.
     pub fn forms(label: &str) -> Vec<String> {
         let typed = Self::typed(label);
         if typed.is_ascii() || !(is_nfc(&typed) || is_nfd(&typed)) {

@@ -2,9 +2,25 @@
 
 use mofn_core::{Domain, Model};
 
-use crate::Columns;
+use crate::error::quote;
+use crate::{Columns, Error};
 
 impl Columns {
+    /// As [`declared_by`](Self::declared_by), for a model that is to be revised, none of whose
+    /// columns may be ignored.
+    pub fn revising(self, model: Option<&Model>) -> Result<Self, Error> {
+        let needed = |name: &&String| {
+            model.is_some_and(|model| model.schema().inputs().any(|input| input.name == **name))
+        };
+        if let Some(name) = self.ignore.iter().find(needed) {
+            return Err(Error::options(format!(
+                "--ignore names column {}, which the rules to be revised need",
+                quote(name)
+            )));
+        }
+        Ok(self.declared_by(model))
+    }
+
     /// These columns, with the target and the types that `model` declares for any not yet named.
     pub fn declared_by(mut self, model: Option<&Model>) -> Self {
         let Some(model) = model else { return self };

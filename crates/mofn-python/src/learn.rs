@@ -21,7 +21,8 @@ pub struct Learned {
 #[pyfunction]
 pub fn learn(py: Python<'_>, frame: Frame, parameters: Parameters<'_>) -> PyResult<Learned> {
     let learner = Learner::new(parameters.method()?).map_err(|error| Failure::from(error).0)?;
-    let columns = parameters.columns()?.declared_by(learner.options().from.as_ref());
+    let columns = parameters.columns()?.revising(learner.options().from.as_ref());
+    let columns = columns.map_err(|error| Failure::from(error).0)?;
     let input = parameters.input(frame)?;
     let (read, learned) = work::run(py, parameters.threads()?, |observer| {
         let read = input.open()?.examples(&columns)?;

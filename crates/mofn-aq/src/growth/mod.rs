@@ -7,6 +7,7 @@ mod limits;
 mod revision;
 mod slot;
 mod sparse;
+mod specialise;
 
 use mofn_core::{ClassId, Error, Observer, RuleList, Space};
 

@@ -67,7 +67,7 @@ impl<'a> Revision<'a> {
             banned: None,
             barred: Vec::new(),
         };
-        revision.amend_counts();
+        revision.amend_counts()?;
         revision.settle()?;
         revision.confine(limits)?;
         revision.limits = limits;

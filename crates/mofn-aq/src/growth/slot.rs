@@ -1,6 +1,6 @@
 //! The search for one rule, given what covering each example would gain or lose.
 
-use mofn_core::{AttributeId, Bits, Scan, Selector, Sides, Space, fast_log2, split_bits};
+use mofn_core::{AttributeId, Bits, Scan, Selector, Sides, Space, split_bits};
 use rayon::prelude::*;
 
 /// What errors, conditions and definitions cost one rule.
@@ -44,25 +44,21 @@ pub(super) struct Candidate {
 /// One place in a list: the positives would become right if the rule covered them, and the
 /// negatives wrong.
 pub(super) struct Slot<'a> {
-    space: &'a Space,
-    sides: Sides,
-    tariff: Tariff<'a>,
+    pub space: &'a Space,
+    pub sides: Sides,
+    pub tariff: Tariff<'a>,
     /// The attributes to look at; all, if this is empty.
-    shortlist: Vec<AttributeId>,
+    pub shortlist: Vec<AttributeId>,
 }
 
-/// A rule longer than this cannot be read, and growth that gets there is chasing noise.
-const LONGEST: usize = 24;
 /// The share of a selector's bits that growth holds against its information gain. It settles near
 /// ties in favour of plain selectors.
-const TOLL: f32 = 0.3;
+pub const TOLL: f32 = 0.3;
 /// The imagined examples of the m-estimate: at least this many, and this share of the positives. So
 /// many favour general rules, which revision can narrow.
 const M: (f64, f64) = (50.0, 0.03);
 /// How many attributes each of two scans puts on the shortlist for changing a rule.
 const SHORTLIST: usize = 10;
-/// How many attributes a growing rule keeps in view, on a table of over four times as many.
-const FOCUS: usize = 64;
 /// The most changes to one rule in one visit.
 const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
@@ -73,7 +69,7 @@ impl<'a> Slot<'a> {
         Self { space, sides, tariff, shortlist: Vec::new() }
     }
 
-    fn scan(&self, rows: &Bits) -> Scan<'a> {
+    pub fn scan(&self, rows: &Bits) -> Scan<'a> {
         let sides = [self.sides.within(rows)];
         if self.shortlist.is_empty() {
             self.space.scan(&sides)
@@ -115,7 +111,7 @@ impl<'a> Slot<'a> {
         self.assess_rows(selectors, &rows)
     }
 
-    fn assess_rows(&self, selectors: Vec<Selector>, rows: &Bits) -> Candidate {
+    pub fn assess_rows(&self, selectors: Vec<Selector>, rows: &Bits) -> Candidate {
         let Self { space, sides, tariff, .. } = self;
         let positives = space.weight_of_both(rows, &sides.positive);
         let negatives = space.weight_of_both(rows, &sides.negative);
@@ -137,7 +133,7 @@ impl<'a> Slot<'a> {
     }
 
     /// `selectors` and one more.
-    fn with(&self, selectors: &[Selector], new: Selector) -> Vec<Selector> {
+    pub fn with(&self, selectors: &[Selector], new: Selector) -> Vec<Selector> {
         let mut longer = Vec::with_capacity(selectors.len() + 1);
         longer.extend_from_slice(selectors);
         self.space.conjoin(&mut longer, new);
@@ -145,7 +141,7 @@ impl<'a> Slot<'a> {
     }
 
     /// What using an attribute adds to the score of a selector that joins `selectors`.
-    fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
+    pub fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
         let (bits, size) = self.tariff.due(id);
         if bits == 0.0 || selectors.iter().any(|selector| selector.attribute == id) {
             0.0
@@ -154,77 +150,6 @@ impl<'a> Slot<'a> {
         } else {
             -(bits + self.tariff.per_condition * size as f64) as f32
         }
-    }
-
-    /// Specialises a rule by information gain, for as long as `go_on` likes the last step, and
-    /// gives every step.
-    pub fn grow(
-        &self,
-        start: Vec<Selector>,
-        mut go_on: impl FnMut(&Candidate) -> bool,
-    ) -> Vec<Candidate> {
-        let mut rows = self.space.rows_of_all(&start);
-        let mut steps = Vec::with_capacity(8);
-        steps.push(self.assess_rows(start, &rows));
-        // A wide table's steps look at the `focus`: the attributes that did best when all were last
-        // weighed. All are weighed again only where a sure step finds no sure one to follow it.
-        let wide = self.shortlist.is_empty() && self.space.attributes().nth(4 * FOCUS).is_some();
-        let (mut focus, mut sure) = (Vec::new(), false);
-        loop {
-            let last = &steps[steps.len() - 1];
-            if last.negatives <= 0.0
-                || last.positives <= 0.0
-                || steps.len() > LONGEST
-                || !go_on(last)
-            {
-                return steps;
-            }
-            let step = |scan: &Scan<'_>, gains: &[Vec<f32>; 2]| {
-                let choice = scan.best(gains, |id| TOLL * self.bonus(&last.selectors, id))?;
-                let rows = self.space.rows_among(&choice.selector, &rows);
-                let next = self.assess_rows(self.with(&last.selectors, choice.selector), &rows);
-                Some((next, rows))
-            };
-            let is_sure = |next: &Candidate| {
-                split_bits((last.positives, last.negatives), (next.positives, next.negatives))
-                    > next.cost - last.cost
-            };
-            let focused = (!focus.is_empty())
-                .then(|| self.space.scan_among(&focus, &[self.sides.within(&rows)]));
-            let focused = focused.and_then(|scan| step(&scan, &self.gains(&scan)));
-            let next = focused.filter(|(next, _)| !sure || is_sure(next)).or_else(|| {
-                let scan = self.scan(&rows);
-                let gains = self.gains(&scan);
-                if wide {
-                    focus =
-                        scan.leaders(&gains, FOCUS, |id| TOLL * self.bonus(&last.selectors, id));
-                }
-                step(&scan, &gains)
-            });
-            let Some((next, covered)) = next else { return steps };
-            (sure, rows) = (wide && is_sure(&next), covered);
-            steps.push(next);
-        }
-    }
-
-    /// The information that each selector of a scan gains, less a toll on its bits.
-    fn gains(&self, scan: &Scan<'_>) -> [Vec<f32>; 2] {
-        let (positives, negatives) = scan.totals(0);
-        let before = (positives / (positives + negatives)).log2();
-        let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
-        let most_negatives = negatives * 0.999_99;
-        scan.scores(
-            #[inline(always)]
-            move |p, n, bits| {
-                let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
-                // With `&&` in place of `&`, the loop is not vectorised.
-                if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
-                    gain
-                } else {
-                    f32::NEG_INFINITY
-                }
-            },
-        )
     }
 
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.

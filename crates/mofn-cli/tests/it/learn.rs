@@ -77,6 +77,9 @@ fn an_experts_file_sets_the_target_and_types_and_is_never_overwritten() {
         sandbox.run("learn heart.csv --from e.rules -o e.rules").fails(2).contains("also an input")
     );
 
+    let told = sandbox.run("learn heart.csv --from e.rules --ignore vessels").fails(2);
+    assert!(told.contains(r#""vessels", which the rules to be revised need"#), "{told}");
+
     let told = sandbox
         .write("e.rules", rules.replace("vessels", "vesels"))
         .run("learn heart.csv --from e.rules")

@@ -121,3 +121,19 @@ fn a_long_file_keeps_its_order_on_any_number_of_threads() {
         assert!(found == format!("id,prediction\n{expected}"));
     }
 }
+
+#[test]
+fn a_model_reads_its_training_rows_as_it_learned_them_however_accents_are_stored() {
+    let sandbox = Sandbox::new();
+    let spellings = ["Café", "Cafe\u{301}", "CAFÉ", "CAFE\u{301}"];
+    for chosen in 1..16 {
+        let used = (0..4).filter(|place| chosen >> place & 1 == 1);
+        let rows = String::from_iter(used.map(|place| format!("{},c{place}\n", spellings[place])));
+        sandbox.write("t.csv", format!("drink,y\n{}", (rows + "tea,none\n").repeat(40)));
+        let json =
+            |line| serde_json::from_str::<serde_json::Value>(&sandbox.run(line).ok()).unwrap();
+        let learned = json("learn t.csv --any-case drink -o m.json --json");
+        let evaluated = json("evaluate m.json t.csv --json");
+        assert_eq!(evaluated["accuracy"], learned["training_accuracy"], "{chosen:04b}");
+    }
+}

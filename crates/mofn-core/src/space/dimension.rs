@@ -7,7 +7,6 @@ use super::layout::LANE;
 use super::ranking::Ranking;
 use crate::bits::ones;
 use crate::column::each_width;
-
 use crate::simd::{mask, with_vectors};
 use crate::{Bits, Codes};
 

@@ -3,13 +3,14 @@
 //! A scan is then one AND and one population count for each 32 positions and each split, a vector of
 //! splits at a time, with nothing to do for each attribute.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::Space;
 use super::menu::{Entry, Family};
 use super::run::Run;
 use crate::Codes;
-
 use crate::simd::{mask, with_vectors};
 
 /// The splits that are counted together.
@@ -42,23 +43,27 @@ impl Matrix {
         if size * size_of::<Tile>() > MOST_BYTES || splits > MOST_SPLITS * entries.len() {
             return None;
         }
+        // A byte holds each bin, and that of the missing cells.
+        let bytes = |entry: &Entry| match &space.dimension(entry.attribute).codes {
+            Codes::U8(codes) => Some((codes.as_chunks::<64>().0, u8::try_from(entry.bins).ok()?)),
+            _ => None,
+        };
+        let columns: Vec<_> = entries.iter().map(bytes).collect::<Option<_>>()?;
         let mut matrix = Self { tiles: vec![Tile([0; BLOCK]); size], height };
-        for entry in entries {
-            let dimension = space.dimension(entry.attribute);
-            let Codes::U8(codes) = &dimension.codes else { return None };
-            let codes = codes.as_chunks::<64>().0;
-            with_vectors(
-                #[inline(always)]
-                || matrix.fill(entry, codes, dimension.bins.len()),
-            );
-        }
+        with_vectors(
+            #[inline(always)]
+            || {
+                for (entry, (codes, missing)) in entries.iter().zip(columns) {
+                    matrix.fill(entry, codes, missing);
+                }
+            },
+        );
         Some(matrix)
     }
 
-    /// Fills the splits of one attribute, whose missing cells have the code `bins`.
+    /// Fills the splits of one attribute, whose missing cells have the code `missing`.
     #[inline(always)]
-    fn fill(&mut self, entry: &Entry, codes: &[[u8; 64]], bins: usize) {
-        let missing = bins as u8;
+    fn fill(&mut self, entry: &Entry, codes: &[[u8; 64]], missing: u8) {
         for (family, splits) in entry.families() {
             for (i, split) in splits.enumerate() {
                 let (at, i) = ((split, codes), i as u8);
@@ -87,6 +92,11 @@ impl Matrix {
     /// Adds each run's weight inside the splits of `entries` to its set's row of `inside`.
     pub fn count(&self, entries: &[Entry], runs: &[Run<'_>], inside: &mut [f32]) {
         let splits = entries.last().map_or(0, |entry| entry.splits.end);
+        // Each stretch of the rows that is one stretch of the matrix, and the column where it starts.
+        let neighbours = entries.chunk_by(|a, b| a.column + a.splits.len() == b.column);
+        let stretch =
+            |run: &[Entry]| (run[0].splits.start..run[run.len() - 1].splits.end, run[0].column);
+        let stretches: SmallVec<[_; 16]> = neighbours.map(stretch).collect();
         let longest = runs.iter().map(|run| run.words.len()).max().unwrap_or(0);
         let mut buffer: SmallVec<[(u32, u32); 64]> = smallvec![(0, 0); 2 * longest];
         let buffer = buffer.as_mut_slice();
@@ -102,30 +112,32 @@ impl Matrix {
             let row = &mut inside[run.set * splits..][..splits];
             with_vectors(
                 #[inline(always)]
-                || self.count_run(entries, &buffer[..filled], run.weight, row),
+                || self.count_run(&stretches, &buffer[..filled], run.weight, row),
             );
         }
     }
 
     #[inline(always)]
-    fn count_run(&self, entries: &[Entry], halves: &[(u32, u32)], weight: f32, row: &mut [f32]) {
-        // The entries of a whole menu are one stretch of splits, and those of a part one each.
-        let whole = entries.last().is_none_or(|last| last.column == last.splits.start);
-        let (mut block, mut weights, splits) = (usize::MAX, [0.0; BLOCK], row.len());
-        for entry in entries.iter().take(if whole { 1 } else { entries.len() }) {
-            let mut out = &mut row[if whole { 0..splits } else { entry.splits.clone() }];
-            let mut column = entry.column;
-            while !out.is_empty() {
+    fn count_run(
+        &self,
+        stretches: &[(Range<usize>, usize)],
+        halves: &[(u32, u32)],
+        weight: f32,
+        row: &mut [f32],
+    ) {
+        let (mut block, mut weights) = (usize::MAX, [0.0; BLOCK]);
+        for (splits, first) in stretches {
+            let (out, mut done) = (&mut row[splits.clone()], 0);
+            while done < out.len() {
+                let column = first + done;
                 if block != column / BLOCK {
                     block = column / BLOCK;
                     weights = self.weights(block, halves, weight);
                 }
-                let (part, weights) = (&mut out, &weights[column % BLOCK..]);
-                let part = part.split_off_mut(..weights.len().min(part.len())).unwrap_or_default();
-                column += part.len();
-                for (sum, weight) in part.iter_mut().zip(weights) {
+                for (sum, weight) in out[done..].iter_mut().zip(&weights[column % BLOCK..]) {
                     *sum += weight;
                 }
+                done += BLOCK - column % BLOCK;
             }
         }
     }

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use super::Space;
 use super::bins::Bins;
-
 use crate::{AttributeId, Domain, Selector, Test};
 
 /// A family of splits of one attribute. The `i`th of each holds inside:

@@ -37,7 +37,6 @@ use self::menu::Menu;
 pub use self::scan::{Choice, Scan};
 pub use self::sides::Sides;
 use crate::bits::count_both;
-
 use crate::{
     AttributeId, Bits, ClassId, Column, Definition, Error, Examples, Rule, RuleList, Schema, Target,
 };
@@ -265,10 +264,12 @@ impl Space {
 
     /// The positions that each rule matches, whatever the others say.
     pub fn matched<'a>(&'a self, rules: &'a [Rule]) -> impl Iterator<Item = Bits> + 'a {
-        /// The rules that are worked on at once, and the words of theirs that are worth a thread.
-        const AT_ONCE: (usize, usize) = (32, 512);
-        let least = AT_ONCE.1.div_ceil(self.all().words().len());
-        rules.chunks(AT_ONCE.0).flat_map(move |rules| {
+        /// The rules whose sets are held at once.
+        const AT_ONCE: usize = 32;
+        /// The words of sets that are worth handing to another thread.
+        const WORTH_SHARING: usize = 512;
+        let least = WORTH_SHARING.div_ceil(self.all().words().len());
+        rules.chunks(AT_ONCE).flat_map(move |rules| {
             let rules = rules.par_iter().with_min_len(least);
             rules.map(|rule| self.rows_of_all(&rule.selectors)).collect::<Vec<_>>()
         })

@@ -12,9 +12,20 @@ const LOYALTY: f64 = 4.0;
 /// The selectors and definitions that were given.
 #[derive(Debug, Default)]
 pub(super) struct Prior {
-    selectors: Vec<Selector>,
+    /// The distinct selectors on each attribute.
+    selectors: Vec<Vec<Selector>>,
     rules: Vec<Vec<Selector>>,
     definitions: Vec<AttributeId>,
+}
+
+impl Prior {
+    fn add(&mut self, selector: &Selector) {
+        let place = selector.attribute.index();
+        self.selectors.resize_with(self.selectors.len().max(place + 1), Vec::new);
+        if !self.selectors[place].contains(selector) {
+            self.selectors[place].push(selector.clone());
+        }
+    }
 }
 
 impl Space {
@@ -49,7 +60,7 @@ impl Space {
                 Some(mut definition) => {
                     definition.selectors_mut().into_iter().for_each(|s| carried(&space, &ids, s));
                     definition.renumber(|id| ids[id.index()]);
-                    prior.selectors.extend(definition.selectors().into_iter().cloned());
+                    definition.selectors().into_iter().for_each(|selector| prior.add(selector));
                     prior.definitions.push(space.construct(name, definition)?);
                     prior.definitions[prior.definitions.len() - 1]
                 }
@@ -66,9 +77,10 @@ impl Space {
         {
             *class = space.target.class(model.target().label(*class))?;
         }
-        prior.selectors.extend(space.one_sided(&list.selectors().cloned().collect::<Vec<_>>()));
-        prior.selectors.extend(list.selectors().cloned());
-        prior.rules = list.rules.iter().map(|rule| space.one_sided(&rule.selectors)).collect();
+        let rules: Vec<_> =
+            list.rules.iter().map(|rule| space.one_sided(&rule.selectors)).collect();
+        list.selectors().chain(rules.iter().flatten()).for_each(|selector| prior.add(selector));
+        prior.rules = rules;
         space.prior = Arc::new(prior);
         Ok((space, list))
     }
@@ -80,7 +92,10 @@ impl Space {
 
     /// Whether a selector is among those of the rules being revised.
     pub(super) fn is_given(&self, selector: &Selector) -> bool {
-        self.prior.selectors.contains(selector)
+        self.prior
+            .selectors
+            .get(selector.attribute.index())
+            .is_some_and(|given| given.contains(selector))
     }
 
     /// The bits for a given selector as an item, which are negative so that losing it costs something.
@@ -90,12 +105,15 @@ impl Space {
 
     /// The bits for a definition as an amendment of the given one that is closest to it, if any is.
     pub(super) fn amendment_bits(&self, definition: &Definition) -> Option<f64> {
+        self.prior.definitions.first()?;
+        let edit_bits =
+            self.edit_bits(if let Definition::Count(items) = definition { items } else { &[] });
         let amended = |&id: &AttributeId| match (self.schema.definition(id)?, definition) {
             (given, _) if given == definition => Some(0.0),
             (Definition::Count(given), Definition::Count(items))
                 if items.iter().any(|item| given.contains(item)) =>
             {
-                Some(self.edit_bits(given, items))
+                Some(edit_bits(given))
             }
             _ => None,
         };
@@ -107,15 +125,20 @@ impl Space {
     pub(super) fn revision_bits(&self, selectors: &[Selector]) -> Option<f64> {
         self.prior.rules.first()?;
         let sides = self.one_sided(selectors);
-        let amended = self.prior.rules.iter().map(|given| self.edit_bits(given, &sides) - LOYALTY);
-        Some(amended.fold(self.edit_bits(&[], &sides) + LOYALTY, f64::min))
+        let edit_bits = self.edit_bits(&sides);
+        let amended = self.prior.rules.iter().map(|given| edit_bits(given) - LOYALTY);
+        Some(amended.fold(edit_bits(&[]) + LOYALTY, f64::min))
     }
 
-    fn edit_bits(&self, old: &[Selector], new: &[Selector]) -> f64 {
-        let added = new.iter().filter(|selector| !old.contains(selector));
-        let dropped = old.iter().filter(|selector| !new.contains(selector)).count();
-        added.map(|selector| self.selector_bits(selector).max(LOYALTY)).sum::<f64>()
-            + LOYALTY * dropped as f64
+    /// The bits to turn any old selectors into the `new` ones.
+    fn edit_bits(&self, new: &[Selector]) -> impl Fn(&[Selector]) -> f64 {
+        let bits: Vec<f64> =
+            new.iter().map(|selector| self.selector_bits(selector).max(LOYALTY)).collect();
+        move |old| {
+            let added = new.iter().zip(&bits).filter(|(selector, _)| !old.contains(selector));
+            let dropped = old.iter().filter(|selector| !new.contains(selector)).count();
+            added.map(|(_, bits)| bits).sum::<f64>() + LOYALTY * dropped as f64
+        }
     }
 
     /// The name that a constructed attribute was given or proposed under.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::Space;
 use super::bins::Bins;
-
 use crate::simd::with_vectors;
 use crate::{AttributeId, Bits, Domain, Relation, Selector, Test};
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::Space;
 use super::bins::{Bins, NARROW};
 use crate::decimal::roundest;
-
 use crate::{AttributeId, Bits, Domain, Selector, Test};
 
 impl Space {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use mofn_core::{Column, Nearest, Reading};
 use unicode_normalization::{UnicodeNormalization, is_nfd};
 
@@ -47,6 +47,22 @@ fn key<'a>(reading: &Reading, text: &'a str) -> Cow<'a, str> {
     }
 }
 
+/// The key of a spelling with its accents apart from their letters.
+fn decomposed(reading: &Reading, text: &str) -> String {
+    reading.key(&Reading::forms(text).pop().unwrap_or_default())
+}
+
+/// The [`decomposed`] keys that several labels have, as `É` and `é` do where ASCII letters match in
+/// any case. A model reads a cell with such a key only as a label spelt that very way.
+fn doubtful(reading: &Reading, texts: &[&Cow<'_, str>]) -> HashSet<String> {
+    let mut first = HashMap::default();
+    let doubted = |text: &&Cow<'_, str>| {
+        let (apart, key) = (decomposed(reading, text), key(reading, text));
+        (*first.entry(apart.clone()).or_insert_with(|| key.to_string()) != key).then_some(apart)
+    };
+    texts.iter().filter(|text| reading.any_case && !text.is_ascii()).filter_map(doubted).collect()
+}
+
 /// The sets of `labels` that differ only in letter case, in order.
 pub(crate) fn case_clashes<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<Vec<&'a str>> {
     let mut sets = HashMap::<String, Vec<&str>>::default();
@@ -77,12 +93,15 @@ impl Gatherer {
         let present: Vec<&Cow<'_, str>> = texts.iter().flatten().collect();
         let reading = Reading { missing: plain.missing, ..Labels::reading(&present, any_case) };
 
+        let doubtful = doubtful(&reading, &present);
         let (mut places, mut spellings) = (HashMap::default(), Vec::<Vec<usize>>::new());
         let mut values = vec![f64::NAN; texts.len()];
         for (code, text) in
             texts.iter().enumerate().filter_map(|(code, text)| Some((code, text.as_ref()?)))
         {
-            let place = *places.entry(key(&reading, text)).or_insert(spellings.len());
+            let doubtful = !doubtful.is_empty() && doubtful.contains(&decomposed(&reading, text));
+            let key = if doubtful { reading.key(text).into() } else { key(&reading, text) };
+            let place = *places.entry(key).or_insert(spellings.len());
             spellings.resize_with(places.len(), Vec::new);
             spellings[place].push(code);
             values[code] = place as f64;

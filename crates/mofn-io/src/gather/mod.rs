@@ -38,7 +38,7 @@ pub(crate) enum Expect {
     On(Scale),
     /// The values of a model's attribute, in a known style.
     Styled(Scale, Style),
-    /// The same, where each spelling is to be read only once.
+    /// The values of a model's attribute, kept by spelling so that each is read only once.
     FewValues,
 }
 

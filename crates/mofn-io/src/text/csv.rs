@@ -155,6 +155,7 @@ impl Layout {
     fn grid(self, chunk: Chunk) -> Result<Grid, Error> {
         chunk.as_str()?;
         let Chunk { bytes: mut text, line } = chunk;
+        // There is room for cells of one character, which are common, and for a bound after each row.
         let (mut starts, mut places) = (Vec::with_capacity(text.len() * 3 / 5), Vec::new());
         let mut spare = Vec::new();
         split(&text, self.delimiter, line, &mut starts, |starts, first, line| {
