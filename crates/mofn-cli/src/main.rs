@@ -65,9 +65,12 @@ enum Command {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    // With this thread as one of the pool's, a small job waits for no other to start or to finish.
-    let threads = cli.threads.map_or(0, NonZeroUsize::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    // Only a table is worth threads. With this one in the pool, a small job waits for no other to
+    // start or to finish.
+    if !matches!(cli.command, Command::Show(_) | Command::Export(_) | Command::Completions { .. }) {
+        let threads = cli.threads.map_or(0, NonZeroUsize::get);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    }
     match cli.command {
         Command::Learn(args) => learn::run(&args),
         Command::Predict(args) => predict::run(&args),

@@ -56,19 +56,10 @@ impl Bits {
     }
 
     /// Takes a row out.
+    #[inline]
     pub fn remove(&mut self, row: usize) {
         if let Some(word) = self.0.get_mut(row / 64) {
             *word &= !(1 << (row % 64));
-        }
-    }
-
-    pub(crate) fn remove_all(&mut self, rows: &[u32]) {
-        let words = self.words_mut();
-        for &row in rows {
-            words
-                .get_mut(row as usize / 64)
-                .into_iter()
-                .for_each(|word| *word &= !(1 << (row % 64)));
         }
     }
 

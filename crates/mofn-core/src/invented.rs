@@ -37,7 +37,7 @@ impl<'m> Invented<'m> {
     /// Finds what `model` invented.
     pub fn new(model: &'m Model) -> Self {
         let schema = model.schema();
-        let needed = schema.needed(model.list().selectors().flat_map(Selector::attributes));
+        let needed = schema.needed_by(model.list());
         let definitions = || schema.definitions().filter(|(id, _)| needed[id.index()]);
         let items = definitions().flat_map(|(_, definition)| definition.selectors());
         let mut comparisons = Vec::new();

@@ -111,6 +111,11 @@ impl Schema {
         needed
     }
 
+    /// For each attribute, whether the rules of `list` need it, directly or through definitions.
+    pub fn needed_by(&self, list: &RuleList) -> Vec<bool> {
+        self.needed(list.selectors().flat_map(Selector::attributes))
+    }
+
     /// How many conditions a reader takes in with a selector: 2 for a two-sided interval of numbers
     /// or dates, and otherwise 1.
     pub fn selector_size(&self, selector: &Selector) -> usize {
@@ -129,7 +134,7 @@ impl Schema {
 
     /// The size of a description: the conditions in its rules and, once, in each definition used.
     pub fn conditions(&self, rules: &RuleList) -> usize {
-        let needed = self.needed(rules.selectors().flat_map(Selector::attributes));
+        let needed = self.needed_by(rules);
         let definitions = self.definitions().filter(|(id, _)| needed[id.index()]);
         rules.selectors().map(|selector| self.selector_size(selector)).sum::<usize>()
             + definitions.map(|(_, definition)| self.definition_size(definition)).sum::<usize>()

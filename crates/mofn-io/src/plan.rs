@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use mofn_core::{Attribute, Codes, Column, Domain, Model, Selector, Table};
+use mofn_core::{Attribute, Codes, Column, Domain, Model, Table};
 
 use crate::cell::{self, Meaning, Scale};
 use crate::error::{counted, list, quote};
@@ -43,7 +43,7 @@ enum Cells {
 impl<'a> Plan<'a> {
     pub(crate) fn new(source: &Source, model: &'a Model) -> Result<Self, Error> {
         let schema = model.schema();
-        let needed = schema.needed(model.list().selectors().flat_map(Selector::attributes));
+        let needed = schema.needed_by(model.list());
         let mut plan = Self { inputs: Vec::new(), idle: Vec::new() };
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
             let attribute @ Attribute { name, domain, reading } = schema.attribute(id);

@@ -6,7 +6,6 @@
 use mofn_core::{
     AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, entropy_bits,
 };
-
 use rayon::prelude::*;
 
 use crate::Hypothesis;
@@ -77,7 +76,8 @@ pub(crate) fn contexts(
     counts: Vec<InUse>,
 ) -> Vec<Context> {
     let (space, list) = (hypothesis.space, hypothesis.list);
-    let (decided, wrong) = rayon::join(|| space.decided(list), || space.wrong(list));
+    let decided = space.decided(list);
+    let wrong = space.wrong_among(list, &decided);
     let classes: Vec<ClassId> = space.target().ids().collect();
     let mut contexts: Vec<Context> = Vec::new();
     let mut add = |class: ClassId, rows: &Bits, kind: Kind| {

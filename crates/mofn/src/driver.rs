@@ -1,7 +1,7 @@
 //! The loop of learning, constructing, projecting and learning again.
 
 use mofn_aq::{RuleSearch, induce};
-use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList, Selector, Space};
+use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList, Space};
 use mofn_operators::{Hypothesis, Operator};
 use tracing::info_span;
 
@@ -140,7 +140,7 @@ impl Driver {
         }
         let list = best.ok_or(Error::NoExamples)?.list;
 
-        let needed = space.schema().needed(list.selectors().flat_map(Selector::attributes));
+        let needed = space.schema().needed_by(&list);
         let constructed: Vec<AttributeId> =
             space.schema().definitions().map(|(id, _)| id).collect();
         constructed

@@ -29,8 +29,7 @@ impl Revision<'_> {
                 }
             }
         }
-        let needed =
-            space.schema().needed(self.draft.list().selectors().flat_map(Selector::attributes));
+        let needed = space.schema().needed_by(&self.draft.list());
         self.barred = space
             .schema()
             .definitions()

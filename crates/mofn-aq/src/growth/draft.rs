@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space, split_bits};
-
 use rayon::prelude::*;
 
 use super::sparse::Sparse;

@@ -6,6 +6,7 @@
 use mofn_core::Error;
 
 use super::revision::{Effort, Revision};
+use super::slot::stems;
 
 /// Bounds on a list of rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -103,18 +104,13 @@ impl Revision<'_> {
         {
             let mut without = self.draft.clone();
             without.remove(place);
-            let sides = self.space.one_sided(&clause.rule.selectors);
-            let shorter =
-                (0..if whole_rule || sides.len() < 2 { 0 } else { sides.len() }).map(|dropped| {
-                    let kept = sides
-                        .iter()
-                        .enumerate()
-                        .filter(|(side, _)| *side != dropped)
-                        .map(|(_, s)| s.clone());
-                    let mut draft = without.clone();
-                    draft.insert(place, self.clause(self.space.merged(kept), clause.rule.class));
-                    draft
-                });
+            let stems =
+                if whole_rule { Vec::new() } else { stems(self.space, &clause.rule.selectors) };
+            let shorter = stems.into_iter().filter(|stem| !stem.is_empty()).map(|stem| {
+                let mut draft = without.clone();
+                draft.insert(place, self.clause(stem, clause.rule.class));
+                draft
+            });
             for draft in shorter.collect::<Vec<_>>().into_iter().chain([without]) {
                 let saved =
                     if whole_rule { 1 } else { self.draft.conditions() - draft.conditions() };

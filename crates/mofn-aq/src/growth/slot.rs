@@ -132,12 +132,13 @@ impl<'a> Slot<'a> {
         Candidate { selectors, positives, negatives, cost, worth }
     }
 
-    /// `selectors` and one more.
-    pub fn with(&self, selectors: &[Selector], new: Selector) -> Vec<Selector> {
-        let mut longer = Vec::with_capacity(selectors.len() + 1);
-        longer.extend_from_slice(selectors);
-        self.space.conjoin(&mut longer, new);
-        longer
+    /// `rule`, which covers `rows`, with one more selector; and the rows that it then covers.
+    pub fn extended(&self, rule: &Candidate, rows: &Bits, new: Selector) -> (Candidate, Bits) {
+        let rows = self.space.rows_among(&new, rows);
+        let mut selectors = Vec::with_capacity(rule.selectors.len() + 1);
+        selectors.extend_from_slice(&rule.selectors);
+        self.space.conjoin(&mut selectors, new);
+        (self.assess_rows(selectors, &rows), rows)
     }
 
     /// What using an attribute adds to the score of a selector that joins `selectors`.
@@ -232,10 +233,8 @@ impl<'a> Slot<'a> {
             #[inline(always)]
             move |p, n, bits| per_error * (p - n) - bits,
         );
-        let longer = scan.best(&scores, |id| self.bonus(&bare.selectors, id)).map(|choice| {
-            let rows = self.space.rows_among(&choice.selector, &rows);
-            self.assess_rows(self.with(&bare.selectors, choice.selector), &rows)
-        });
+        let choice = scan.best(&scores, |id| self.bonus(&bare.selectors, id));
+        let longer = choice.map(|choice| self.extended(&bare, &rows, choice.selector).0);
         best([bare].into_iter().chain(longer))
     }
 
@@ -249,12 +248,7 @@ impl<'a> Slot<'a> {
         // What has been completed once has nothing better to give than the current rule.
         let mut tried: Vec<Vec<Selector>> = Vec::new();
         for step in 0..MOST_STEPS {
-            let sides = self.space.one_sided(&current.selectors);
-            let without = |place| {
-                let others = sides.iter().enumerate().filter(|(other, _)| *other != place);
-                self.space.merged(others.map(|(_, selector)| selector.clone()))
-            };
-            let mut stems: Vec<_> = (0..sides.len()).map(without).collect();
+            let mut stems = stems(self.space, &current.selectors);
             stems.retain(|stem| !tried.contains(stem));
             let moves = (0..stems.len() + 1 + usize::from(regrow && step == 0))
                 .into_par_iter()
@@ -295,6 +289,16 @@ impl<'a> Slot<'a> {
     pub fn evidence(&self, candidate: &Candidate) -> f64 {
         split_bits(self.sides.weights(self.space), (candidate.positives, candidate.negatives))
     }
+}
+
+/// A conjunction without each of its selectors in turn. The two sides of an interval go one by one.
+pub(super) fn stems(space: &Space, selectors: &[Selector]) -> Vec<Vec<Selector>> {
+    let sides = space.one_sided(selectors);
+    let without = |place| {
+        let others = sides.iter().enumerate().filter(|(other, _)| *other != place);
+        space.merged(others.map(|(_, selector)| selector.clone()))
+    };
+    (0..sides.len()).map(without).collect()
 }
 
 /// The first of the candidates that are worth most.

@@ -84,8 +84,7 @@ impl Slot<'_> {
         gains: &[Vec<f32>; 2],
     ) -> Option<Step> {
         let choice = scan.best(gains, |id| TOLL * self.bonus(&last.selectors, id))?;
-        let rows = self.space.rows_among(&choice.selector, rows);
-        Some((self.assess_rows(self.with(&last.selectors, choice.selector), &rows), rows))
+        Some(self.extended(last, rows, choice.selector))
     }
 
     /// The information that each selector of a scan gains, less a toll on its bits.

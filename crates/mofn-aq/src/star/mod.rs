@@ -68,8 +68,10 @@ impl RuleSearch for Star {
                 space.attributes().filter_map(|id| extend_against(space, id, seed, negative));
             let reach = star.iter().fold(space.none(), |rows, rule| rows | &rule.rows);
             let extensions: Vec<_> = extensions
-                .map(|s| (space.rows_among(&s, &reach), s))
-                .map(|(r, s)| (s, r))
+                .map(|selector| {
+                    let rows = space.rows_among(&selector, &reach);
+                    (selector, rows)
+                })
                 .collect();
             let words = reach.words().len();
             work += (extensions.len() * ((star.len() + 8) * (words + OVERHEAD) + 4 * reach.count()))

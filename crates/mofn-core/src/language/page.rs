@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::cuts::write_cuts;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
-use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Selector, Target};
+use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Target};
 
 /// Where long rules and lists are wrapped.
 const WIDTH: usize = 100;
@@ -23,7 +23,7 @@ impl Schema {
     /// Rules and the definitions that they need, with no statistics or declarations.
     pub fn rules_text(&self, target: &Target, list: &RuleList) -> String {
         let mut text = self.rule_texts(target, list).join("\n") + "\n";
-        let needed = self.needed(list.selectors().flat_map(Selector::attributes));
+        let needed = self.needed_by(list);
         for (id, definition) in self.definitions().filter(|(id, _)| needed[id.index()]) {
             let (lead, items) = self.definition_parts(definition);
             text += &format!("\n{}", definition_lines(&self.attribute(id).name, &lead, &items));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::cuts::Cut;
-use crate::{AttributeId, ClassId, Definition, Model, Record, RuleRecord, Selector};
+use crate::{AttributeId, ClassId, Definition, Model, Record, RuleRecord};
 
 /// A model as a reader sees it: text and figures, with no identifiers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -122,7 +122,7 @@ impl Model {
     /// What its printed text says, as data.
     pub fn summary(&self) -> Summary {
         let schema = self.schema();
-        let needed = schema.needed(self.list().selectors().flat_map(Selector::attributes));
+        let needed = schema.needed_by(self.list());
         let column = |id| {
             let attribute = schema.attribute(id);
             ColumnSummary { name: attribute.name.clone(), kind: attribute.domain.kind() }

@@ -255,7 +255,7 @@ impl Space {
     /// Measures a description.
     pub fn length(&self, list: &RuleList) -> Length {
         let errors = self.weight(&self.wrong(list));
-        let needed = self.schema.needed(list.selectors().flat_map(Selector::attributes));
+        let needed = self.schema.needed_by(list);
         let definitions = self.schema.definitions().filter(|(id, _)| needed[id.index()]);
         let rules = list.rules.iter().map(|rule| self.conjunction_bits(&rule.selectors));
         Length {

@@ -22,6 +22,7 @@ mod sides;
 mod thresholds;
 mod value_sets;
 
+use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -291,8 +292,17 @@ impl Space {
 
     /// The positions that a description gets wrong.
     pub fn wrong(&self, list: &RuleList) -> Bits {
-        self.each_decided(list).enumerate().fold(self.none(), |wrong, (place, rows)| {
-            wrong | &(rows - self.class_rows(list.class_at(place)))
+        self.wrong_among(list, self.each_decided(list))
+    }
+
+    /// As [`wrong`](Self::wrong), given what [`decided`](Self::decided) gave for `list`.
+    pub fn wrong_among(
+        &self,
+        list: &RuleList,
+        decided: impl IntoIterator<Item: Borrow<Bits>>,
+    ) -> Bits {
+        decided.into_iter().enumerate().fold(self.none(), |wrong, (place, rows)| {
+            wrong | &(rows.borrow() - self.class_rows(list.class_at(place)))
         })
     }
 

@@ -31,10 +31,12 @@ impl Space {
                 if least.is_finite()
                     && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)
                 {
-                    rows.remove_all(self.split_bin(id, first, least.next_down()).0);
+                    let (below, _) = self.split_bin(id, first, least.next_down());
+                    below.iter().for_each(|&position| rows.remove(position as usize));
                 }
                 if greatest.is_finite() && cuts.get(last) != Some(&greatest) {
-                    rows.remove_all(self.split_bin(id, last, greatest).1);
+                    let (_, above) = self.split_bin(id, last, greatest);
+                    above.iter().for_each(|&position| rows.remove(position as usize));
                 }
                 rows
             }

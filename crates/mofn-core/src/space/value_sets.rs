@@ -3,6 +3,8 @@
 //! There are too many to try. Values are put in order by how they lean to the positive side, and
 //! each end of that order is a set.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::menu::{Entry, Family};
@@ -52,18 +54,20 @@ pub(super) fn fill(entries: &[Entry], totals: &[f32], inside: &mut [f32]) {
     let mut leans = Leans::new();
     for entry in entries.iter().filter(|entry| !entry.family(Family::Leading).is_empty()) {
         order(entry, totals, inside, &mut leans);
-        for family in [Family::Leading, Family::Trailing] {
-            let sets = entry.family(family);
-            for row in inside.chunks_exact_mut(splits).filter(|_| !sets.is_empty()) {
-                let mut sum = row[split_of(entry, leans[0].1)];
-                for (split, lean) in sets.clone().zip(&leans[1..]) {
-                    sum += row[split_of(entry, lean.1)];
-                    row[split] = sum;
-                }
-            }
-            if !entry.family(Family::Trailing).is_empty() {
-                leans.reverse();
-            }
+        let singles = leans.iter().map(|lean| split_of(entry, lean.1));
+        for row in inside.chunks_exact_mut(splits) {
+            join(row, entry.family(Family::Leading), singles.clone());
+            join(row, entry.family(Family::Trailing), singles.clone().rev());
         }
+    }
+}
+
+/// Makes the first of `sets` the sum of the first two of `singles`, the next of three, and so on.
+#[inline(always)]
+fn join(row: &mut [f32], sets: Range<usize>, mut singles: impl Iterator<Item = usize>) {
+    let mut sum = singles.next().map_or(0.0, |first| row[first]);
+    for (set, single) in sets.zip(singles) {
+        sum += row[single];
+        row[set] = sum;
     }
 }

@@ -57,7 +57,7 @@ pub fn sql(model: &Model, dialect: Dialect, table: &str) -> Result<String, SqlEr
     check_names(model, dialect)?;
     let mut query = Query::new(model, dialect);
     let schema = model.schema();
-    let needed = schema.needed(model.list().selectors().flat_map(Selector::attributes));
+    let needed = schema.needed_by(model.list());
     for id in schema.ids().filter(|id| needed[id.index()]) {
         query.add(id)?;
     }

@@ -22,13 +22,13 @@ impl Operator for Amendments {
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (without_counts(hypothesis.space), hypothesis.proposal());
+        let per_error = space.bits_per_error(space.weight(&space.wrong(hypothesis.list)));
         for (id, _, sides) in counts_in_use(hypothesis, &hypothesis.heaviest_rules()) {
             let Some(Definition::Count(given)) = space.schema().definition(id) else { continue };
             let sample = space.fair_sample(&sides, SAMPLE);
             let most_items = hypothesis
                 .max_conditions
                 .map_or(given.len() + MOST_ITEMS, |most| most.saturating_sub(1));
-            let per_error = space.bits_per_error(space.weight(&space.wrong(hypothesis.list)));
             for aim in [Aim::INFORMATION, Aim { entropy: 0.1, per_error, bits: 1.5 }] {
                 let climb = Climb::new(&sample, aim, most_items, hypothesis.observer);
                 let mut items: Vec<Selector> =

@@ -77,7 +77,7 @@ impl<'a> Climb<'a> {
             .count_bits(size, count.items.iter().map(|item| space.selector_bits(&item.0)).sum());
         let dues: f64 = count.items.iter().map(|item| self.dues[item.0.attribute.index()]).sum();
         let entropy: f64 = weights.iter().map(|&(p, n)| entropy_bits(p, n)).sum();
-        let errors = cut_errors(&weights).fold(f64::INFINITY, f64::min);
+        let errors = cut_errors(&weights).into_iter().fold(f64::INFINITY, f64::min);
         self.aim.entropy * entropy
             + self.aim.per_error * errors
             + self.aim.bits * (items + dues + LEVEL * size as f64)
@@ -179,7 +179,7 @@ impl<'a> Climb<'a> {
         if self.aim.per_error > 0.0 {
             subtract_errors(
                 scan,
-                &cut_errors(&count.weights(self.space)).collect::<Vec<_>>(),
+                &cut_errors(&count.weights(self.space)),
                 self.aim.per_error as f32,
                 &mut scores,
             );

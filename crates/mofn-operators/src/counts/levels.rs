@@ -57,7 +57,7 @@ impl Count {
     /// The M, from 1 up, for which "at least M" has the fewest errors while taking in `min_rows`
     /// observations; and those errors.
     pub fn best_cut(&self, space: &Space, min_rows: f64) -> Option<(usize, f64)> {
-        let (errors, mut taken) = (cut_errors(&self.weights(space)).collect::<Vec<_>>(), 0.0);
+        let (errors, mut taken) = (cut_errors(&self.weights(space)), 0.0);
         let cuts = (1..self.levels.len()).rev().filter(|&cut| {
             taken += space.observations(&self.levels[cut].both());
             taken >= min_rows
@@ -80,11 +80,11 @@ impl Count {
 }
 
 /// The errors of "at least M", for each M from 0 to one past the top level.
-pub(super) fn cut_errors(weights: &[(f64, f64)]) -> impl Iterator<Item = f64> {
-    let negatives: f64 = weights.iter().map(|level| level.1).sum();
-    let later = weights.iter().scan(negatives, |errors, (positives, negatives)| {
-        *errors = *errors + positives - negatives;
-        Some(*errors)
-    });
-    [negatives].into_iter().chain(later)
+pub(super) fn cut_errors(weights: &[(f64, f64)]) -> Vec<f64> {
+    let mut errors = Vec::with_capacity(weights.len() + 1);
+    errors.push(weights.iter().map(|level| level.1).sum::<f64>());
+    for (positives, negatives) in weights {
+        errors.push(errors[errors.len() - 1] + positives - negatives);
+    }
+    errors
 }

@@ -60,7 +60,6 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
         .collect();
     let mut screened = Vec::new();
     for ((a, left), (b, right)) in pairs(&columns) {
-        let parts = bench.savings[a.index()].max(bench.savings[b.index()]).max(0.0);
         let relations = relations(space, *a, *b);
         if relations.is_empty() {
             continue;
@@ -70,6 +69,7 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
         let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
         let (all_p, all_n) = (left[0].len() as f64, left[1].len() as f64);
         let saved = (0..relations.len()).map(|i| split_bits((all_p, all_n), (p[i], n[i])));
+        let parts = bench.savings[a.index()].max(bench.savings[b.index()]).max(0.0);
         // Without ties, `a < b` only negates `a > b`.
         let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
         let worthy = tried.filter(|(_, saved)| *saved > parts + 2.0 * space.cheapest_selector());

@@ -43,8 +43,8 @@ struct Find {
 impl<'a> Bench<'a> {
     /// `bare` is `space` with no attribute in use.
     fn new(space: &'a Space, bare: &Space, sides: &Sides) -> Self {
-        let savings = space.savings(&space.sampled(sides, SAMPLE));
-        Self { space, sample: bare.sample(sides, SAMPLE), savings }
+        let taken = space.sampled(sides, SAMPLE);
+        Self { space, sample: bare.sample(&taken, usize::MAX), savings: space.savings(&taken) }
     }
 
     /// The attributes that `suit`, or the most telling of them, in the order of the schema.
