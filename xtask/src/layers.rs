@@ -5,13 +5,14 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{cargo, json};
 
 const LIBRARIES: &[&str] =
-    &["mofn-core", "mofn-aq", "mofn-operators", "mofn", "mofn-io", "mofn-export"];
+    &["mofn-core", "mofn-space", "mofn-aq", "mofn-operators", "mofn", "mofn-io", "mofn-export"];
 /// The crates of ours that each may use.
-const ALLOWED: [(&str, &[&str]); 9] = [
+const ALLOWED: &[(&str, &[&str])] = &[
     ("mofn-core", &[]),
-    ("mofn-aq", &["mofn-core"]),
-    ("mofn-operators", &["mofn-core"]),
-    ("mofn", &["mofn-core", "mofn-aq", "mofn-operators"]),
+    ("mofn-space", &["mofn-core"]),
+    ("mofn-aq", &["mofn-core", "mofn-space"]),
+    ("mofn-operators", &["mofn-core", "mofn-space"]),
+    ("mofn", &["mofn-core", "mofn-space", "mofn-aq", "mofn-operators"]),
     ("mofn-io", &["mofn-core"]),
     ("mofn-export", &["mofn-core", "mofn"]),
     ("mofn-cli", LIBRARIES),

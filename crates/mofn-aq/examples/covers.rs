@@ -1,7 +1,8 @@
 //! AQ on its own: builds a table, learns, predicts, and gives each class its own cover.
 
 use mofn_aq::{Star, class_covers, learn};
-use mofn_core::{Error, Examples, Space, Table};
+use mofn_core::{Error, Examples, Table};
+use mofn_space::Space;
 
 fn main() -> Result<(), Error> {
     let days = Table::default()

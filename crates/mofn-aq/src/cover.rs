@@ -1,6 +1,7 @@
 //! The covering loop.
 
-use mofn_core::{Bits, ClassId, Error, Observer, Progress, Rule, RuleList, Selector, Sides, Space};
+use mofn_core::{Bits, ClassId, Error, Observer, Progress, Rule, RuleList, Selector};
+use mofn_space::{Sides, Space};
 
 /// A search for the next rule of a cover.
 pub trait RuleSearch: Send + Sync {

@@ -1,6 +1,7 @@
 //! From the cover of one class to the description of all.
 
-use mofn_core::{Bits, ClassId, Error, Examples, Model, Observer, Rule, RuleList, Sides, Space};
+use mofn_core::{Bits, ClassId, Error, Examples, Model, Observer, Rule, RuleList};
+use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
 use crate::{RuleSearch, cover};

@@ -122,7 +122,7 @@ impl Attribute {
     }
 
     /// The place of the label that `label` spells.
-    pub(crate) fn place_of(&self, label: &str) -> Option<usize> {
+    pub fn place_of(&self, label: &str) -> Option<usize> {
         let key = self.reading.key(label);
         self.domain.labels()?.iter().position(|known| self.reading.key(known) == key)
     }

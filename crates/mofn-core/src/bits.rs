@@ -38,7 +38,9 @@ impl Bits {
         &self.0
     }
 
-    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+    /// The words that hold the set, to change.
+    #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.0
     }
 
@@ -97,25 +99,25 @@ impl Bits {
     }
 
     /// Its rows in some of its words.
-    pub(crate) fn iter_in(&self, words: Range<usize>) -> impl Iterator<Item = usize> + '_ {
+    pub fn iter_in(&self, words: Range<usize>) -> impl Iterator<Item = usize> + '_ {
         let numbered = words.clone().zip(&self.0[words]);
         numbered.flat_map(|(i, &word)| ones(word).map(move |bit| 64 * i + bit))
     }
 
     /// How many rows it has in some of its words.
-    pub(crate) fn count_in(&self, words: Range<usize>) -> usize {
+    pub fn count_in(&self, words: Range<usize>) -> usize {
         count_both(&self.0[words.clone()], &self.0[words]) as usize
     }
 
     /// Moves those of its rows that are in `rows` to `other`.
-    pub(crate) fn shift(&mut self, rows: &Self, other: &mut Self) {
+    pub fn shift(&mut self, rows: &Self, other: &mut Self) {
         for ((from, to), rows) in self.0.iter_mut().zip(&mut other.0).zip(&rows.0) {
             (*from, *to) = (*from & !rows, *to | (*from & rows));
         }
     }
 
     /// Adds `amount` to the sum of each of its rows.
-    pub(crate) fn add_to(&self, sums: &mut [u32], amount: u32) {
+    pub fn add_to(&self, sums: &mut [u32], amount: u32) {
         vectorised! {
             fn add(words: &[u64], sums: &mut [u32], amount: u32) {
                 let halves = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
@@ -130,7 +132,7 @@ impl Bits {
 
 /// The places of the set bits of a word, lowest first.
 #[inline(always)]
-pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);
@@ -140,7 +142,7 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
 
 vectorised! {
     /// How many bits are set in both slices.
-    pub(crate) fn count_both(a: &[u64], b: &[u64]) -> u64 {
+    pub fn count_both(a: &[u64], b: &[u64]) -> u64 {
         a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
     }
 }

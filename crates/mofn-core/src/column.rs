@@ -14,6 +14,8 @@ pub enum Codes {
 }
 
 /// Runs `$body` on the vector inside `$codes`, so that a loop is compiled once for each width.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! each_width {
     ($codes:expr, $vector:ident => $body:expr) => {
         match $codes {
@@ -23,7 +25,6 @@ macro_rules! each_width {
         }
     };
 }
-pub(crate) use each_width;
 
 impl Default for Codes {
     fn default() -> Self {
@@ -75,7 +76,7 @@ impl Codes {
     }
 
     /// The codes at `rows`, in that order.
-    pub(crate) fn gather<R: Copy + Into<u32>>(&self, rows: &[R]) -> Self {
+    pub fn gather<R: Copy + Into<u32>>(&self, rows: &[R]) -> Self {
         let rows = rows.iter().map(|&row| row.into() as usize);
         match self {
             Self::U8(codes) => Self::U8(rows.map(|row| codes[row]).collect()),
@@ -152,7 +153,7 @@ impl Column {
     }
 
     /// Copies the cells from row `start` on into `out`, which must not reach past the last row.
-    pub(crate) fn read(&self, start: usize, out: &mut [f64]) {
+    pub fn read(&self, start: usize, out: &mut [f64]) {
         match &self.0 {
             Storage::Plain(cells) => out.copy_from_slice(&cells[start..start + out.len()]),
             Storage::Coded { codes, values } => each_width!(&**codes, codes => {
@@ -160,6 +161,18 @@ impl Column {
                     *cell = values[code as usize];
                 }
             }),
+        }
+    }
+
+    /// The code that `code` gives each cell. It is shown each distinct value once, where that is known.
+    pub fn recoded(&self, code: impl Fn(&[f64]) -> Codes) -> Codes {
+        match &self.0 {
+            Storage::Coded { codes, values } if values.len() <= codes.len() => {
+                let new = code(values);
+                each_width!(&**codes, codes => new.gather(codes))
+            }
+            Storage::Coded { .. } => code(&Vec::from_iter(self.iter())),
+            Storage::Plain(cells) => code(cells),
         }
     }
 
@@ -201,7 +214,8 @@ impl Column {
         counts
     }
 
-    pub(crate) fn has_missing(&self) -> bool {
+    /// Whether any cell is missing.
+    pub fn has_missing(&self) -> bool {
         let any = |cells: &[f64]| cells.iter().fold(false, |any, cell| any | cell.is_nan());
         match &self.0 {
             Storage::Plain(cells) => any(cells),
@@ -218,7 +232,7 @@ impl Column {
     }
 
     /// The cells in `rows`, in that order.
-    pub(crate) fn cells_at(&self, rows: &[u32]) -> Vec<f64> {
+    pub fn cells_at(&self, rows: &[u32]) -> Vec<f64> {
         match &self.0 {
             Storage::Plain(cells) => rows.iter().map(|&row| cells[row as usize]).collect(),
             Storage::Coded { codes, values } => each_width!(&**codes, codes => {
@@ -228,7 +242,7 @@ impl Column {
     }
 
     /// The column of the cells in `rows`, in that order.
-    pub(crate) fn gather(&self, rows: &[u32]) -> Self {
+    pub fn gather(&self, rows: &[u32]) -> Self {
         Self(match &self.0 {
             Storage::Plain(_) => Storage::Plain(Arc::new(self.cells_at(rows))),
             Storage::Coded { codes, values } => {

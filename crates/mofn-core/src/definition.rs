@@ -30,7 +30,7 @@ impl Operation {
     }
 
     /// Replaces each cell of `left` by the result for it and its partner in `right`.
-    pub(crate) fn apply_to(self, left: &mut [f64], right: &[f64]) {
+    pub fn apply_to(self, left: &mut [f64], right: &[f64]) {
         #[inline(always)]
         fn each(operation: Operation, left: &mut [f64], right: &[f64]) {
             for (a, &b) in left.iter_mut().zip(right) {

@@ -103,7 +103,7 @@ impl Examples {
 
     /// The examples with any label or class that only `model` has, so that its rules can be written
     /// over them. Each column of the model must be here, with the same type.
-    pub(crate) fn with_labels_of(&self, model: &Model) -> Result<Self, Error> {
+    pub fn with_labels_of(&self, model: &Model) -> Result<Self, Error> {
         let mut examples = self.clone();
         for needed in model.schema().inputs() {
             let found = examples.table.attribute_mut(&needed.name)?;

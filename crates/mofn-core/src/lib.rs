@@ -25,7 +25,6 @@ mod attribute;
 mod bits;
 mod column;
 mod decider;
-mod decimal;
 mod definition;
 mod error;
 mod evaluator;
@@ -35,12 +34,10 @@ mod invented;
 pub mod language;
 pub mod limits;
 mod model;
-mod order;
 mod reading;
 mod rule;
 mod schema;
 mod selector;
-mod space;
 mod table;
 mod watch;
 
@@ -60,9 +57,11 @@ pub use rule::{Rule, RuleList};
 pub use schema::Schema;
 pub use selector::{Bound, Relation, Selector, Test};
 pub use simd::{fast_log2, with_vectors};
-pub use space::{
-    Choice, Length, Scan, Sides, Signatures, Space, entropy_bits, fast_entropy_bits, log2_choose,
-    split_bits,
-};
 pub use table::Table;
 pub use watch::{Observer, Progress};
+
+/// The pieces that vectorised loops over cells and sets are built from.
+pub mod kernel {
+    pub use crate::bits::{count_both, ones};
+    pub use crate::simd::{fast_log2, mask, with_vectors};
+}

@@ -62,7 +62,7 @@ impl Relation {
 
     /// Of 64 pairs, those that stand in this relation, and those with a missing cell, which do not.
     #[inline(always)]
-    pub(crate) fn holding(self, a: &[f64; 64], b: &[f64; 64]) -> (u64, u64) {
+    pub fn holding(self, a: &[f64; 64], b: &[f64; 64]) -> (u64, u64) {
         let absent = mask(|i| a[i].is_nan() | b[i].is_nan());
         let (less, greater) = (mask(|i| a[i] < b[i]), mask(|i| a[i] > b[i]));
         // Where it holds for 0 and 1, it holds for every pair that is in that order.

@@ -4,6 +4,8 @@
 ///
 /// Only `#[inline(always)]` callees are compiled with it. No variant fuses or reorders floating
 /// point operations, so all give the same bits.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! vectorised {
     ($function:item) => {
         #[multiversion::multiversion(targets(
@@ -39,7 +41,7 @@ pub fn fast_log2(x: f32) -> f32 {
 
 /// The word in which bit `i` is `holds(i)`.
 #[inline(always)]
-pub(crate) fn mask(holds: impl Fn(usize) -> bool) -> u64 {
+pub fn mask(holds: impl Fn(usize) -> bool) -> u64 {
     // Shifting each bit into place vectorises on some processors only, and in some loops only.
     let mut bytes = [0; 64];
     for (i, byte) in bytes.iter_mut().enumerate() {

@@ -1,6 +1,7 @@
 //! Checking a change of attributes against the data.
 
-use mofn_core::{AttributeId, Signatures, Space};
+use mofn_core::AttributeId;
+use mofn_space::{Signatures, Space};
 
 /// Watches that a change of attributes does not make more examples contradict one another.
 pub(crate) struct Check<'a> {

@@ -1,6 +1,7 @@
 //! Class-patterns: symmetry classes, and the counting attributes that stand for them.
 
-use mofn_core::{AttributeId, Definition, Selector, Space};
+use mofn_core::{AttributeId, Definition, Selector};
+use mofn_space::Space;
 
 use crate::check::Check;
 use crate::operator::DEFAULT_SIGNIFICANCE;

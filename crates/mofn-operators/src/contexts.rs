@@ -3,9 +3,8 @@
 //! An attribute that matters only under some condition, or only between two classes, is faint in
 //! the whole table and plain in its own context.
 
-use mofn_core::{
-    AttributeId, Bits, ClassId, Definition, Rule, Selector, Sides, Space, entropy_bits,
-};
+use mofn_core::{AttributeId, Bits, ClassId, Definition, Rule, Selector};
+use mofn_space::{Sides, Space, entropy_bits};
 use rayon::prelude::*;
 
 use crate::Hypothesis;

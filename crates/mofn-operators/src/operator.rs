@@ -1,6 +1,7 @@
 //! The `Operator` trait, and what goes in and out of it.
 
-use mofn_core::{AttributeId, Bits, Definition, Observer, Rule, RuleList, Space};
+use mofn_core::{AttributeId, Bits, Definition, Observer, Rule, RuleList};
+use mofn_space::Space;
 
 /// A way to change the representation space.
 pub trait Operator: Send + Sync {

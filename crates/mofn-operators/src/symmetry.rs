@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use mofn_core::{AttributeId, Rule, Selector, Space};
+use mofn_core::{AttributeId, Rule, Selector};
+use mofn_space::Space;
 
 use crate::condition_patterns::includes;
 

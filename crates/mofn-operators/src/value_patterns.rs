@@ -1,6 +1,7 @@
 //! Value-patterns: values that the rules treat alike.
 
-use mofn_core::{AttributeId, Bound, Case, Definition, Selector, Space, Test};
+use mofn_core::{AttributeId, Bound, Case, Definition, Selector, Test};
+use mofn_space::Space;
 
 use crate::check::Check;
 use crate::operator::DEFAULT_SIGNIFICANCE;

@@ -1,8 +1,9 @@
 //! Learning a model that is one checklist.
 
 use mofn_aq::Limits;
-use mofn_core::{ClassId, Definition, Observer, Rule, RuleList, Selector, Space, Test};
+use mofn_core::{ClassId, Definition, Observer, Rule, RuleList, Selector, Test};
 use mofn_operators::Checklist;
+use mofn_space::Space;
 
 use crate::{Change, Description, LearnError, OptionError, Round, Start, StopReason, Trace};
 

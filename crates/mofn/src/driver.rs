@@ -1,8 +1,9 @@
 //! The loop of learning, constructing, projecting and learning again.
 
 use mofn_aq::{RuleSearch, induce};
-use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList, Space};
+use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList};
 use mofn_operators::{Hypothesis, Operator};
+use mofn_space::Space;
 use tracing::info_span;
 
 use crate::{Change, Description, Judge, Round, StopReason, Trace};

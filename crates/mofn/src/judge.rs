@@ -1,6 +1,7 @@
 //! The tests for stopping, and for keeping a round.
 
-use mofn_core::{Length, RuleList, Space};
+use mofn_core::RuleList;
+use mofn_space::{Length, Space};
 
 /// A list of rules, in the space that it was learned in.
 #[derive(Clone, Debug)]

@@ -1,11 +1,12 @@
 //! From options and examples to a model.
 
 use mofn_aq::{Growth, Star};
-use mofn_core::{Error, Examples, Model, Observer, Space};
+use mofn_core::{Error, Examples, Model, Observer};
 use mofn_operators::{
     Amendments, Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts,
     DEFAULT_SIGNIFICANCE, Operator, RulePatterns, Unused, ValuePatterns,
 };
+use mofn_space::Space;
 
 use crate::options::class_named;
 use crate::tidy::tidy;

@@ -43,6 +43,7 @@ pub use mofn_aq as aq;
 pub use mofn_core::*;
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal};
+pub use mofn_space::{Choice, Length, Scan, Sides, Signatures, Space};
 pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};
 pub use revision::Revision;

@@ -1,7 +1,8 @@
 //! Things about a model that its user should hear.
 
 use mofn_core::language::{counted, label_text, percent_text};
-use mofn_core::{ClassId, Examples, Model, Space};
+use mofn_core::{ClassId, Examples, Model};
+use mofn_space::Space;
 
 use crate::{Options, recall};
 

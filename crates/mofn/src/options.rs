@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use mofn_aq::{Lef, Limits, Trim};
-use mofn_core::{ClassId, Model, Nearest, RuleList, Space};
+use mofn_core::{ClassId, Model, Nearest, RuleList};
 use mofn_operators::Evidence;
+use mofn_space::Space;
 
 /// The learner's options, under the names that the command line and Python use.
 /// [`Learner::new`](crate::Learner::new) checks them.

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use mofn_aq::Limits;
-use mofn_core::{AttributeId, Definition, Domain, Error, Rule, RuleList, Selector, Space, Test};
+use mofn_core::{AttributeId, Definition, Domain, Error, Rule, RuleList, Selector, Test};
+use mofn_space::Space;
 
 /// Turns each count the natural way round, writes one that only says "all of" or "any of" as that,
 /// and puts rules and selectors in order.

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use mofn_core::language::percent_text;
-use mofn_core::{AttributeId, Length, RoundSummary, RuleList, Schema, Target};
+use mofn_core::{AttributeId, RoundSummary, RuleList, Schema, Target};
 use mofn_operators::Pattern;
+use mofn_space::Length;
 
 use crate::Description;
 

@@ -1,6 +1,7 @@
 //! Putting an amended count in the place of an expert's.
 
-use mofn_core::{AttributeId, Domain, Error, Selector, Space};
+use mofn_core::{AttributeId, Domain, Error, Selector};
+use mofn_space::Space;
 
 use super::draft::{Clause, Draft};
 use super::revision::Revision;

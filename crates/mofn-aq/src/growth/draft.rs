@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector, Sides, Space, split_bits};
+use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector};
+use mofn_space::{Sides, Space, split_bits};
 use rayon::prelude::*;
 
 use super::sparse::Sparse;

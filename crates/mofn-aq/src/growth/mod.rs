@@ -9,7 +9,8 @@ mod slot;
 mod sparse;
 mod specialise;
 
-use mofn_core::{ClassId, Error, Observer, RuleList, Space};
+use mofn_core::{ClassId, Error, Observer, RuleList};
+use mofn_space::Space;
 
 pub use self::limits::Limits;
 use self::revision::Revision;

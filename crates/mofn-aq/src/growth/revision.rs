@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mofn_core::{AttributeId, ClassId, Error, Observer, Rule, RuleList, Selector, Space};
+use mofn_core::{AttributeId, ClassId, Error, Observer, Rule, RuleList, Selector};
+use mofn_space::Space;
 use rayon::prelude::*;
 
 use super::draft::{Clause, Draft};

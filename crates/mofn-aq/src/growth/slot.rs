@@ -1,6 +1,7 @@
 //! The search for one rule, given what covering each example would gain or lose.
 
-use mofn_core::{AttributeId, Bits, Scan, Selector, Sides, Space, split_bits};
+use mofn_core::{AttributeId, Bits, Selector};
+use mofn_space::{Scan, Sides, Space, split_bits};
 use rayon::prelude::*;
 
 /// What errors, conditions and definitions cost one rule.

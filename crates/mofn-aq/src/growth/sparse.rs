@@ -1,6 +1,7 @@
 //! A small set of positions, to be taken through a long list of rules.
 
-use mofn_core::{Bits, Space};
+use mofn_core::Bits;
+use mofn_space::Space;
 
 /// The words of a set that are not empty, each after its place. Meeting it with a rule takes time
 /// in proportion to the set, and not to the table.

@@ -1,6 +1,7 @@
 //! Growing one rule, a selector at a time, by information gain.
 
-use mofn_core::{AttributeId, Bits, Scan, Selector, fast_log2, split_bits};
+use mofn_core::{AttributeId, Bits, Selector, fast_log2};
+use mofn_space::{Scan, split_bits};
 
 use super::slot::{Candidate, Slot, TOLL};
 

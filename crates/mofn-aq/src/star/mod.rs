@@ -3,9 +3,8 @@
 mod lef;
 mod trim;
 
-use mofn_core::{
-    AttributeId, Bits, ClassId, Domain, Error, Observer, RuleList, Selector, Space, Test,
-};
+use mofn_core::{AttributeId, Bits, ClassId, Domain, Error, Observer, RuleList, Selector, Test};
+use mofn_space::Space;
 
 pub use self::lef::{Criterion, Lef};
 pub use self::trim::Trim;

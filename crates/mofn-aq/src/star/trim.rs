@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use mofn_core::{Bits, Bound, Domain, Selector, Sides, Space, Test};
+use mofn_core::{Bits, Bound, Domain, Selector, Test};
+use mofn_space::{Sides, Space};
 
 /// How far a rule reaches beyond the positives that it covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use mofn_aq::{Growth, Lef, Star, Trim, class_covers, learn};
-use mofn_core::{Attribute, Column, Domain, Error, Examples, Model, Observer, Space, Table};
+use mofn_core::{Attribute, Column, Domain, Error, Examples, Model, Observer, Table};
+use mofn_space::Space;
 
 /// Random cells of every type, some missing, and random classes.
 fn jumble(seed: u64) -> Examples {

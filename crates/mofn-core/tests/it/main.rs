@@ -4,4 +4,3 @@ mod decider;
 mod generate;
 mod language;
 mod model_file;
-mod space;

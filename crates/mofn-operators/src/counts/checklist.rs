@@ -1,6 +1,7 @@
 //! The best single "at least M of these N" list.
 
-use mofn_core::{Bits, ClassId, Observer, Selector, Sides, Space, fast_entropy_bits, log2_choose};
+use mofn_core::{Bits, ClassId, Observer, Selector};
+use mofn_space::{Sides, Space, fast_entropy_bits, log2_choose};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};

@@ -1,9 +1,7 @@
 //! Hill-climbing on the items of a count.
 
-use mofn_core::{
-    AttributeId, Observer, Scan, Selector, Sides, Space, entropy_bits, fast_entropy_bits,
-    with_vectors,
-};
+use mofn_core::{AttributeId, Observer, Selector, with_vectors};
+use mofn_space::{Scan, Sides, Space, entropy_bits, fast_entropy_bits};
 
 use super::levels::{Count, cut_errors};
 use super::two_sides;

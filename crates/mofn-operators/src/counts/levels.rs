@@ -1,6 +1,7 @@
 //! A count under construction.
 
-use mofn_core::{Bits, Selector, Sides, Space};
+use mofn_core::{Bits, Selector};
+use mofn_space::{Sides, Space};
 
 /// Some items, and the examples at each value of their count.
 #[derive(Clone)]

@@ -6,7 +6,8 @@ mod climb;
 mod levels;
 mod parity;
 
-use mofn_core::{Definition, Rule, Selector, Sides, Space};
+use mofn_core::{Definition, Rule, Selector};
+use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
 pub use self::amendments::Amendments;

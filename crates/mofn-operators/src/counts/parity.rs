@@ -1,6 +1,7 @@
 //! The search for parity, which no single attribute gives away.
 
-use mofn_core::{Bits, Selector, Space, Test, log2_choose, split_bits, with_vectors};
+use mofn_core::{Bits, Selector, Test, with_vectors};
+use mofn_space::{Space, log2_choose, split_bits};
 
 use super::two_sides;
 

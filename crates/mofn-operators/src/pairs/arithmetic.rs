@@ -1,6 +1,7 @@
 //! Sums, differences, products and ratios of two attributes.
 
-use mofn_core::{AttributeId, Definition, Domain, Operation, Space, fast_log2, with_vectors};
+use mofn_core::{AttributeId, Definition, Domain, Operation, fast_log2, with_vectors};
+use mofn_space::Space;
 
 use super::{Bench, Find, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};

@@ -1,8 +1,7 @@
 //! Comparisons between two attributes.
 
-use mofn_core::{
-    AttributeId, Definition, Domain, Relation, Selector, Space, Test, split_bits, with_vectors,
-};
+use mofn_core::{AttributeId, Definition, Domain, Relation, Selector, Test, with_vectors};
+use mofn_space::{Space, split_bits};
 
 use super::{Bench, Find, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};

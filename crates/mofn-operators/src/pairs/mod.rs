@@ -6,7 +6,8 @@
 mod arithmetic;
 mod comparisons;
 
-use mofn_core::{AttributeId, Definition, Sides, Space};
+use mofn_core::{AttributeId, Definition};
+use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
 pub use self::arithmetic::Arithmetic;

@@ -7,10 +7,10 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
-use super::bins::Bins;
-use super::{Sides, Space};
-use crate::simd::fast_log2;
-use crate::{AttributeId, Definition, Domain, RuleList, Selector, Test};
+use crate::bins::Bins;
+use crate::{Sides, Space};
+use mofn_core::kernel::fast_log2;
+use mofn_core::{AttributeId, Definition, Domain, RuleList, Selector, Test};
 
 /// What a description costs, and what it consists of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +119,7 @@ impl Space {
 
     /// The bits that each input costs to name, beyond an even choice. Of two selectors that fit a
     /// few examples equally, the one on the more telling attribute is the likelier to hold up.
-    pub(super) fn obscurity(&self) -> Arc<[f64]> {
+    pub(crate) fn obscurity(&self) -> Arc<[f64]> {
         const MOST_CLASSES: usize = 64;
         let classes =
             self.target.ids().skip(usize::from(self.classes.len() == 2)).take(MOST_CLASSES);
@@ -151,7 +151,7 @@ impl Space {
     }
 
     /// The bits for a selector that has `ends` thresholds.
-    pub(super) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
+    pub(crate) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
         let bins = &self.dimension(id).bins;
         let (named, cut) = (self.naming_bits(id) + 1.0, THRESHOLD * log2(bins.len().max(2) - 1));
         let names = if matches!(**bins, Bins::Cuts(_)) { ends } else { 1 };
@@ -159,7 +159,7 @@ impl Space {
     }
 
     /// The bits for a selector that lists `listed` values.
-    pub(super) fn set_bits(&self, id: AttributeId, listed: usize, missing: bool) -> f64 {
+    pub(crate) fn set_bits(&self, id: AttributeId, listed: usize, missing: bool) -> f64 {
         let domain = self.schema.domain(id);
         let values = domain.size().unwrap_or(2).max(2);
         let shorter = listed.min(values.saturating_sub(listed)).max(1);

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::Space;
-use super::layout::mix;
-use crate::{AttributeId, Bits};
+use crate::Space;
+use crate::layout::mix;
+use mofn_core::{AttributeId, Bits};
 
 /// A hash of each position's cells. It is a sum over attributes, so that one attribute can be
 /// swapped for another to see which examples then look alike.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Space;
-use super::bins::{Bins, NARROW};
+use crate::Space;
+use crate::bins::{Bins, NARROW};
 use crate::decimal::roundest;
-use crate::{AttributeId, Bits, Domain, Selector, Test};
+use mofn_core::{AttributeId, Bits, Domain, Selector, Test};
 
 impl Space {
     /// The plainest selector that holds on the same positions: see [`Selector::plainest`]. It does

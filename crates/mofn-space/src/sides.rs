@@ -1,7 +1,7 @@
 //! Positives and negatives.
 
-use super::Space;
-use crate::{Bits, ClassId};
+use crate::Space;
+use mofn_core::{Bits, ClassId};
 
 /// Two sets of positions to tell apart.
 #[derive(Clone, Debug, PartialEq, Eq)]

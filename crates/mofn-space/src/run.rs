@@ -1,11 +1,11 @@
 //! A set of positions cut into runs of one weight, which a scan counts and does not weigh.
 
-use super::Space;
-use super::layout::Stratum;
-use crate::Bits;
+use crate::Space;
+use crate::layout::Stratum;
+use mofn_core::Bits;
 
 /// Positions of one set that have one weight.
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     /// Which of a scan's sets it is part of.
     pub set: usize,
     pub weight: f32,
@@ -22,7 +22,7 @@ const ENOUGH: usize = 1 << 15;
 
 impl Space {
     /// The runs that stand for `rows`.
-    pub(super) fn runs<'a>(&'a self, set: usize, rows: &'a Bits) -> impl Iterator<Item = Run<'a>> {
+    pub(crate) fn runs<'a>(&'a self, set: usize, rows: &'a Bits) -> impl Iterator<Item = Run<'a>> {
         let small = 64 * rows.words().len() <= ENOUGH;
         let rate = if small { 1.0 } else { ENOUGH as f64 / rows.count().max(1) as f64 };
         let alike = self.layout.strata.chunk_by(move |a, b| a.weight == b.weight && rate >= 1.0);

@@ -2,21 +2,21 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::bins::{Bins, NARROW};
-use super::layout::LANE;
-use super::ranking::Ranking;
-use crate::bits::ones;
-use crate::column::each_width;
-use crate::simd::{mask, with_vectors};
-use crate::{Bits, Codes};
+use crate::bins::{Bins, NARROW};
+use crate::layout::LANE;
+use crate::ranking::Ranking;
+use mofn_core::kernel::ones;
+use mofn_core::kernel::{mask, with_vectors};
+use mofn_core::{Bits, Codes};
+use mofn_core::{each_width, vectorised};
 
 /// One vector's worth of a bit set.
-pub(super) type Lane = [u64; LANE];
+pub(crate) type Lane = [u64; LANE];
 
 /// An attribute's bin at each position, held twice: as codes, which suit counting a few positions,
 /// and as bit planes, which suit counting many.
 #[derive(Debug)]
-pub(super) struct Dimension {
+pub(crate) struct Dimension {
     pub bins: Arc<Bins>,
     pub has_missing: bool,
     /// The bins in the words that hold examples.

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::dimension::Dimension;
-use super::layout::Layout;
-use super::{Sides, Space};
-use crate::{AttributeId, Bits, ClassId, Target};
+use crate::dimension::Dimension;
+use crate::layout::Layout;
+use crate::{Sides, Space};
+use mofn_core::{AttributeId, Bits, ClassId, Target};
 
 impl Space {
     /// A small two-class space with the same attributes: at most `most` positions of each side, the

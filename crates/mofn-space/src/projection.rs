@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Space;
-use super::bins::{Bins, NARROW};
-use super::dimension::Dimension;
-use crate::column::Storage;
-use crate::{AttributeId, Bits, Codes, Column, Definition, Domain};
+use crate::Space;
+use crate::bins::{Bins, NARROW};
+use crate::dimension::Dimension;
+use mofn_core::{AttributeId, Bits, Codes, Column, Definition, Domain};
 
 impl Space {
     /// Whether an attribute has missing cells.
@@ -41,7 +40,7 @@ impl Space {
     }
 
     /// An attribute's cells at some positions.
-    pub(super) fn cells_at(&self, id: AttributeId, positions: &[u32]) -> Vec<f64> {
+    pub(crate) fn cells_at(&self, id: AttributeId, positions: &[u32]) -> Vec<f64> {
         let rows: Vec<u32> = positions.iter().map(|&p| self.layout.rows[p as usize]).collect();
         self.computed(id, &rows, positions.iter().map(|&position| position as usize))
     }
@@ -64,7 +63,7 @@ impl Space {
         }
     }
 
-    pub(super) fn dimension(&self, id: AttributeId) -> &Dimension {
+    pub(crate) fn dimension(&self, id: AttributeId) -> &Dimension {
         // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
         self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
             None | Some(Definition::Arithmetic(..)) => self.bin_cells(id),
@@ -76,7 +75,7 @@ impl Space {
         let rows = self.layout.used_rows();
         let cells = match self.inputs.get(id.index()) {
             Some(column) => column.gather(rows),
-            None => Column(Storage::Plain(self.computed(id, rows, 0..rows.len()).into())),
+            None => Column::plain(self.computed(id, rows, 0..rows.len())),
         };
         let has_missing = cells.has_missing();
         let bins = match self.schema.domain(id) {

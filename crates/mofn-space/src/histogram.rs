@@ -4,20 +4,20 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::Space;
-use super::dimension::{Dimension, Lane};
-use super::layout::LANE;
-use super::menu::{Entry, Family};
-use super::run::Run;
-use crate::bits::ones;
-use crate::simd::with_vectors;
+use crate::Space;
+use crate::dimension::{Dimension, Lane};
+use crate::layout::LANE;
+use crate::menu::{Entry, Family};
+use crate::run::Run;
+use mofn_core::kernel::ones;
+use mofn_core::kernel::with_vectors;
 
 /// The work, in positions or vector steps, above which a scan is shared among threads.
 const WORTH_SHARING: usize = 1 << 15;
 
 /// Fills each set's row of `inside` with its weight inside the splits of `entries`. Sets of values
 /// are left out.
-pub(super) fn count(
+pub(crate) fn count(
     space: &Space,
     entries: &[Entry],
     runs: &[Run<'_>],

@@ -1,69 +1,45 @@
 //! The representation space: the examples projected onto the current attributes, laid out for
 //! counting.
 
-mod bins;
-mod contradictions;
-mod dimension;
-mod error_code;
-mod finish;
-mod histogram;
-mod layout;
-mod length;
-mod matrix;
-mod menu;
-mod prior;
-mod projection;
-mod ranking;
-mod run;
-mod sample;
-mod scan;
-mod select;
-mod sides;
-mod thresholds;
-mod value_sets;
-
 use std::borrow::Borrow;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use self::bins::NARROW;
-pub use self::contradictions::Signatures;
-use self::dimension::Dimension;
-use self::error_code::ErrorCode;
-use self::layout::Layout;
-pub use self::length::{Length, entropy_bits, fast_entropy_bits, log2_choose, split_bits};
-use self::matrix::Matrix;
-use self::menu::Menu;
-pub use self::scan::{Choice, Scan};
-pub use self::sides::Sides;
-use crate::bits::count_both;
-use crate::{
+use crate::bins::NARROW;
+use crate::dimension::Dimension;
+use crate::error_code::ErrorCode;
+use crate::layout::Layout;
+use crate::matrix::Matrix;
+use crate::menu::Menu;
+use crate::{layout, prior};
+use mofn_core::kernel::count_both;
+use mofn_core::{
     AttributeId, Bits, ClassId, Column, Definition, Error, Examples, Rule, RuleList, Schema, Target,
 };
 
 /// Examples under a set of attributes, some of them constructed. Cloning shares the cells.
 ///
 /// A space has its own order of rows, in which duplicates may be merged: the rows of its [`Bits`]
-/// are *positions*, and mean nothing to a [`Table`](crate::Table) or to another space's sample.
+/// are *positions*, and mean nothing to a [`Table`](mofn_core::Table) or to another space's sample.
 /// Weigh a set with [`weight`](Self::weight); do not count it.
 #[derive(Clone, Debug)]
 pub struct Space {
-    schema: Schema,
-    target: Arc<Target>,
-    inputs: Arc<[Column]>,
-    layout: Arc<Layout>,
-    classes: Arc<[Bits]>,
-    error_code: ErrorCode,
+    pub(crate) schema: Schema,
+    pub(crate) target: Arc<Target>,
+    pub(crate) inputs: Arc<[Column]>,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) classes: Arc<[Bits]>,
+    pub(crate) error_code: ErrorCode,
     /// The bits that each input costs to name, beyond an even choice.
-    obscurity: Arc<[f64]>,
-    dimensions: Vec<Arc<OnceLock<Dimension>>>,
-    active: Vec<bool>,
+    pub(crate) obscurity: Arc<[f64]>,
+    pub(crate) dimensions: Vec<Arc<OnceLock<Dimension>>>,
+    pub(crate) active: Vec<bool>,
     /// The name asked for with each constructed attribute, before any number was added.
-    proposed_names: Vec<Arc<str>>,
-    prior: Arc<prior::Prior>,
-    menu: OnceLock<Arc<Menu>>,
-    matrix: OnceLock<Option<Arc<Matrix>>>,
+    pub(crate) proposed_names: Vec<Arc<str>>,
+    pub(crate) prior: Arc<prior::Prior>,
+    pub(crate) menu: OnceLock<Arc<Menu>>,
+    pub(crate) matrix: OnceLock<Option<Arc<Matrix>>>,
 }
 
 impl Space {
@@ -103,7 +79,7 @@ impl Space {
         Ok(space)
     }
 
-    fn laid_out(mut self, layout: Layout) -> Self {
+    pub(crate) fn laid_out(mut self, layout: Layout) -> Self {
         let mut classes = vec![vec![0; layout.all.words().len()]; self.target.classes.len()];
         for stratum in &layout.strata {
             let words = stratum.words.clone();
@@ -306,17 +282,17 @@ impl Space {
         })
     }
 
-    fn menu(&self) -> &Menu {
+    pub(crate) fn menu(&self) -> &Menu {
         self.menu.get_or_init(|| Arc::new(Menu::new(self)))
     }
 
-    fn matrix(&self) -> Option<&Matrix> {
+    pub(crate) fn matrix(&self) -> Option<&Matrix> {
         self.matrix.get_or_init(|| Matrix::new(self, &self.menu().entries).map(Arc::new)).as_deref()
     }
 }
 
 /// `name`, with a number added if it is taken.
-fn free_name(name: &str, taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(name: &str, taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}_{number}"));
     [name.to_owned()].into_iter().chain(numbered).find(|name| !taken(name)).unwrap_or_default()
 }

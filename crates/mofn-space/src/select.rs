@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::Space;
-use super::bins::Bins;
-use crate::simd::with_vectors;
-use crate::{AttributeId, Bits, Domain, Relation, Selector, Test};
+use crate::Space;
+use crate::bins::Bins;
+use mofn_core::kernel::with_vectors;
+use mofn_core::{AttributeId, Bits, Domain, Relation, Selector, Test};
 
 impl Space {
     /// The positions on which a selector holds.

@@ -8,14 +8,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Bits, ClassId, Examples};
+use mofn_core::{Bits, ClassId, Examples};
 
 /// The words that the widest vector holds. Every bit set of a space is a whole number of lanes.
-pub(super) const LANE: usize = 8;
+pub(crate) const LANE: usize = 8;
 
 /// Positions that share a class and a weight. They start a word.
 #[derive(Clone, Debug)]
-pub(super) struct Stratum {
+pub(crate) struct Stratum {
     pub class: ClassId,
     /// The weight of each position.
     pub weight: f64,
@@ -25,7 +25,7 @@ pub(super) struct Stratum {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The example at each position; padding repeats the one before it.
     pub rows: Vec<u32>,
     pub strata: Vec<Stratum>,
@@ -51,7 +51,8 @@ impl Layout {
             let (class, weight) =
                 (examples.class(first), levels.weights[group[0].0 as usize & 0xffff]);
             let same = |a: &Key, b: &Key| {
-                let cell = |key: &Key, column: &crate::Column| column.get(key.2 as usize).to_bits();
+                let cell =
+                    |key: &Key, column: &mofn_core::Column| column.get(key.2 as usize).to_bits();
                 a.1 == b.1
                     && examples.table().iter().all(|(_, column)| cell(a, column) == cell(b, column))
             };
@@ -102,7 +103,7 @@ impl Layout {
 
 /// Folds a word into a hash. It is spelled out here because models depend on its every bit.
 #[inline(always)]
-pub(super) fn mix(hash: u64, word: u64) -> u64 {
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
     let product = u128::from(hash ^ word ^ 0x2d35_8dcc_aa6c_78a5) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::menu::{Entry, Family, Menu};
-use super::{Sides, Space, histogram, value_sets};
-use crate::simd::with_vectors;
-use crate::{AttributeId, Selector};
+use crate::menu::{Entry, Family, Menu};
+use crate::{Sides, Space, histogram, value_sets};
+use mofn_core::kernel::with_vectors;
+use mofn_core::{AttributeId, Selector};
 
 /// The best selector of a scan.
 #[derive(Clone, Debug, PartialEq)]

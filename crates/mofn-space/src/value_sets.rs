@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::menu::{Entry, Family};
+use crate::menu::{Entry, Family};
 use crate::order::ordered_bits;
 
 /// Each value's key in the order, and its bin.
-pub(super) type Leans = SmallVec<[(u64, u32); 32]>;
+pub(crate) type Leans = SmallVec<[(u64, u32); 32]>;
 
 /// Imagined rows of no lean, which keep a thin bin from leading.
 const DAMPING: f32 = 2.0;
@@ -30,7 +30,7 @@ fn split_of(entry: &Entry, bin: u32) -> usize {
 /// Sorts an attribute's bins by how many more positives they hold than their groups lead one to
 /// expect. `inside` has a row of splits for each of the `totals`.
 #[inline(always)]
-pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut Leans) {
+pub(crate) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut Leans) {
     let splits = inside.len() / totals.len().max(1);
     let missing = (!entry.family(Family::Missing).is_empty()).then_some(entry.bins);
     leans.clear();
@@ -49,7 +49,7 @@ pub(super) fn order(entry: &Entry, totals: &[f32], inside: &[f32], leans: &mut L
 }
 
 /// Fills in the sets of `entries`, from the splits of their single values.
-pub(super) fn fill(entries: &[Entry], totals: &[f32], inside: &mut [f32]) {
+pub(crate) fn fill(entries: &[Entry], totals: &[f32], inside: &mut [f32]) {
     let splits = entries.last().map_or(0, |entry| entry.splits.end);
     let mut leans = Leans::new();
     for entry in entries.iter().filter(|entry| !entry.family(Family::Leading).is_empty()) {

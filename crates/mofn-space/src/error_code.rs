@@ -5,7 +5,7 @@
 //! it drops rules that hold up where errors are few, and keeps rules that do not where errors are
 //! many. So the cost of an error is made steeper.
 
-use super::length::entropy_bits;
+use crate::length::entropy_bits;
 
 /// How much a bit of the plain code counts for on a small table, and on a large one, which has
 /// rows enough to justify more rules than anyone would read.
@@ -25,7 +25,7 @@ const SATURATION: f64 = 65_536.0;
 
 /// The cost of errors among a given weight of examples.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ErrorCode {
+pub(crate) struct ErrorCode {
     total: f64,
     /// The bits to say which other class a wrong example has.
     others: f64,

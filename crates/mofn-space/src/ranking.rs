@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use super::Space;
-use crate::bits::ones;
+use crate::Space;
 use crate::order::ordered_bits;
-use crate::{AttributeId, Bits};
+use mofn_core::kernel::ones;
+use mofn_core::{AttributeId, Bits};
 
 /// Positions whose cells are present, from the least cell to the greatest.
 #[derive(Debug)]
-pub(super) struct Ranking {
+pub(crate) struct Ranking {
     positions: Vec<u32>,
     /// The ranks at which the cell is greater than the one before.
     rises: Bits,
@@ -44,7 +44,7 @@ impl Space {
     }
 
     /// The positions in one bin of a numeric attribute that are at most `threshold`, and the others.
-    pub(super) fn split_bin(
+    pub(crate) fn split_bin(
         &self,
         id: AttributeId,
         bin: usize,
@@ -56,7 +56,7 @@ impl Space {
 
     /// Shows `visit` the positions of `rows` in some bins of a numeric attribute, from the least
     /// cell up, and whether each one's cell is greater than the last.
-    pub(super) fn ascend(
+    pub(crate) fn ascend(
         &self,
         id: AttributeId,
         bins: Range<usize>,

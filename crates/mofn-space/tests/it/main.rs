@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use mofn_core::{
     Attribute, AttributeId, Bits, ClassId, Column, Definition, Domain, Evaluator, Examples,
-    Operation, Relation, Rule, RuleList, Selector, Sides, Space, Table, Test, Weights,
+    Operation, Relation, Rule, RuleList, Selector, Table, Test, Weights,
 };
+use mofn_space::{Sides, Space};
 
 /// Columns of every kind that the space bins differently, and a few constructed from them.
 fn space(seed: u64) -> (Examples, Space) {

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Space;
-use super::menu::{Entry, Family};
-use super::run::Run;
-use crate::Codes;
-use crate::simd::{mask, with_vectors};
+use crate::Space;
+use crate::menu::{Entry, Family};
+use crate::run::Run;
+use mofn_core::Codes;
+use mofn_core::kernel::{mask, with_vectors};
 
 /// The splits that are counted together.
 const BLOCK: usize = 32;
@@ -26,7 +26,7 @@ const MOST_SPLITS: usize = 64;
 struct Tile([u32; BLOCK]);
 
 #[derive(Debug)]
-pub(super) struct Matrix {
+pub(crate) struct Matrix {
     /// The tiles of the first block, then of the next. Sets of values, which differ from scan to
     /// scan, are left empty.
     tiles: Vec<Tile>,

@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::layout::Layout;
-use crate::column::{Storage, each_width};
+use crate::layout::Layout;
 use crate::order::ordered_bits;
-use crate::simd::with_vectors;
-use crate::{Codes, Column};
+use mofn_core::kernel::with_vectors;
+use mofn_core::{Codes, Column};
 
 /// The most bins that bit planes hold. Numbers get this many, with their missing cells.
-pub(super) const NARROW: usize = 32;
+pub(crate) const NARROW: usize = 32;
 /// The most labels of one attribute that the search can name: the commonest.
 const NAMEABLE: usize = 8192;
 /// About how many cells choose an attribute's cuts.
@@ -17,7 +16,7 @@ const CUT_SAMPLE: usize = 1024;
 
 /// The bins for cells that are present. Missing cells, if any, have one more bin after these.
 #[derive(Debug)]
-pub(super) enum Bins {
+pub(crate) enum Bins {
     /// One bin for each value of a discrete domain of this size.
     Values(usize),
     /// One bin for each of these labels, then one for all the rare ones.
@@ -59,7 +58,7 @@ impl Bins {
     /// shared evenly among the classes, so that cuts fall around a rare class too.
     pub fn quantiles(bins: usize, cells: &Column, layout: &Layout) -> Self {
         let mass =
-            |s: &super::layout::Stratum| s.weight * layout.all.count_in(s.words.clone()) as f64;
+            |s: &crate::layout::Stratum| s.weight * layout.all.count_in(s.words.clone()) as f64;
         let total: f64 = layout.strata.iter().map(mass).sum();
         let classes = layout.strata.chunk_by(|a, b| a.class == b.class);
         let even = 1.0 / classes.clone().count() as f64;
@@ -88,14 +87,7 @@ impl Bins {
 
     /// The bin of each cell.
     pub fn assign(&self, cells: &Column) -> Codes {
-        match &cells.0 {
-            Storage::Coded { codes, values } if values.len() <= codes.len() => {
-                let bins = self.of_cells(values);
-                each_width!(&**codes, codes => bins.gather(codes))
-            }
-            Storage::Coded { .. } => self.of_cells(&Vec::from_iter(cells.iter())),
-            Storage::Plain(cells) => self.of_cells(cells),
-        }
+        cells.recoded(|cells| self.of_cells(cells))
     }
 
     fn of_cells(&self, cells: &[f64]) -> Codes {

@@ -1,7 +1,8 @@
 //! From a description in a space to a model that stands alone.
 
-use super::{Space, free_name};
-use crate::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
+use crate::Space;
+use crate::space::free_name;
+use mofn_core::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
 
 impl Space {
     /// The model of a description. It decides every example as the description does.

@@ -6,13 +6,13 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use super::Space;
-use super::bins::Bins;
-use crate::{AttributeId, Domain, Selector, Test};
+use crate::Space;
+use crate::bins::Bins;
+use mofn_core::{AttributeId, Domain, Selector, Test};
 
 /// A family of splits of one attribute. The `i`th of each holds inside:
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Family {
+pub(crate) enum Family {
     /// bins up to `i`;
     UpTo,
     /// bins above `i`, which differs from the negation of `UpTo` in missing cells;
@@ -47,7 +47,7 @@ impl Family {
 
 /// The splits of one attribute.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub attribute: AttributeId,
     pub splits: Range<usize>,
     /// Where its splits start in the whole menu, of which its own may be a part.
@@ -59,7 +59,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Menu {
+pub(crate) struct Menu {
     pub entries: Vec<Entry>,
     /// The bits for the selector inside each split, and for the one outside.
     pub bits: [Vec<f32>; 2],

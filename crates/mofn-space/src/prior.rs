@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Space;
-use crate::{AttributeId, Definition, Domain, Error, Examples, Model, RuleList, Selector, Test};
+use crate::Space;
+use mofn_core::{
+    AttributeId, Definition, Domain, Error, Examples, Model, RuleList, Selector, Test,
+};
 
 /// The bits that a change must gain before one of the given selectors goes: odds of 16 to 1 that
 /// its author was right.
@@ -11,7 +13,7 @@ const LOYALTY: f64 = 4.0;
 
 /// The selectors and definitions that were given.
 #[derive(Debug, Default)]
-pub(super) struct Prior {
+pub(crate) struct Prior {
     /// The distinct selectors on each attribute.
     selectors: Vec<Vec<Selector>>,
     rules: Vec<Vec<Selector>>,
@@ -91,7 +93,7 @@ impl Space {
     }
 
     /// Whether a selector is among those of the rules being revised.
-    pub(super) fn is_given(&self, selector: &Selector) -> bool {
+    pub(crate) fn is_given(&self, selector: &Selector) -> bool {
         self.prior
             .selectors
             .get(selector.attribute.index())
@@ -99,12 +101,12 @@ impl Space {
     }
 
     /// The bits for a given selector as an item, which are negative so that losing it costs something.
-    pub(super) fn given_bits(&self, selector: &Selector) -> Option<f64> {
+    pub(crate) fn given_bits(&self, selector: &Selector) -> Option<f64> {
         self.is_given(selector).then_some(-LOYALTY)
     }
 
     /// The bits for a definition as an amendment of the given one that is closest to it, if any is.
-    pub(super) fn amendment_bits(&self, definition: &Definition) -> Option<f64> {
+    pub(crate) fn amendment_bits(&self, definition: &Definition) -> Option<f64> {
         self.prior.definitions.first()?;
         let edit_bits =
             self.edit_bits(if let Definition::Count(items) = definition { items } else { &[] });
@@ -122,7 +124,7 @@ impl Space {
 
     /// The bits for a rule as an amendment of the closest given one, or as a new one; `None` if no
     /// rules were given. A given rule's own bits are negative, so that losing it costs something.
-    pub(super) fn revision_bits(&self, selectors: &[Selector]) -> Option<f64> {
+    pub(crate) fn revision_bits(&self, selectors: &[Selector]) -> Option<f64> {
         self.prior.rules.first()?;
         let sides = self.one_sided(selectors);
         let edit_bits = self.edit_bits(&sides);

@@ -1,6 +1,6 @@
 //! The roundest threshold in a gap between two values.
 
-use crate::Bound;
+use mofn_core::Bound;
 
 /// The lower end of a range that takes in `above` and leaves out `below`, written as briefly as
 /// can be. Among equally brief ones it is nearest the middle. Where the gap is open on one side,
