@@ -102,10 +102,16 @@ pub(crate) fn canonical(cell: f64) -> f64 {
     if cell.is_finite() { cell + 0.0 } else { f64::NAN }
 }
 
+#[inline(always)]
+fn stored(cell: f64) -> f64 {
+    canonical(cell.clamp(f64::MIN, f64::MAX))
+}
+
 impl Column {
-    /// A column that holds each cell as it is. A cell that is not finite is missing.
+    /// A column that holds each cell as it is. NaN is missing, and an infinite cell becomes the
+    /// greatest or the least number.
     pub fn plain(mut cells: Vec<f64>) -> Self {
-        cells.iter_mut().for_each(|cell| *cell = canonical(*cell));
+        cells.iter_mut().for_each(|cell| *cell = stored(*cell));
         Self(Storage::Plain(Arc::new(cells)))
     }
 
@@ -113,7 +119,7 @@ impl Column {
     ///
     /// `values` may be in any order, and may hold repeats and NaN. A code past its end is missing.
     pub fn coded(codes: Codes, values: impl IntoIterator<Item = f64>) -> Self {
-        let mut values: Vec<f64> = values.into_iter().map(canonical).collect();
+        let mut values: Vec<f64> = values.into_iter().map(stored).collect();
         let end = values.len();
         let needed = each_width!(&codes, codes => codes.iter().fold(0, |most, &c| most.max(c)) as usize + usize::from(!codes.is_empty()));
         let codes = if needed > end {

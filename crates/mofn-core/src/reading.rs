@@ -54,6 +54,13 @@ impl Reading {
     /// What is trimmed from both ends of every cell: space, tab, line ends and no-break space.
     pub const PADDING: [char; 5] = [' ', '\t', '\r', '\n', '\u{a0}'];
 
+    /// What stands for a missing number or date, in lower case. Among categories most are labels.
+    pub const NO_VALUE: &'static [&'static str] = &[
+        "", "?", "-", "--", "---", "\u{2013}", "\u{2014}", ".", "..", "na", "n/a", "n.a.", "n.a",
+        "nan", "-nan", "nat", "none", "null", "(null)", "nil", "missing", "<na>", "\\n", "#n/a",
+        "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+    ];
+
     /// What a word processor puts in place of a plain character, and that character.
     pub const TYPOGRAPHY: [(char, char); 11] = [
         ('\u{a0}', ' '),

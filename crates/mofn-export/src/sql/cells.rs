@@ -1,10 +1,11 @@
-//! Reads a database's columns as the model's attributes.
+//! Reads a database's columns as labels.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mofn_core::{Attribute, Reading};
 
 use super::Dialect;
+use super::steps::{Steps, Value};
 
 /// The words by which a table spells false, and true.
 const TRUTHS: [[&str; 6]; 2] =
@@ -12,35 +13,16 @@ const TRUTHS: [[&str; 6]; 2] =
 /// Whole numbers from here on may share a double, so they are matched by their text alone.
 const EXACT: f64 = (1u64 << 53) as f64;
 
-/// `value`, or NULL if it is infinite or NaN, which most engines rank above every number.
-pub(super) fn finite(value: &str) -> String {
-    format!("CASE WHEN abs({value}) <= {:e} THEN {value} END", f64::MAX)
-}
-
-/// A column as a double, so that integers neither truncate in a ratio nor overflow in a product.
-pub(super) fn number(dialect: Dialect, column: &str) -> String {
-    match dialect {
-        // SQLite keeps an imported blank as text in any column, and would cast it to 0.
-        Dialect::Sqlite => {
-            let (test, number) = (format!("CAST({column} AS NUMERIC)"), dialect.as_double(column));
-            format!(
-                "CASE WHEN {test} = {column} AND abs({number}) <= {:e} THEN {number} END",
-                f64::MAX
-            )
-        }
-        _ => finite(&dialect.as_double(column)),
-    }
-}
-
-/// A column as trimmed text that is NULL where it is missing, in the letter case of its keys.
+/// A column as the keys of its labels, which is NULL where it is missing.
 ///
 /// `used` are the labels that the model tells apart from the rest.
 pub(super) fn label(
+    steps: &mut Steps,
     dialect: Dialect,
-    column: &str,
     attribute: &Attribute,
     used: &[&str],
-) -> String {
+) -> Value {
+    let (name, column) = (&attribute.name, &dialect.column(&attribute.name));
     let (reading, labels) = (&attribute.reading, attribute.domain.labels().unwrap_or_default());
     let text = dialect.as_text(column);
 
@@ -56,15 +38,29 @@ pub(super) fn label(
     let text =
         if typed.is_empty() { text } else { format!("CASE{typed}\n        ELSE {text} END") };
 
-    let trimmed = dialect.trimmed(&text, &String::from_iter(Reading::PADDING));
-    let missing = reading.missing_labels(labels).into_iter();
-    let label =
-        missing.fold(trimmed, |text, word| format!("NULLIF({text}, {})", dialect.string(word)));
-    if reading.any_case { dialect.folded(&label) } else { label }
+    let text = steps.bind(&format!("{name} text"), 0, &dialect.trimmed(&text));
+
+    let cased = if reading.any_case { dialect.folded(&text.sql) } else { text.sql.clone() };
+    let missing = dialect.list(&reading.missing_labels(labels));
+    let present = format!("CASE WHEN {} NOT IN {missing} THEN {cased} END", text.sql);
+    let alike = Lookalikes::new(attribute, used);
+    let key = if reading.whole_numbers || !alike.is_empty() {
+        let label = steps.bind(&format!("{name} cell"), text.ready, &present);
+        steps.bind(name, label.ready, &respelt(dialect, &label.sql, reading, &alike))
+    } else {
+        steps.bind(name, text.ready, &present)
+    };
+    if !attribute.domain.is_ordered() || labels.is_empty() {
+        return key;
+    }
+    let scale = dialect.list(&Vec::from_iter(labels.iter().map(|label| reading.key(label))));
+    let refusal = dialect.refusal(name, "on its scale", &key.sql, dialect.text_type());
+    let checked = format!("CASE WHEN {0} NOT IN {scale} THEN {refusal} ELSE {0} END", key.sql);
+    steps.bind(&format!("{name} grade"), key.ready, &checked)
 }
 
 /// The cells that only look like a label, and are read as it all the same.
-pub(super) struct Lookalikes {
+struct Lookalikes {
     /// The characters to replace before a cell is looked up.
     typography: Vec<(char, char)>,
     /// What a cell may then be, and the key that it stands for.
@@ -73,7 +69,7 @@ pub(super) struct Lookalikes {
 
 impl Lookalikes {
     /// Those of the `used` labels. Labels that look like one another have none.
-    pub(super) fn new(attribute: &Attribute, used: &[&str]) -> Self {
+    fn new(attribute: &Attribute, used: &[&str]) -> Self {
         let reading = &attribute.reading;
         let forms = |label: &str| -> BTreeSet<String> {
             Reading::forms(label).iter().flat_map(|form| reading.spellings(form)).collect()
@@ -96,18 +92,13 @@ impl Lookalikes {
         Self { typography: Reading::TYPOGRAPHY.into_iter().filter(occurs).collect(), cases }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.cases.is_empty()
     }
 }
 
 /// `label` as its key: spelt as the label that it looks like, and a whole number without `.0`.
-pub(super) fn respelt(
-    dialect: Dialect,
-    label: &str,
-    reading: &Reading,
-    alike: &Lookalikes,
-) -> String {
+fn respelt(dialect: Dialect, label: &str, reading: &Reading, alike: &Lookalikes) -> String {
     let rest = if reading.whole_numbers {
         format!(
             "CASE WHEN {label} LIKE '%.0' THEN substr({label}, 1, length({label}) - 2) ELSE {label} END"

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mofn_core::Bound;
 use mofn_core::language::{date_text, number_text};
+use mofn_core::{Bound, Reading};
 
 use super::SqlError;
 
@@ -52,6 +52,11 @@ impl Dialect {
         }
     }
 
+    /// The name of a column of the result, in quotes unless it is the plain `prediction`.
+    pub(super) fn alias(self, name: &str) -> String {
+        if name == "prediction" { name.to_owned() } else { self.identifier(&[name]) }
+    }
+
     /// A column of the table `t`.
     pub(super) fn column(self, name: &str) -> String {
         if name.contains("${") {
@@ -85,6 +90,28 @@ impl Dialect {
         // An escape string means the same whatever `standard_conforming_strings` is.
         let mark = if self == Postgres && body.contains('\\') { "E" } else { "" };
         format!("{mark}'{body}'")
+    }
+
+    /// String literals in brackets, for `IN`.
+    pub(super) fn list(self, words: &[impl AsRef<str>]) -> String {
+        let literals = Vec::from_iter(words.iter().map(|word| self.string(word.as_ref())));
+        format!("({})", literals.join(", "))
+    }
+
+    /// An expression of the type `kind` that stops the query, because the text `cell` of `column` is
+    /// not what was `expected`.
+    pub(super) fn refusal(self, column: &str, expected: &str, cell: &str, kind: &str) -> String {
+        let words = self.string(&format!("mofn: a cell of {column} is not {expected}: "));
+        match self {
+            DuckDb => format!("CAST(error({words} || {cell}) AS {kind})"),
+            Spark => format!("CAST(raise_error({words} || {cell}) AS {kind})"),
+            // These two have no function for it, but quote the text that a conversion fails on.
+            Postgres => {
+                let kind = if kind == "DOUBLE" { "FLOAT8" } else { kind };
+                format!("CAST(CAST(CAST({words} || {cell} AS INTEGER) AS TEXT) AS {kind})")
+            }
+            Sqlite => format!("json_extract('0', {words} || {cell})"),
+        }
     }
 
     /// A literal that is this very double. Without an exponent, two engines would make a decimal.
@@ -128,20 +155,24 @@ impl Dialect {
         }
     }
 
+    pub(super) fn text_type(self) -> &'static str {
+        if self == Spark { "STRING" } else { "TEXT" }
+    }
+
     pub(super) fn as_text(self, value: &str) -> String {
-        format!("CAST({value} AS {})", if self == Spark { "STRING" } else { "TEXT" })
+        format!("CAST({value} AS {})", self.text_type())
     }
 
-    pub(super) fn as_moment(self, value: &str) -> String {
+    /// `text` without its padding, to be compared byte by byte whatever its column's collation.
+    pub(super) fn trimmed(self, text: &str) -> String {
+        let padding = self.string(&String::from_iter(Reading::PADDING));
         match self {
-            Sqlite => format!("strftime('%Y-%m-%d %H:%M:%f', {value})"),
-            _ => format!("CAST({value} AS TIMESTAMP)"),
+            DuckDb => format!("trim({text} COLLATE \"C\", {padding})"),
+            Postgres => format!("btrim({text} COLLATE \"C\", {padding})"),
+            // A function's result has no collation.
+            Sqlite => format!("trim({text}, {padding})"),
+            Spark => format!("btrim(CAST(CAST({text} AS BINARY) AS STRING), {padding})"),
         }
-    }
-
-    pub(super) fn trimmed(self, text: &str, padding: &str) -> String {
-        let function = if matches!(self, Postgres | Spark) { "btrim" } else { "trim" };
-        format!("{function}({text}, {})", self.string(padding))
     }
 
     /// `text` with its ASCII letters, and no others, in lower case.
@@ -173,6 +204,26 @@ impl Dialect {
             ),
             Sqlite => format!("typeof({column}) IN ('integer', 'real')"),
             Spark => format!("typeof({column}) RLIKE '^([a-z]*int|float|double|decimal.*)\\\\z'"),
+        }
+    }
+
+    /// Whether a column holds whole numbers or doubles, which a cast does not misread.
+    pub(super) fn holds_doubles(self, column: &str) -> String {
+        match self {
+            DuckDb => format!("typeof({column}) IN ('INTEGER', 'BIGINT', 'DOUBLE')"),
+            Postgres => format!("pg_typeof({column}) IN ('int4'::regtype, 'int8', 'float8')"),
+            Sqlite => self.holds_numbers(column),
+            Spark => format!("typeof({column}) IN ('int', 'bigint', 'double')"),
+        }
+    }
+
+    /// Whether a column holds dates or times that need no change of zone.
+    pub(super) fn holds_dates(self, column: &str) -> String {
+        match self {
+            DuckDb => format!("typeof({column}) IN ('DATE', 'TIMESTAMP')"),
+            Postgres => format!("pg_typeof({column}) IN ('date'::regtype, 'timestamp')"),
+            Sqlite => "0".to_owned(),
+            Spark => format!("typeof({column}) IN ('date', 'timestamp', 'timestamp_ntz')"),
         }
     }
 

@@ -6,19 +6,18 @@
 
 mod cells;
 mod dialect;
+mod scales;
+mod steps;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use mofn_core::{
-    AttributeId, Definition, Domain, Model, Operation, Relation, Schema, Selector, Test,
-};
+use mofn_core::{AttributeId, Definition, Domain, Model, Relation, Schema, Selector, Test};
 
 pub use dialect::Dialect;
+use steps::{Steps, Value};
 
 /// The table that a query reads unless another is named.
 pub const DEFAULT_TABLE: &str = "data";
-/// The longest name of a computed value, safely under the 63 bytes that PostgreSQL keeps.
-const ALIAS_LENGTH: usize = 40;
 
 /// Why a model cannot be written as SQL.
 #[derive(Debug, thiserror::Error)]
@@ -72,7 +71,8 @@ pub fn sql(model: &Model, dialect: Dialect, table: &str) -> Result<String, SqlEr
         }
         decision = format!("CASE\n{cases}    ELSE {decision}\n  END");
     }
-    Ok(query.finish(&decision, &dialect.identifier(&parts)))
+    let outputs = [(decision, "prediction".to_owned())];
+    Ok(query.steps.select(&outputs, &dialect.identifier(&parts), true))
 }
 
 fn check_names(model: &Model, dialect: Dialect) -> Result<(), SqlError> {
@@ -97,22 +97,13 @@ fn check_names(model: &Model, dialect: Dialect) -> Result<(), SqlError> {
     Ok(())
 }
 
-/// A computed value: how later steps refer to it, and the first step that may.
-#[derive(Clone, Debug, Default)]
-struct Value {
-    sql: String,
-    ready: usize,
-}
-
 struct Query<'m> {
     schema: &'m Schema,
     dialect: Dialect,
     /// For each attribute, the codes of the labels that the model tells apart from the rest.
     used: Vec<BTreeSet<u32>>,
     values: Vec<Value>,
-    aliases: HashSet<String>,
-    /// The expressions of each step, with their names.
-    steps: Vec<Vec<(String, String)>>,
+    steps: Steps,
 }
 
 impl<'m> Query<'m> {
@@ -131,60 +122,32 @@ impl<'m> Query<'m> {
             }
         }
         let values = vec![Value::default(); schema.len()];
-        Self { schema, dialect, used, values, aliases: HashSet::new(), steps: Vec::new() }
+        Self { schema, dialect, used, values, steps: Steps::new(dialect) }
     }
 
     fn value(&self, id: AttributeId) -> &str {
         &self.values[id.index()].sql
     }
 
-    /// Computes `expression` in `step`, under a name like `name` that every engine accepts.
-    fn bind(&mut self, name: &str, step: usize, expression: &str) -> Value {
-        let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' };
-        let mut alias: String = name.chars().take(ALIAS_LENGTH).map(plain).collect();
-        while alias.is_empty() || !self.aliases.insert(alias.clone()) {
-            alias += &format!("_{}", self.aliases.len());
-        }
-        // DuckDB's steps stand beside the table's own columns, so their names must differ.
-        let mark = if self.dialect == Dialect::DuckDb { "mofn:" } else { "" };
-        let (alias, number) = (self.dialect.identifier(&[&format!("{mark}{alias}")]), step + 1);
-        let sql = match self.dialect {
-            Dialect::DuckDb => alias.clone(),
-            Dialect::Sqlite => format!("v.{alias}"),
-            _ => format!("v{number}.{alias}"),
-        };
-        self.steps.resize(self.steps.len().max(number), Vec::new());
-        self.steps[step].push((expression.to_owned(), alias));
-        Value { sql, ready: number }
-    }
-
     fn add(&mut self, id: AttributeId) -> Result<(), SqlError> {
         let (dialect, attribute) = (self.dialect, self.schema.attribute(id));
-        let column = dialect.column(&attribute.name);
-        let (step, expression) = match (self.schema.definition(id), &attribute.domain) {
+        self.values[id.index()] = match (self.schema.definition(id), &attribute.domain) {
             (Some(definition), _) => {
                 let ready =
                     definition.attributes().into_iter().map(|id| self.values[id.index()].ready);
-                (ready.max().unwrap_or(0), self.definition(definition)?)
+                let (step, expression) = (ready.max().unwrap_or(0), self.definition(definition)?);
+                self.steps.bind(&attribute.name, step, &expression)
             }
             (None, Domain::Nominal(labels) | Domain::Ordinal(labels)) => {
-                let used: Vec<&str> = self.used[id.index()]
-                    .iter()
-                    .map(|&code| labels[code as usize].as_str())
-                    .collect();
-                let label = cells::label(dialect, &column, attribute, &used);
-                let alike = cells::Lookalikes::new(attribute, &used);
-                if attribute.reading.whole_numbers || !alike.is_empty() {
-                    let label = self.bind(&format!("{} text", attribute.name), 0, &label);
-                    (label.ready, cells::respelt(dialect, &label.sql, &attribute.reading, &alike))
-                } else {
-                    (0, label)
-                }
+                let mut used = self.used[id.index()].clone();
+                // Every label of a scale must be known, since any other is refused.
+                used.extend((0..labels.len() as u32).filter(|_| attribute.domain.is_ordered()));
+                let used = Vec::from_iter(used.iter().map(|&code| labels[code as usize].as_str()));
+                cells::label(&mut self.steps, dialect, attribute, &used)
             }
-            (None, Domain::Date) => (0, dialect.as_moment(&column)),
-            (None, _) => (0, cells::number(dialect, &column)),
+            (None, Domain::Date) => scales::date(&mut self.steps, dialect, attribute),
+            (None, _) => scales::number(&mut self.steps, dialect, attribute),
         };
-        self.values[id.index()] = self.bind(&attribute.name, step, &expression);
         Ok(())
     }
 
@@ -204,10 +167,7 @@ impl<'m> Query<'m> {
                     Domain::Count(_) => self.dialect.as_double(self.value(id)),
                     _ => self.value(id).to_owned(),
                 });
-                cells::finite(&match operation {
-                    Operation::Divide => format!("{left} / NULLIF({right}, 0)"),
-                    _ => format!("{left} {} {right}", operation.symbol()),
-                })
+                scales::arithmetic(self.dialect, &left, *operation, &right)
             }
             Definition::Mapping(cases) => {
                 let mut text = "CASE".to_owned();
@@ -300,51 +260,5 @@ impl<'m> Query<'m> {
         };
         let absent = selector.attributes().map(|id| format!(" OR {} IS NULL", self.value(id)));
         Ok(if selector.missing { format!("({test}{})", absent.collect::<String>()) } else { test })
-    }
-
-    /// The whole query. The steps' values stay out of its result.
-    fn finish(&self, decision: &str, table: &str) -> String {
-        let last = self.steps.len();
-        let values = |step: &Vec<(String, String)>| {
-            let items = step.iter().map(|(expression, alias)| format!("{expression} AS {alias}"));
-            items.collect::<Vec<_>>().join(",\n    ")
-        };
-        let steps = (1..last + 1).zip(self.steps.iter().map(values));
-        match self.dialect {
-            // With no lateral joins, each step carries the earlier ones along.
-            Dialect::Sqlite if last > 0 => {
-                let step = |(number, values)| match number {
-                    1 => format!("  WITH v1 AS (SELECT\n    {values}\n  )"),
-                    _ => format!(
-                        ", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v)",
-                        number - 1
-                    ),
-                };
-                let steps: String = steps.map(step).collect();
-                format!(
-                    "SELECT t.*, (\n{steps}\n  SELECT {decision} FROM v{last} AS v\n) AS prediction\nFROM {table} AS t\n"
-                )
-            }
-            // Before version 2, a lateral join shuffles the rows, so the steps are nested.
-            Dialect::DuckDb if last > 0 => {
-                let names: Vec<&str> =
-                    self.steps.iter().flatten().map(|(_, alias)| &**alias).collect();
-                let step = |(_, values)| format!("FROM (SELECT *,\n    {values}\n");
-                let (steps, close) = (steps.rev().map(step).collect::<String>(), ")".repeat(last));
-                format!(
-                    "SELECT * EXCLUDE ({}),\n  {decision} AS prediction\n{steps}FROM {table} AS t{close}\n",
-                    names.join(", ")
-                )
-            }
-            _ => {
-                // `OFFSET 0` stops PostgreSQL from pasting a step's expressions into each of their uses.
-                let fence = if self.dialect == Dialect::Postgres { "OFFSET 0" } else { "" };
-                let step = |(number, values)| {
-                    format!(",\n  LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
-                };
-                let steps: String = steps.map(step).collect();
-                format!("SELECT t.*,\n  {decision} AS prediction\nFROM {table} AS t{steps}\n")
-            }
-        }
     }
 }

@@ -21,10 +21,17 @@ for statement in open(sys.argv[1], encoding="utf-8", newline="").read().split(";
 
 /// What `command` prints. It must be there, and succeed.
 pub fn output(command: &mut Command) -> String {
+    result(command).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn result(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().to_owned();
     let done = command.output().unwrap_or_else(|error| panic!("cannot run {program:?}: {error}"));
-    assert!(done.status.success(), "{program:?}: {}", String::from_utf8_lossy(&done.stderr));
-    String::from_utf8(done.stdout).unwrap()
+    if done.status.success() {
+        Ok(String::from_utf8(done.stdout).unwrap())
+    } else {
+        Err(format!("{program:?}: {}", String::from_utf8_lossy(&done.stderr)))
+    }
 }
 
 /// Whether this process, which made `folder`, runs as root.
@@ -34,18 +41,23 @@ pub fn is_root(folder: &Path) -> bool {
 
 /// The rows that `script` selects, a line each, with `|` between the cells.
 pub fn run(dialect: Dialect, script: &str) -> String {
+    attempt(dialect, script).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The same, or the engine's error.
+pub fn attempt(dialect: Dialect, script: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     let (folder, file) = (folder.path(), folder.path().join("script.sql"));
     fs::write(&file, script).unwrap();
     let shell = |program| {
         let flags = ["-batch", "-bail", "-list", "-noheader"];
-        output(Command::new(program).args(flags).stdin(fs::File::open(&file).unwrap()))
+        result(Command::new(program).args(flags).stdin(fs::File::open(&file).unwrap()))
     };
     match dialect {
         Dialect::Sqlite => shell("sqlite3"),
         Dialect::DuckDb => shell("duckdb"),
         Dialect::Spark => {
-            output(Command::new("python3").args(["-c", PYSPARK]).arg(&file).current_dir(folder))
+            result(Command::new("python3").args(["-c", PYSPARK]).arg(&file).current_dir(folder))
         }
         Dialect::Postgres => {
             let server = Postgres::start(folder);
@@ -61,7 +73,7 @@ pub fn run(dialect: Dialect, script: &str) -> String {
                 "-p",
                 PORT,
             ]);
-            output(psql.arg("-h").arg(folder).arg("-f").arg(&file))
+            result(psql.arg("-h").arg(folder).arg("-f").arg(&file))
         }
     }
 }

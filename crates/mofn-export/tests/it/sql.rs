@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use insta::assert_snapshot;
 use mofn_core::language::date_text;
-use mofn_core::{Attribute, Column, Domain, Model, Table};
+use mofn_core::{Attribute, Column, DateOrder, Domain, Model, Reading, Table};
 use mofn_export::{Dialect, SqlError, sql};
 
 use crate::engines;
@@ -20,6 +20,49 @@ fn text(dialect: Dialect, text: &str) -> String {
     }
 }
 
+/// A number or a date as a file might spell it.
+fn written(rng: &mut Rng, input: &Attribute, cell: f64) -> String {
+    if input.domain == Domain::Date {
+        let (hours, zone) =
+            pick(rng, &[(0, ""), (0, "Z"), (0, "+00"), (2, "+0200"), (-5, "-05:00")]);
+        let local = date_text(cell + 3600.0 * f64::from(hours)).unwrap();
+        let (year, month, day, time) = (&local[..4], &local[5..7], &local[8..10], &local[10..]);
+        let time = if time.is_empty() && !zone.is_empty() { " 00:00" } else { time };
+        return match input.reading.date_order {
+            Some(DateOrder::DayFirst) => format!("{day}/{month}/{year}{time}{zone}"),
+            Some(DateOrder::MonthFirst) => format!("{month}/{day}/{year}{time}{zone}"),
+            None => {
+                format!("{year}-{month}-{day}{}{zone}", time.replace(' ', pick(rng, &["T", " "])))
+            }
+        };
+    }
+    match cell {
+        f64::MAX => pick(rng, &["inf", "Infinity", "+INF"]).to_owned(),
+        f64::MIN => "-inf".to_owned(),
+        _ => format!(" {cell}\t"),
+    }
+}
+
+/// A generated table with infinities, with some columns that 32 bits can hold, and with no label
+/// that is off its scale, which `predict` would refuse.
+pub fn table(rng: &mut Rng, model: &Model, rows: usize) -> Table {
+    let mut table = Table::with_rows(rows);
+    let generated = generate::table(rng, model, rows);
+    for (input, (found, column)) in model.schema().inputs().zip(generated.iter()) {
+        let style = rng.usize(..3);
+        let change = |cell: f64| match (&input.domain, found.domain.labels()) {
+            (Domain::Numeric, _) if style == 0 && cell == 3.0 => f64::INFINITY,
+            (Domain::Numeric, _) if style == 0 && cell < 0.0 => f64::NEG_INFINITY,
+            (Domain::Numeric, _) if style == 1 => (cell as f32).to_string().parse().unwrap(),
+            (Domain::Ordinal(scale), Some(all)) if !scale.contains(&all[cell as usize]) => f64::NAN,
+            _ => cell,
+        };
+        let cells = column.iter().map(|cell| if cell.is_nan() { cell } else { change(cell) });
+        table.push(found.clone(), Column::plain(cells.collect())).unwrap();
+    }
+    table
+}
+
 /// A type that a database might give a column, and its cells in some of their spellings.
 fn stored(
     rng: &mut Rng,
@@ -33,8 +76,12 @@ fn stored(
     let all = |words: &[&str]| labels.iter().all(|label| words.contains(&label.as_str()));
     let whole =
         column.iter().all(|cell| cell.is_nan() || (cell.fract() == 0.0 && cell.abs() < 2.1e9));
+    let short = |cell: f64| cell.is_nan() || format!("{:e}", cell as f32) == format!("{cell:e}");
+    let is_scale = input.domain.labels().is_none();
     let kind = match &input.domain {
+        _ if is_scale && rng.usize(..3) == 0 => "TEXT",
         Domain::Numeric if whole => "INTEGER",
+        Domain::Numeric if column.iter().all(short) => "FLOAT4",
         Domain::Numeric => "DOUBLE",
         Domain::Date => "TIMESTAMP",
         _ if all(&["No", "Yes", "false", "true"]) && rng.bool() => "BOOLEAN",
@@ -46,21 +93,23 @@ fn stored(
     let name = match (dialect, kind) {
         (Dialect::Postgres, "DOUBLE") => "FLOAT8",
         (Dialect::Spark, "TEXT") => "STRING",
+        (Dialect::Spark, "FLOAT4") => "FLOAT",
         _ => kind,
     };
     let cell = |cell: f64| {
         let label = labels.get(cell as usize);
         let literal = match (kind, cell.is_nan()) {
             (_, true) if rng.bool() => "NULL".to_owned(),
+            ("TEXT", true) if is_scale => {
+                text(dialect, &pick(rng, Reading::NO_VALUE).to_uppercase())
+            }
+            ("TEXT", _) if is_scale => text(dialect, &written(rng, input, cell)),
             ("TEXT", true) => {
                 let words = reading.missing_labels(input.domain.labels().unwrap());
                 text(dialect, &format!(" {}", pick(rng, &words)))
             }
             (_, true) if sqlite => "''".to_owned(),
-            ("DOUBLE", true) if labels.is_empty() => {
-                pick(rng, &["'NaN'", "'-Infinity'"]).to_owned()
-            }
-            ("DOUBLE", true) => "'NaN'".to_owned(),
+            ("DOUBLE" | "FLOAT4", true) => "'NaN'".to_owned(),
             (_, true) => "NULL".to_owned(),
             ("TIMESTAMP", _) => format!("'{}'", date_text(cell).unwrap()),
             ("BOOLEAN", _) => ["Yes", "true"].contains(&label.unwrap().as_str()).to_string(),
@@ -73,6 +122,10 @@ fn stored(
                     dialect,
                     &format!("{}{label}{}", pick(rng, &["", " "]), pick(rng, &["", "\t\u{a0}"])),
                 )
+            }
+            _ if cell.abs() == f64::MAX => {
+                let sign = if cell < 0.0 { "-" } else { "" };
+                if sqlite { format!("{sign}9e999") } else { format!("'{sign}Infinity'") }
             }
             _ => label.cloned().unwrap_or(format!("{cell:e}")),
         };
@@ -116,7 +169,7 @@ fn agrees_on_generated_tables(dialect: Dialect, seeds: u64) {
     for seed in 0..seeds {
         let (rng, name) = (&mut Rng::with_seed(seed), format!("t{seed}"));
         let model = generate::model(rng);
-        let table = generate::table(rng, &model, ROWS);
+        let table = table(rng, &model, ROWS);
         let query = sql(&model, dialect, &name).unwrap();
         script += &create(rng, dialect, &name, &model, &table);
         script += &format!(
@@ -143,11 +196,69 @@ fn adds_one_column(dialect: Dialect) {
     };
     let script =
         format!("CREATE {table} AS SELECT 2 AS a, 3 AS b, 7 AS code;\n{ratio};\n{empty};\n");
-    assert_eq!(engines::run(dialect, &script), "2|3|7|big\n2|3|7|it's\n");
+    let rows = match dialect {
+        Dialect::Sqlite => "big|2|3|7\nit's|2|3|7\n",
+        _ => "2|3|7|big\n2|3|7|it's\n",
+    };
+    assert_eq!(engines::run(dialect, &script), rows);
+}
+
+/// The predictions of `y = hi if [CONDITION]` on a table that `setup` makes, or the engine's error.
+fn decide(dialect: Dialect, setup: &str, condition: &str, kind: &str) -> Result<String, String> {
+    let rules = format!("y = hi if [{condition}]\notherwise lo\ny: target\nx: {kind}");
+    let query = sql(&Model::from_rules(&rules).unwrap(), dialect, "t").unwrap();
+    engines::attempt(dialect, &format!("{setup};\nSELECT prediction FROM ({query}) AS q;\n"))
+}
+
+fn view(dialect: Dialect, columns: &str) -> String {
+    let kind = if dialect == Dialect::Spark { "TEMPORARY VIEW" } else { "TABLE" };
+    format!("CREATE {kind} t AS SELECT {columns}")
+}
+
+/// Text that an engine would have to guess at stops the query, which names the cell.
+fn never_guesses(dialect: Dialect) {
+    for (cell, condition, kind) in [
+        ("1,200", "x > 5", "numeric"),
+        ("1.200", "x > 5", "numeric, decimal-comma, thousands"),
+        ("01/02/24", "x > 2024-01-15", "date, day-first"),
+        ("huge", "x > low", "ordinal (low < high)"),
+    ] {
+        let error = decide(dialect, &view(dialect, &format!("'{cell}' AS x")), condition, kind);
+        assert!(error.as_ref().is_err_and(|error| error.contains(cell)), "{cell}: {error:?}");
+    }
+}
+
+fn reads_as_predict_does(dialect: Dialect) {
+    let hi = Ok("hi\n".to_owned());
+    let words = Vec::from_iter((0..40).map(|word| format!("gone{word}"))).join(", ");
+    let blind = match dialect {
+        Dialect::Postgres => {
+            "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            CREATE TABLE t (x TEXT COLLATE nocase); INSERT INTO t VALUES ('AA')".to_owned()
+        }
+        Dialect::Spark => view(dialect, "'AA' COLLATE UTF8_LCASE AS x"),
+        _ => "CREATE TABLE t (x TEXT COLLATE NOCASE); INSERT INTO t VALUES ('AA')".to_owned(),
+    };
+    for (setup, condition, kind) in [
+        (blind, "x != Aa", "nominal (AA, Aa)"),
+        (view(dialect, "'5,5' AS x"), "x > 5.2", "numeric, decimal-comma"),
+        (view(dialect, "true AS x"), "x > 0.5", "numeric"),
+        (view(dialect, "'gone7' AS x"), "x = missing", &format!("nominal, missing ({words})")),
+    ] {
+        assert_eq!(decide(dialect, &setup, condition, kind), hi, "{setup}");
+    }
+    let scored = view(dialect, "9 AS x, 'stale' AS prediction");
+    let found = decide(dialect, &scored, "x > 5", "numeric");
+    match dialect {
+        Dialect::DuckDb | Dialect::Sqlite => assert_eq!(found, hi),
+        _ => assert!(found.unwrap_err().to_lowercase().contains("ambiguous")),
+    }
 }
 
 fn check(dialect: Dialect, seeds: u64) {
     adds_one_column(dialect);
+    never_guesses(dialect);
+    reads_as_predict_does(dialect);
     agrees_on_generated_tables(dialect, seeds);
 }
 

@@ -7,13 +7,6 @@ use std::borrow::Cow;
 
 use mofn_core::Reading;
 
-/// What stands for a missing number or date, in lower case. Among categories most are labels.
-const MISSING: &[&str] = &[
-    "", "?", "-", "--", "---", "\u{2013}", "\u{2014}", ".", "..", "na", "n/a", "n.a.", "n.a",
-    "nan", "-nan", "nat", "none", "null", "(null)", "nil", "missing", "<na>", "\\n", "#n/a", "#na",
-    "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
-];
-
 /// Removes the padding around a cell.
 pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(Reading::PADDING)
@@ -108,7 +101,7 @@ impl Meaning {
     pub(crate) fn of(text: &str, missing: &[String]) -> Self {
         if let Some(value) = number::read(text) {
             Self::On(Scale::Number, value)
-        } else if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
+        } else if Reading::NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(text))
             || missing.iter().any(|word| word == text)
         {
             Self::Missing

@@ -182,8 +182,7 @@ fn extreme_numbers_and_weights_do_no_harm() {
         let cells = (0..200)
             .map(|_| (0..3).map(|_| extremes[rng.usize(..extremes.len())]).collect())
             .collect();
-        let rows =
-            Rows::of(cells, true, |x| yes((x[0] > 1.0 && x[0].is_finite()) || x[1] == f64::MIN));
+        let rows = Rows::of(cells, true, |x| yes(x[0] > 1.0 || x[1] == f64::MIN));
         let frequency =
             (seed % 2 == 0).then(|| (0..200).map(|_| [1.0, 1e12][rng.usize(..2)]).collect());
         let relative = (seed % 3 == 0)
