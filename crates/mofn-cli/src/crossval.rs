@@ -46,10 +46,14 @@ pub fn run(args: &Args) -> Result<()> {
     if args.sizes {
         let sizes =
             progress::shown(doing, |observer| Sizes::new(learner.options(), &folds, observer));
-        show::print(&sizes.map_err(method::failure)?, args.json)
+        let sizes = sizes.map_err(method::failure)?;
+        method::tell(&sizes.given.notes);
+        show::print(&sizes, args.json)
     } else {
         let found =
             progress::shown(doing, |observer| CrossValidation::new(&learner, &folds, observer));
-        show::print(&found.map_err(method::failure)?, args.json)
+        let found = found.map_err(method::failure)?;
+        method::tell(&found.notes);
+        show::print(&found, args.json)
     }
 }

@@ -130,6 +130,16 @@ impl Examples {
         Ok(examples)
     }
 
+    /// The examples with every class of `target`, in its order, even those that no row has. It must
+    /// have all of their own.
+    pub fn with_classes_of(mut self, target: &Target) -> Result<Self, Error> {
+        let places = self.target.classes.iter().map(|label| Ok(target.class(label)?.index()));
+        let places: Vec<usize> = places.collect::<Result<_, Error>>()?;
+        self.classes = self.classes.map(|class| places[class as usize] as f64);
+        self.target = target.clone();
+        Ok(self)
+    }
+
     /// The columns other than the target.
     pub fn table(&self) -> &Table {
         &self.table

@@ -121,7 +121,10 @@ impl Learner {
     ) -> Result<Learned, LearnError> {
         // On one of the pool's threads, sharing out small jobs costs next to nothing.
         let span = tracing::Span::current();
-        rayon::scope(|_| span.in_scope(|| self.learn_in_pool(examples, observer)))
+        let mut learned =
+            rayon::scope(|_| span.in_scope(|| self.learn_in_pool(examples, observer)))?;
+        learned.notes.extend(Note::giveaway(&learned.model, examples));
+        Ok(learned)
     }
 
     fn learn_in_pool(
@@ -146,9 +149,8 @@ impl Learner {
         let class = class_named(&space, "min_recall", label)?;
         let own = space.weight(space.class_rows(class));
         if own == 0.0 {
-            return Err(
-                OptionError::new("min_recall", format!("no row is of class {label:?}")).into()
-            );
+            // A fold may lack the class, and then there is nothing to find.
+            return self.learn_weighted(examples, &space, start, weights, observer);
         }
         let start = if matches!(start, Start::Afresh) && weights.len() == 2 {
             Start::Concept(class)

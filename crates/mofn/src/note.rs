@@ -4,6 +4,7 @@ use mofn_core::language::{counted, label_text, percent_text};
 use mofn_core::{ClassId, Examples, Model};
 use mofn_space::Space;
 
+use crate::evaluation::giveaway;
 use crate::{Options, recall};
 
 /// Something that a user should hear about a model, or about how it was measured.
@@ -22,6 +23,8 @@ pub enum Note {
     Outvoted(f64),
     /// This share of the rows repeat an earlier row, which may flatter a cross-validation.
     Repeats(f64),
+    /// This column alone predicts almost perfectly, so it may give the answer away.
+    GivesAway(String),
 }
 
 /// A class is rare below this much of an even share of the rows.
@@ -69,6 +72,11 @@ impl Note {
             notes.push(Self::Outvoted(errors.ceil()));
         }
         notes
+    }
+
+    /// The note on a column that alone predicts the `examples` that `model` was learned from.
+    pub(crate) fn giveaway(model: &Model, examples: &Examples) -> Option<Self> {
+        giveaway::find(model, examples).map(|column| Self::GivesAway(column.to_owned()))
     }
 
     /// The note for cross-validating, without groups, a table in which many rows are repeated.
@@ -121,6 +129,10 @@ impl Note {
                     counted(*rows, "row")
                 )
             }
+            Self::GivesAway(column) => format!(
+                "{column:?} alone predicts almost perfectly; if it is known only once the answer is, leave it out with {}",
+                option("ignore", column)
+            ),
             Self::Repeats(share) => format!(
                 "{} of the rows have the same cells as an earlier one; if they are copies of one case, these figures are too high, so remove them or use {}",
                 percent_text(*share),

@@ -54,7 +54,6 @@ struct CutRow {
 struct Round {
     rules: usize,
     conditions: usize,
-    errors: String,
     constructed: usize,
     kept: bool,
     /// Its conditions as a percentage of the most in any round.
@@ -142,7 +141,6 @@ fn rounds(model: &Model) -> Vec<Round> {
     let round = |round: &mofn_core::RoundSummary| Round {
         rules: round.rules,
         conditions: round.conditions,
-        errors: rows_text(round.errors),
         constructed: round.constructed,
         kept: round.kept,
         width: 100.0 * round.conditions as f64 / most as f64,

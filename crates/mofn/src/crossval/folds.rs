@@ -89,11 +89,14 @@ impl<'e> Folds<'e> {
     }
 
     /// The examples outside `fold`, to learn from, and those in it. `fold` is below [`count`](Self::count).
+    ///
+    /// Both keep every class, so that an option may name one that their rows lack.
     pub fn split(&self, fold: usize) -> Result<(Examples, Examples), Error> {
         let mut held = vec![0.0; self.examples.len()];
         self.held[fold].iter().for_each(|&(row, frequency)| held[row] += frequency);
         let rest = held.iter().enumerate().map(|(row, held)| self.examples.frequency(row) - held);
-        Ok((self.with_frequencies(rest.collect())?, self.with_frequencies(held)?))
+        let part = |frequencies| self.with_frequencies(frequencies)?.with_classes_of(self.target());
+        Ok((part(rest.collect())?, part(held)?))
     }
 
     fn with_frequencies(&self, frequencies: Vec<f64>) -> Result<Examples, Error> {

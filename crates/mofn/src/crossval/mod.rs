@@ -17,7 +17,7 @@ pub use sizes::{Size, Sizes};
 
 use crate::evaluation::text::{label, percent};
 use crate::evaluation::{Tally, mean};
-use crate::{LearnError, Learner, Metrics};
+use crate::{LearnError, Learned, Learner, Metrics, Note};
 
 /// How many of the most recurrent conditions are printed.
 const LISTED_CONDITIONS: usize = 20;
@@ -52,6 +52,9 @@ pub struct CrossValidation {
     pub conditions: Spread,
     /// The conditions on the table's own columns, the most recurrent first.
     pub recurrence: Vec<Recurrence>,
+    /// What its user should hear about it.
+    #[serde(skip)]
+    pub notes: Vec<Note>,
 }
 
 /// One figure across the folds.
@@ -79,8 +82,9 @@ impl CrossValidation {
     ) -> Result<Self, LearnError> {
         let run = |fold| {
             let (training, held) = folds.split(fold)?;
-            let model = learner.learn_observed(&training, observer)?.model;
-            Ok((model.clone().recounted(&held)?, model))
+            let Learned { model, notes, .. } = learner.learn_observed(&training, observer)?;
+            let giveaway = notes.into_iter().find(|note| matches!(note, Note::GivesAway(..)));
+            Ok(((model.clone().recounted(&held)?, model), giveaway))
         };
         // A thread that waits inside one fold may take up another, so batches bound the memory.
         let mut runs = Vec::new();
@@ -89,6 +93,7 @@ impl CrossValidation {
                 batch.par_iter().with_max_len(1).map(|&fold| run(fold)).collect();
             runs.extend(done.into_iter().collect::<Result<Vec<_>, _>>()?);
         }
+        let (runs, notes): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         let mut tally = Tally::new(folds.target());
         runs.iter().try_for_each(|(tested, model)| tally.add(model, tested))?;
         let spread = |figure: fn(&Model) -> f64| {
@@ -101,6 +106,7 @@ impl CrossValidation {
             rules: spread(|model| model.rules().len() as f64),
             conditions: spread(|model| model.conditions() as f64),
             recurrence: Recurrence::among(runs.iter().map(|(_, model)| model)),
+            notes: notes.into_iter().flatten().take(1).collect(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! How well a model does on labelled rows.
 
+pub(crate) mod giveaway;
 pub(crate) mod text;
 
 use mofn_core::language::RuleSummary;

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use mofn::{
-    CrossValidation, Evaluation, Examples, Folds, Learner, Model, Options, Sizes, Table, Weights,
+    CrossValidation, Evaluation, Examples, Folds, Learner, Model, Note, Options, Sizes, Table,
+    Weights,
 };
 
 /// Three classes over `x`, with some noise; `id` numbers the rows.
@@ -146,6 +147,42 @@ fn a_class_of_one_row_is_absent_from_one_training_set() {
     let folds = Folds::new(&examples, Some(30), None, 0).unwrap();
     let metrics = CrossValidation::new(&learner(), &folds, &()).unwrap().metrics;
     assert_eq!(metrics.confusion, [[0.0, 1.0], [0.0, 29.0]]);
+}
+
+#[test]
+fn options_may_name_a_class_that_a_fold_lacks() {
+    // Only the first of five sites has any sick rows.
+    let class = |row: u32| if row < 20 && row.is_multiple_of(2) { "sick" } else { "well" };
+    let table = Table::default().with_nominal("y", (0..100).map(class)).unwrap();
+    let table = table.with_numeric("x", (0..100).map(|row| f64::from(row % 2))).unwrap();
+    let (examples, sites) = (Examples::new(table, "y").unwrap(), (0..100).map(|row| row / 20));
+    let folds = Folds::new(&examples, Some(5), Some(&Vec::from_iter(sites)), 0).unwrap();
+    let run = |options| CrossValidation::new(&Learner::new(options).unwrap(), &folds, &());
+    for options in [
+        Options { class_weight: "sick=5".parse().ok(), ..Options::default() },
+        Options { class_weight: "balanced".parse().ok(), ..Options::default() },
+        Options { positive: Some("sick".into()), ..Options::default() },
+        Options { min_recall: Some(("sick".into(), 0.9)), ..Options::default() },
+        Options { checklist: true, ..Options::default() },
+        Options { exact: true, positive: Some("sick".into()), ..Options::default() },
+    ] {
+        assert_eq!(run(options).unwrap().metrics.confusion[0], [0.0, 10.0]);
+    }
+    assert!(run(Options { positive: Some("sik".into()), ..Options::default() }).is_err());
+}
+
+#[test]
+fn a_column_that_gives_the_answer_away_is_named() {
+    let examples = examples(7, 400);
+    assert_eq!(learner().learn(&examples).unwrap().notes, []);
+    let bill = |row| if row == 9 { 0.0 } else { (1000 * examples.class(row).index() + row) as f64 };
+    let leaky = Examples::new(table(7, 400).with_numeric("bill", (0..400).map(bill)).unwrap(), "y");
+    let leaky = leaky.unwrap();
+    let folds = Folds::new(&leaky, Some(3), None, 0).unwrap();
+    let found = CrossValidation::new(&learner(), &folds, &()).unwrap();
+    for notes in [learner().learn(&leaky).unwrap().notes, found.notes] {
+        assert!(matches!(&notes[..], [Note::GivesAway(name)] if name == "bill"), "{notes:?}");
+    }
 }
 
 #[test]
