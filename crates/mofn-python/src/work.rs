@@ -37,7 +37,8 @@ pub fn run<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce(&dyn Observer) -> Result<T, Failure> + Send,
 ) -> PyResult<T> {
-    let pool = pool(py, threads.unwrap_or(0))?;
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = pool(py, threads.map_or(0, |threads| threads.min(cores())))?;
     let (interrupt, mut result) = (Interrupt::default(), None);
     py.detach(|| {
         // The scope waits for the work even after a signal, since it reads Python's memory.

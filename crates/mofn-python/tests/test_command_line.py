@@ -74,12 +74,14 @@ def test_the_exact_method_and_its_controls(mofn, root):
     assert str(model) == mofn("learn", path, "--exact", *options)
 
 
-@pytest.mark.parametrize(("option", "unit"), [("--frequency", 1), ("--weight", 0.3)])
-def test_whole_weights_are_frequencies_and_others_relative(mofn, heart, tmp_path, option, unit):
+@pytest.mark.parametrize(
+    ("option", "argument"), [("--frequency", "frequency"), ("--weight", "sample_weight")]
+)
+def test_weights_do_what_their_columns_do(mofn, heart, tmp_path, option, argument):
     X, y = heart
-    weights = np.random.default_rng(0).integers(0, 4, len(y)) * unit
+    weights = np.random.default_rng(0).integers(0, 4, len(y))
     X.assign(w=weights, diagnosis=y).to_csv(tmp_path / "t.csv", index=False)
-    assert str(RuleClassifier().fit(X, y, weights)) == mofn(
+    assert str(RuleClassifier().fit(X, y, **{argument: weights})) == mofn(
         "learn", tmp_path / "t.csv", option, "w"
     )
 

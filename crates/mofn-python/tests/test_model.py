@@ -30,7 +30,31 @@ def test_a_frequency_is_as_if_the_row_were_repeated(heart):
     X, y = heart
     times = np.random.default_rng(1).integers(0, 3, len(y))
     rows = X.index.repeat(times)
-    assert str(RuleClassifier().fit(X, y, times)) == str(RuleClassifier().fit(X.loc[rows], y[rows]))
+    repeated = RuleClassifier().fit(X.loc[rows], y[rows])
+    assert str(RuleClassifier().fit(X, y, frequency=times)) == str(repeated)
+
+
+def test_whole_weights_are_no_evidence():
+    random = np.random.default_rng(0)
+    X, y = random.random((600, 5)), random.random(600) < 0.3
+    for weights in (np.full(600, 20), np.where(y, 10, 1), random.integers(1, 900, 600)):
+        assert RuleClassifier().fit(X, y, weights).n_conditions_ == 0
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"class_weight": {0: 1, 2: 5}}, {"positive": 2}, {"min_recall": {2: 0.9}}]
+)
+def test_a_parameter_may_name_a_class_that_a_fold_lacks(parameters):
+    X, y = np.tile([[1.5], [2.5]], (20, 1)), [0, 1] * 20
+    with pytest.warns(MofnWarning, match="the class '2', which no row of y has"):
+        assert RuleClassifier(**parameters).fit(X, y).score(X, y) == 1
+
+
+def test_classes_are_named_as_python_compares_them(heart):
+    X, y = heart[0], heart[1] == "sick"
+    models = [RuleClassifier(class_weight=w) for w in ({0: 1, 1: 10}, {True: 10}, None)]
+    numbers, truths, plain = (str(model.fit(X, y)) for model in models)
+    assert numbers == truths != plain
 
 
 def test_the_scale_of_relative_weights_does_not_matter(heart):

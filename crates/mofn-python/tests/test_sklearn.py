@@ -17,7 +17,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::mofn.MofnWarning")
 FOLDS = KFold(3, shuffle=True, random_state=0)
 
 
-@estimator_checks.parametrize_with_checks([RuleClassifier(), AttributeInventor()])
+EXPECTED_FAILURES = {
+    "check_sample_weight_equivalence_on_dense_data": "a weight is relative, and no repeated row"
+}
+
+
+@estimator_checks.parametrize_with_checks(
+    [RuleClassifier(), AttributeInventor()], expected_failed_checks=lambda _: EXPECTED_FAILURES
+)
 def test_check_estimator(estimator, check):
     check(estimator)
 

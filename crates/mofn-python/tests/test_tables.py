@@ -162,7 +162,6 @@ def test_columns_are_matched_by_name(signs):
         X.astype(pd.CategoricalDtype(["yes", "other", "no"])),
         pl.from_pandas(X),
         pa.RecordBatch.from_pandas(X),
-        X.to_numpy(),
     ]
     for other in others:
         assert model.predict(other).tolist() == y.tolist()
@@ -170,6 +169,15 @@ def test_columns_are_matched_by_name(signs):
     assert model.predict_proba(X[:0]).shape == (0, 2)
     with pytest.raises(ValueError, match=r'no column "sign0".*"sing0"'):
         model.predict(X.rename(columns={"sign0": "sing0"})[["sing0"]])
+
+
+def test_columns_that_go_by_position_on_one_side_only_get_a_warning(signs):
+    X, y = signs
+    for fitted, given, words in [(X, X.to_numpy(), "with"), (X.to_numpy(), X, "without")]:
+        model = RuleClassifier().fit(fitted, y)
+        with pytest.warns(UserWarning, match=f"was fitted {words} feature names") as caught:
+            assert model.predict(given).tolist() == y.tolist()
+        assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize("names", [range(6), range(5, -1, -1), range(2001, 2007)], ids=str)

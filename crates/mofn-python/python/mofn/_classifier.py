@@ -69,9 +69,19 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
     #: The labels, sorted, with the types that they had in `y`.
     classes_: NDArray[Any]
 
-    def fit(self: Self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learns the rules. Whole-number weights are frequencies, and others are relative."""
-        self._learn(X, y, sample_weight)
+    def fit(
+        self: Self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+    ) -> Self:
+        """Learns the rules.
+
+        `sample_weight` says how much each row matters beside the others, and only its ratios count.
+        `frequency` says how many times each row was observed, and adds to the evidence.
+        """
+        self._learn(X, y, (sample_weight, frequency))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -89,9 +99,15 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         places = np.asarray(self._read(Model.decide, self._table(X))["place"])
         return by_rule.take(places, axis=0)
 
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+    ) -> float:
         """The share of the labelled rows that it gets right. `y` is read as it is in `fit`."""
-        table, roles = self._with_labels(X, Labels.of(y), sample_weight)
+        table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
         return float(self._read(Model.accuracy, table, **roles))
 
     def explain(self, X: Any) -> Any:
@@ -125,16 +141,27 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         return self._fitted().sql(dialect, table)
 
     def report(
-        self, X: Any, y: ArrayLike, path: Path, sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        path: Path,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
     ) -> None:
         """Writes one self-contained HTML page about the model, with figures counted on `X`, `y`."""
-        table, roles = self._with_labels(X, Labels.of(y), sample_weight)
+        table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
         _write(path, self._read(Model.report, table, **roles))
 
-    def recount(self: Self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def recount(
+        self: Self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+    ) -> Self:
         """Keeps the rules, and counts their statistics and probabilities anew on `X` and `y`."""
         labels = Labels.of(y)
-        table, roles = self._with_labels(X, labels, sample_weight)
+        table, roles = self._with_labels(X, labels, (sample_weight, frequency))
         self._adopt(self._read(Model.recounted, table, **roles), labels.values)
         return self
 
@@ -168,9 +195,11 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
 def _write(path: Path, text: str) -> None:
     """Writes a file whole or not at all. Through a link, the file linked to is replaced."""
     real = os.path.realpath(path)
-    if os.path.exists(real) and not (os.path.isfile(real) and os.access(real, os.W_OK)):
-        # A device cannot be replaced; a folder or a read-only file gets its usual error.
-        with open(path, "wb") as file:
+    is_open = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    is_replaceable = os.path.isfile(real) and os.access(real, os.W_OK)
+    if is_open or (os.path.exists(real) and not is_replaceable):
+        # A device or a redirected stream is added to; a folder or a read-only file gets its error.
+        with open(path, "ab") as file:
             file.write(text.encode())
         return
     try:

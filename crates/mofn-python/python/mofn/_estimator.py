@@ -22,6 +22,8 @@ from mofn._labels import Labels
 T = TypeVar("T")
 Columns = Sequence[str | int] | str
 Path = str | os.PathLike[str]
+#: The relative weights of some rows, and their frequencies.
+Weights = tuple[ArrayLike | None, ArrayLike | None]
 
 # A wide table may have a note for every column. This many are a screenful.
 WARNED_NOTES = 20
@@ -160,7 +162,7 @@ class RuleEstimator(BaseEstimator):
         """Takes `model` as its own, with `labels` as the values of its classes."""
         self._model = model
 
-    def _learn(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> None:
+    def _learn(self, X: Any, y: ArrayLike, weights: Weights) -> None:
         frame = Frame.of(X)
         for what, count in [("sample", frame.rows), ("feature", frame.width)]:
             if count == 0:
@@ -170,10 +172,11 @@ class RuleEstimator(BaseEstimator):
                 )
         own_names = None if frame.numbers == list(range(frame.width)) else frame.names
         labels, names = Labels.of(y), own_names or _numbered(range(frame.width))
-        parameters = _parameters.plain(self.get_params(deep=False), names)
+        parameters, absent = _parameters.among(self.get_params(deep=False), labels.values)
+        parameters = _parameters.plain(parameters, names)
         given = parameters.get("from_rules")
         target = labels.name or (given.target if given else "class")
-        table, roles = _labelled(frame.table(names), labels, target, sample_weight)
+        table, roles = _labelled(frame.table(names), labels, target, weights)
         learned = _native.learn(table, parameters | roles)
 
         self._adopt(learned.model, labels.values)
@@ -181,7 +184,7 @@ class RuleEstimator(BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if own_names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
-        self.notes_ = _unlabelled(learned.model, labels) + learned.notes
+        self.notes_ = _unlabelled(learned.model, labels) + absent + learned.notes
         self.trace_, self.revision_ = learned.trace, learned.revision
         warn(self.notes_, stacklevel=3)
 
@@ -205,6 +208,13 @@ class RuleEstimator(BaseEstimator):
                 f"X has {frame.width} features, but {type(self).__name__} is expecting"
                 f" {self.n_features_in_} features as input"
             )
+        name = type(self).__name__
+        if known is not None:
+            fault = f"X does not have valid feature names, but {name} was fitted with feature names"
+            warnings.warn(fault, UserWarning, stacklevel=4)
+        elif frame.names is not None and frame.numbers is None:
+            fault = f"X has feature names, but {name} was fitted without feature names"
+            warnings.warn(fault, UserWarning, stacklevel=4)
         return _numbered(numbers) if known is None else list(known)
 
     def _read(
@@ -218,9 +228,9 @@ class RuleEstimator(BaseEstimator):
         return result
 
     def _with_labels(
-        self, X: Any, labels: Labels, sample_weight: ArrayLike | None
+        self, X: Any, labels: Labels, weights: Weights
     ) -> tuple[pa.Table, dict[str, str]]:
-        return _labelled(self._table(X), labels, self._fitted().target, sample_weight)
+        return _labelled(self._table(X), labels, self._fitted().target, weights)
 
 
 def _numbered(places: Iterable[int]) -> list[str]:
@@ -229,28 +239,29 @@ def _numbered(places: Iterable[int]) -> list[str]:
 
 
 def _labelled(
-    table: pa.Table, labels: Labels, target: str, sample_weight: ArrayLike | None
+    table: pa.Table, labels: Labels, target: str, weights: Weights
 ) -> tuple[pa.Table, dict[str, str]]:
     """`table` with columns for the labels and weights, and the options that name them."""
     if len(labels.codes) != table.num_rows:
         raise ValueError(f"X has {table.num_rows} rows, but y has {len(labels.codes)}")
     roles = {"target": _unused(target, table.column_names)}
     table = table.append_column(roles["target"], labels.column())
-    if sample_weight is None:
-        return table, roles
-    weights = np.asarray(sample_weight, dtype=float)
-    weights = np.full(table.num_rows, weights) if weights.ndim == 0 else weights
-    if weights.shape != (table.num_rows,):
-        raise ValueError(
-            f"X has {table.num_rows} rows, but sample_weight has shape {weights.shape}"
-        )
-    if not weights.any():
-        raise ValueError("sample_weight is zero for every row")
-    if (weights == 1).all():
-        return table, roles
-    name = _unused("sample_weight", table.column_names)
-    roles["frequency" if (weights == weights.round()).all() else "weight"] = name
-    return table.append_column(name, pa.array(weights)), roles
+    rows, (relative, frequency) = table.num_rows, weights
+    for role, argument, given in [
+        ("weight", "sample_weight", relative),
+        ("frequency", "frequency", frequency),
+    ]:
+        if given is None:
+            continue
+        numbers = np.asarray(given, dtype=float)
+        numbers = np.full(rows, numbers) if numbers.ndim == 0 else numbers
+        if numbers.shape != (rows,):
+            raise ValueError(f"X has {rows} rows, but {argument} has shape {numbers.shape}")
+        if not numbers.any():
+            raise ValueError(f"{argument} is zero for every row")
+        roles[role] = _unused(argument, table.column_names)
+        table = table.append_column(roles[role], pa.array(numbers))
+    return table, roles
 
 
 def _unused(name: str, names: Iterable[str]) -> str:

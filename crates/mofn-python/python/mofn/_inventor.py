@@ -24,9 +24,19 @@ class AttributeInventor(TransformerMixin, RuleEstimator):
     It has the parameters of `RuleClassifier`, and `print` shows what the columns mean.
     """
 
-    def fit(self: Self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learns the attributes. Whole-number weights are frequencies, and others are relative."""
-        self._learn(X, y, sample_weight)
+    def fit(
+        self: Self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+    ) -> Self:
+        """Learns the attributes.
+
+        `sample_weight` says how much each row matters beside the others, and only its ratios count.
+        `frequency` says how many times each row was observed, and adds to the evidence.
+        """
+        self._learn(X, y, (sample_weight, frequency))
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:

@@ -2,14 +2,50 @@
 
 from __future__ import annotations
 
+import difflib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from mofn._labels import text
 from mofn._native import Model
+
+# The parameters that give a number for a class.
+BY_CLASS = ("class_weight", "min_recall")
+# A word this like one of the classes, from 0 to 1, is taken for a misspelling of it.
+SLIP = 0.8
+
+
+def among(parameters: Mapping[str, Any], labels: Iterable[Any]) -> tuple[dict[str, Any], list[str]]:
+    """The parameters with each class as it stands among `labels`, and a note on any that is absent.
+
+    A fold may lack a class, so what names an absent one is dropped. A likely slip of the pen stays,
+    to be refused.
+    """
+    # As keys, 1 and 1.0 and True are one.
+    by_value = {label: label for label in labels}
+    spelt = {text(label).strip().lower(): label for label in by_value}
+    given, notes = dict(parameters), []
+
+    def found(parameter: str, label: Any) -> list[Any]:
+        if isinstance(label, Hashable) and label in by_value:
+            return [by_value[label]]
+        word = text(label).strip().lower()
+        is_slip = word.isalpha() and difflib.get_close_matches(word, spelt, cutoff=SLIP)
+        if word in spelt or is_slip:
+            return [label]
+        notes.append(f"{parameter} names the class {text(label)!r}, which no row of y has")
+        return []
+
+    if given["positive"] is not None:
+        given["positive"] = next(iter(found("positive", given["positive"])), None)
+    for name in BY_CLASS:
+        if isinstance(numbers := given[name], Mapping) and numbers:
+            kept = {label: n for key, n in numbers.items() for label in found(name, key)}
+            given[name] = kept or None
+    return given, notes
 
 
 def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
@@ -35,7 +71,7 @@ def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, An
         if len(recalls) != 1:
             raise ValueError("min_recall: give one class, as in {'sick': 0.9}")
         (given["min_recall"],) = _by_class("min_recall", recalls)
-    for name in given.keys() & {"class_weight", "min_recall"}:
+    for name in given.keys() & BY_CLASS:
         if not isinstance(parameters[name], Mapping | str):
             raise TypeError(f"{name}: give a dict from class to number, such as {{'sick': 0.9}}")
     if "from_rules" in given:
