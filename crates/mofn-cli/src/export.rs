@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let destination = Destination::new(args.output.as_deref(), &[&args.model])?;
+    let destination = Destination::new(args.output.as_deref(), &[&args.model], &["sql"])?;
     let model = model::load(&args.model)?;
     let Language::Sql = args.to;
     match mofn_export::sql(&model, args.dialect, &args.table) {

@@ -36,8 +36,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
     let inputs: Vec<_> = [args.table.path()].into_iter().chain(args.method.rules_path()).collect();
-    let file =
-        args.output.as_deref().map(|path| Destination::new(Some(path), &inputs)).transpose()?;
+    let file = |path| Destination::new(Some(path), &inputs, crate::model::FORMATS);
+    let file = args.output.as_deref().map(file).transpose()?;
     let columns = args.table.columns().revising(learner.options().from.as_ref())?;
     let examples = args.table.read_as(&columns)?.examples;
     let learned =

@@ -30,7 +30,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// How many threads to use; the result is the same for any number [default: every core]
+    /// The most threads to use; the result is the same for any number [default: every core]
     #[arg(long, global = true, value_name = "N", display_order = 900)]
     threads: Option<NonZeroUsize>,
 }
@@ -68,7 +68,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     // Only a table is worth threads. With this one in the pool, a small job waits for no other to
     // start or to finish.
     if !matches!(cli.command, Command::Show(_) | Command::Export(_) | Command::Completions { .. }) {
-        let threads = cli.threads.map_or(0, NonZeroUsize::get);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = cli.threads.map_or(0, |threads| threads.get().min(cores));
         rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     }
     match cli.command {

@@ -117,9 +117,9 @@ pub fn refusal(error: &OptionError) -> anyhow::Error {
 
 /// Prints the learner's notes on standard error.
 pub fn tell(notes: &[Note]) {
-    output::notes(
-        notes.iter().map(|note| note.text(|option, value| format!("{} {value}", flag(option)))),
-    );
+    let option =
+        |option: &str, value: &str| format!("{} {}", flag(option), output::shell_word(value));
+    output::notes(notes.iter().map(|note| note.text(option)));
 }
 
 /// The flag for a field of the learner's options.

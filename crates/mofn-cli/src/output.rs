@@ -1,5 +1,6 @@
 //! Where results and messages go. A file is written whole or not at all.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,6 +15,13 @@ use crate::exit;
 
 /// What a shell reports for a program that Ctrl-C stopped.
 const INTERRUPTED: i32 = 130;
+
+/// The endings by which a file's name promises a format. Any other name may hold anything.
+const FORMATS: &str = "arff arrow avro bz2 csv db doc docx duckdb feather gz htm html ipc joblib jpeg \
+    jpg json jsonl ndjson ods onnx orc parquet pdf pickle pkl pmml png pq rules sql sqlite svg tab \
+    tsv xls xlsb xlsm xlsx xml xz yaml yml zip zst";
+/// How many symbolic links are followed, as on Linux.
+const LINKS: usize = 40;
 
 /// The files that are being written. Dropping one removes it.
 static UNFINISHED: Mutex<Vec<Option<TempPath>>> = Mutex::new(Vec::new());
@@ -52,11 +60,14 @@ pub enum Destination {
 
 impl Destination {
     /// The file at `path`, or standard output if that is absent or `-`.
-    /// It may not be one of the command's `inputs`, and its folder must exist.
-    pub fn new(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
+    /// It may not be one of the command's `inputs`, its folder must exist, and its name may promise
+    /// no format but one of those that the command `writes`.
+    pub fn new(path: Option<&Path>, inputs: &[&Path], writes: &[&str]) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             return Ok(Self::Standard);
         };
+        let ending = ending(path);
+        let misnamed = format!("this command writes .{}, not .{ending}", writes.join(" or ."));
         let is_input = |input: &&Path| match input.to_str() {
             Some("-") => Handle::stdin()
                 .is_ok_and(|stdin| Handle::from_path(path).is_ok_and(|file| file == stdin)),
@@ -68,6 +79,10 @@ impl Destination {
             "it is a folder"
         } else if !folder(path).is_dir() {
             "its folder does not exist"
+        } else if FORMATS.split(' ').any(|known| known == ending) && !writes.contains(&&*ending) {
+            &misnamed
+        } else if descriptor(path).is_some_and(|number| number == "1") {
+            return Ok(Self::Standard);
         } else {
             return Ok(Self::File(path.to_owned()));
         };
@@ -91,9 +106,10 @@ impl Destination {
             if error.is::<io::Error>() { error.context(cannot()) } else { error }
         };
         let old = fs::metadata(path).ok();
-        // A device or a pipe cannot be replaced.
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fill(&mut File::create(path).with_context(cannot)?).map_err(named);
+        // A device, a pipe or a file that the shell has opened must not be replaced.
+        if old.as_ref().is_some_and(|old| !old.is_file() || descriptor(path).is_some()) {
+            let mut open = File::options().append(true).open(path).with_context(cannot)?;
+            return fill(&mut open).map_err(named);
         }
         // Through a link, it is the file linked to that is replaced.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
@@ -106,6 +122,29 @@ impl Destination {
         let done = done?;
         temporary.persist(&path).map_err(|error| error.error).with_context(cannot)?;
         Ok(done)
+    }
+}
+
+/// The extension of `path`, in lower case.
+pub fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The number of the process's open file that `path` leads to, as `/dev/stderr` and `/dev/fd/3` do.
+fn descriptor(path: &Path) -> Option<OsString> {
+    let descriptors = fs::canonicalize("/dev/fd").ok()?;
+    let next = |path: &PathBuf| Some(folder(path).join(fs::read_link(path).ok()?));
+    let mut links = std::iter::successors(Some(path.to_owned()), next).take(LINKS);
+    let open = links.find(|path| fs::canonicalize(folder(path)).is_ok_and(|f| f == descriptors))?;
+    open.file_name().map(OsString::from)
+}
+
+/// `text` as one word of a shell's command line, so that a hint can be pasted.
+pub fn shell_word(text: &str) -> String {
+    if text.chars().all(|c| c.is_alphanumeric() || "_-+=.,/:%@".contains(c)) && !text.is_empty() {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Args {
     model: PathBuf,
     #[command(flatten)]
     data: DataArgs,
-    /// Write the predictions to this file [default: standard output]
+    /// Write the predictions to this file, with tabs if its name ends in .tsv [default: standard output]
     #[arg(short, long, value_name = "OUT.csv")]
     output: Option<PathBuf>,
     /// Add the probability of each class
@@ -37,16 +37,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let destination = Destination::new(args.output.as_deref(), &[&args.model, &args.data.path])?;
+    let inputs = [args.model.as_path(), &args.data.path];
+    let destination = Destination::new(args.output.as_deref(), &inputs, &["csv", "tsv"])?;
+    let tabs = args.output.as_deref().is_some_and(|path| output::ending(path) == "tsv");
+    let delimiter = if tabs { '\t' } else { ',' };
     let model = crate::model::load(&args.model)?;
-    let (names, verdicts) = verdicts(&model, args)?;
+    let (names, verdicts) = verdicts(&model, args, delimiter)?;
     let source = args.data.open()?;
 
     let kept = source.names_of("keep", &args.keep)?;
     if let Some(name) = kept.iter().find(|name| names.contains(name)) {
         return Err(exit::usage(format!("--keep: the output has its own column {name:?}")));
     }
-    let mut header = Some(record(kept.iter().chain(&names)) + "\n");
+    let mut header = Some(record(kept.iter().chain(&names), delimiter) + "\n");
     let decider = Decider::new(&model);
     let explainer = args.explain.then(|| Explainer::new(&model));
     let done = AtomicUsize::new(0);
@@ -62,11 +65,11 @@ pub fn run(args: &Args) -> Result<()> {
         for (row, place) in places.into_iter().enumerate() {
             for cell in rows.kept(row) {
                 write_cell(&mut lines, &cell);
-                lines.push(',');
+                lines.push(delimiter);
             }
             lines.push_str(&verdicts[place as usize]);
             if let Some(reasons) = &reasons {
-                lines.push(',');
+                lines.push(delimiter);
                 write_cell(&mut lines, reasons.text(row));
             }
             lines.push('\n');
@@ -94,12 +97,12 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// The names of the output's own columns, and for each rule the cells that depend only on it.
-fn verdicts(model: &Model, args: &Args) -> Result<(Vec<String>, Vec<String>)> {
+fn verdicts(model: &Model, args: &Args, delimiter: char) -> Result<(Vec<String>, Vec<String>)> {
     let mut names = vec!["prediction".to_owned()];
     let label = |place| vec![model.target().label(model.list().class_at(place)).to_owned()];
     let mut cells: Vec<Vec<String>> = (0..=model.rules().len()).map(label).collect();
     if args.probabilities {
-        let path = args.model.display();
+        let path = output::shell_word(&args.model.to_string_lossy());
         let probabilities = model.probabilities().with_context(|| {
             format!("{path} has no counts to give probabilities; add them with `mofn recount {path} DATA -o MODEL.json`")
         })?;
@@ -113,14 +116,14 @@ fn verdicts(model: &Model, args: &Args) -> Result<(Vec<String>, Vec<String>)> {
         names.extend(["rule", "reason"].map(str::to_owned));
         (0..).zip(&mut cells).for_each(|(place, cells)| cells.push(model.rule_name(place)));
     }
-    Ok((names, cells.iter().map(record).collect()))
+    Ok((names, cells.iter().map(|cells| record(cells, delimiter)).collect()))
 }
 
-fn record<'a>(cells: impl IntoIterator<Item = &'a String>) -> String {
+fn record<'a>(cells: impl IntoIterator<Item = &'a String>, delimiter: char) -> String {
     let mut line = String::new();
     for cell in cells {
         write_cell(&mut line, cell);
-        line.push(',');
+        line.push(delimiter);
     }
     line.pop();
     line

@@ -27,7 +27,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let file = Destination::new(args.output.as_deref(), &[&args.model, &args.table.data.path])?;
+    let inputs = [args.model.as_path(), &args.table.data.path];
+    let file = Destination::new(args.output.as_deref(), &inputs, model::FORMATS)?;
     let model = model::load(&args.model)?;
     let examples = args.table.read_for(&model)?.examples;
     output::notes(model.absent_labels(examples.table())?);

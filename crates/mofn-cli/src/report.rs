@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let inputs = [args.model.as_path(), &args.table.data.path];
-    let destination = Destination::new(args.output.as_deref(), &inputs)?;
+    let destination = Destination::new(args.output.as_deref(), &inputs, &["html", "htm"])?;
     let model = model::load(&args.model)?;
     let examples = args.table.read_for(&model)?.examples;
     destination.write(&progress::shown("counting", |_| mofn_export::report(&model, &examples))?)

@@ -43,6 +43,59 @@ fn an_output_that_is_an_input_is_refused() {
 }
 
 #[test]
+fn a_file_has_the_format_that_its_name_says() {
+    let sandbox = sandbox();
+    for line in [
+        "predict m.rules d.csv -o out.xlsx",
+        "predict m.rules d.csv -o out.CSV.GZ",
+        "learn d.csv -o model.pkl",
+        "report m.rules d.csv -o page.pdf",
+        "export m.rules -o query.json",
+    ] {
+        assert!(sandbox.run(line).fails(2).contains("this command writes ."), "{line}");
+    }
+    sandbox.run("predict m.rules d.csv --keep age -o out.tsv").ok();
+    assert!(sandbox.read("out.tsv").starts_with("age\tprediction\n"));
+    assert_eq!(sandbox.files(), ["d.csv", "m.rules", "out.tsv"]);
+}
+
+/// Runs a shell's `script`, in which `mofn` is the program.
+#[cfg(unix)]
+fn shell(sandbox: &crate::harness::Sandbox, script: &str) {
+    let script = format!("mofn() {{ \"$0\" \"$@\"; }}; {script}");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", &script, env!("CARGO_BIN_EXE_mofn")]).current_dir(sandbox.path(""));
+    crate::engines::output(&mut shell);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_the_shell_opened_is_added_to() {
+    let sandbox = sandbox();
+    let query = sandbox.run("export m.rules").ok();
+    for script in [
+        "echo a > log; mofn export m.rules -o /dev/stdout >> log; echo b >> log",
+        "echo a > log; mofn export m.rules -o /dev/fd/3 3>> log; echo b >> log",
+        "{ echo a; mofn export m.rules -o /dev/stdout; echo b; } > log",
+    ] {
+        shell(&sandbox, script);
+        assert_eq!(sandbox.read("log"), format!("a\n{query}b\n"), "{script}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hint_can_be_pasted() {
+    let sandbox = sandbox();
+    let row = |row| format!("{},{}\n", row % 7, if row % 20 == 0 { "Won't $pay" } else { "Paid" });
+    sandbox.write("d.csv", format!("x,y\n{}", String::from_iter((0..280).map(row))));
+    let notes = sandbox.run("learn d.csv").stderr;
+    let hint = &notes[notes.find("--min-recall").expect(&notes)..];
+    let hint = &hint[..hint.find("=0.8'").expect(hint) + 5];
+    shell(&sandbox, &format!("mofn learn d.csv {hint} --threads 100000"));
+}
+
+#[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let sandbox = sandbox();
     sandbox.write("d.csv", many_rows());
