@@ -260,7 +260,7 @@ fn contradictions_and_repeats_are_mentioned() {
         .zip(&rows.classes)
         .filter(|(x, class)| yes(x[0] == 1.0) != *class)
         .count();
-    assert_eq!(notes, [Note::Outvoted(noisy as f64)]);
+    assert_eq!(notes, [Note::Outvoted(noisy as f64), Note::GivesAway("x1".into())]);
     assert_eq!(Note::repeats(&rows.examples()), Some(Note::Repeats(1.0 - 8.0 / 200.0)));
     assert_eq!(Note::repeats(&rare().examples()), None);
 }
