@@ -7,51 +7,20 @@ use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, downcast_dictionary_array};
 use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 
-use crate::block::{Block, Cell, Declared, Field, Part, Reader};
+use crate::block::{Block, Cell, Declared, Field, Opened, Part, Reader};
 use crate::cell::{self, Scale, date};
 use crate::gather::Gatherer;
-use crate::source::Opened;
-use crate::{Error, Format, Place, Source, header};
+use crate::{Error, Place, header};
 
 /// The most rows in a part, so that one large batch is shared among threads.
 pub(crate) const PART_ROWS: usize = 1 << 14;
 
-impl Source {
-    /// Opens Arrow record batches. Messages call them `name`.
-    ///
-    /// Numbers, dates and timestamps keep their types, and a null or NaN is missing. Booleans and
-    /// dictionaries are nominal, and an ordered dictionary is ordinal. Strings are read as the
-    /// cells of a CSV file are. Only the columns that are needed are converted, and
-    /// [`stream`](Self::stream) predicts fastest, since it never holds a whole column.
-    ///
-    /// ```
-    /// use std::sync::Arc;
-    /// use arrow_array::{ArrayRef, Float64Array, RecordBatch, RecordBatchIterator, StringArray};
-    /// use mofn_io::{Columns, Format, Source};
-    ///
-    /// let batch = RecordBatch::try_from_iter([
-    ///     ("age", Arc::new(Float64Array::from(vec![35.0, 62.0])) as ArrayRef),
-    ///     ("risk", Arc::new(StringArray::from(vec!["low", "high"]))),
-    /// ])?;
-    /// let batches = RecordBatchIterator::new([Ok(batch.clone())], batch.schema());
-    /// let read = Source::from_arrow("frame", batches, &Format::default())?.examples(&Columns::default())?;
-    /// assert_eq!(read.examples.target().classes, ["high", "low"]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn from_arrow(
-        name: &str,
-        mut batches: impl RecordBatchReader + Send + 'static,
-        format: &Format,
-    ) -> Result<Self, Error> {
-        let open = || {
-            let first = batches.next().transpose().map_err(unreadable)?;
-            let fields =
-                fields(&batches.schema(), |place| Some(first.as_ref()?.column(place).clone()))?;
-            let columns = (0..fields.len()).collect();
-            Ok(Opened::new(fields, Batches::new(first.map(Ok).into_iter().chain(batches), columns)))
-        };
-        Self::new(name, format, open())
-    }
+/// Opens batches that are already decoded, or that their reader decodes.
+pub(crate) fn open(mut batches: impl RecordBatchReader + Send + 'static) -> Result<Opened, Error> {
+    let first = batches.next().transpose().map_err(unreadable)?;
+    let fields = fields(&batches.schema(), |place| Some(first.as_ref()?.column(place).clone()))?;
+    let columns = (0..fields.len()).collect();
+    Ok(Opened::new(fields, Batches::new(first.map(Ok).into_iter().chain(batches), columns)))
 }
 
 pub(crate) fn unreadable(error: impl std::fmt::Display) -> Error {

@@ -1,6 +1,7 @@
 //! Runs of rows, as every format hands them over.
 
 use std::borrow::Cow;
+use std::io::Read;
 
 use crate::cell::{self, Meaning, Scale};
 use crate::gather::Gatherer;
@@ -49,6 +50,25 @@ pub(crate) trait Reader: Send {
     fn prepare(&mut self, wanted: &[usize], blank_rows: bool);
 
     fn next(&mut self) -> Result<Option<Part>, Error>;
+}
+
+pub(crate) type Bytes = Box<dyn Read + Send>;
+
+/// What opening a format gives.
+pub(crate) struct Opened {
+    pub(crate) fields: Vec<Field>,
+    pub(crate) reader: Box<dyn Reader>,
+    pub(crate) notes: Vec<String>,
+    /// The delimiter of a text file, which hints at its decimal mark.
+    pub(crate) delimiter: Option<u8>,
+    /// The sheet that was chosen from several, for messages to name.
+    pub(crate) sheet: Option<String>,
+}
+
+impl Opened {
+    pub(crate) fn new(fields: Vec<Field>, reader: impl Reader + 'static) -> Self {
+        Self { fields, reader: Box::new(reader), notes: Vec::new(), delimiter: None, sheet: None }
+    }
 }
 
 /// A column, as its file describes it.

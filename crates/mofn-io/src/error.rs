@@ -167,3 +167,10 @@ pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
 pub(crate) fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Runs another library's decoder, which may panic on a damaged file.
+#[cfg(any(feature = "excel", feature = "parquet"))]
+pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
+    caught.unwrap_or_else(|_| Err(Error::malformed("the file is damaged")))
+}

@@ -23,7 +23,9 @@
 mod arrow;
 mod block;
 mod cell;
+mod compression;
 mod declared;
+mod detect;
 mod error;
 mod gather;
 mod header;

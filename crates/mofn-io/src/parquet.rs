@@ -8,8 +8,9 @@ use parquet::file::reader::ChunkReader;
 
 use crate::Error;
 use crate::arrow::{self, Batches, PART_ROWS, unreadable};
-use crate::block::{Part, Reader};
-use crate::source::{Opened, check_expansion, guarded};
+use crate::block::{Opened, Part, Reader};
+use crate::compression::check_expansion;
+use crate::error::guarded;
 
 /// The most cells in a batch, which bounds the memory of a wide table.
 const BATCH_CELLS: usize = 1 << 20;

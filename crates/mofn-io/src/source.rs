@@ -2,34 +2,16 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::block::{Field, Reader};
+use crate::block::Opened;
 use crate::cell::number;
+use crate::detect::open;
 use crate::error::quote;
-use crate::{Error, Format, limits, text};
-
-pub(crate) type Bytes = Box<dyn Read + Send>;
-
-/// What opening a format gives.
-pub(crate) struct Opened {
-    pub(crate) fields: Vec<Field>,
-    pub(crate) reader: Box<dyn Reader>,
-    pub(crate) notes: Vec<String>,
-    /// The delimiter of a text file, which hints at its decimal mark.
-    pub(crate) delimiter: Option<u8>,
-    /// The sheet that was chosen from several, for messages to name.
-    pub(crate) sheet: Option<String>,
-}
-
-impl Opened {
-    pub(crate) fn new(fields: Vec<Field>, reader: impl Reader + 'static) -> Self {
-        Self { fields, reader: Box::new(reader), notes: Vec::new(), delimiter: None, sheet: None }
-    }
-}
+use crate::{Error, Format};
 
 /// A table whose columns are known and whose rows are yet to be read.
 ///
@@ -65,11 +47,37 @@ impl Source {
         Self::new(name, format, open(Box::new(bytes), None, format, true))
     }
 
-    pub(crate) fn new(
+    /// Opens Arrow record batches. Messages call them `name`.
+    ///
+    /// Numbers, dates and timestamps keep their types, and a null or NaN is missing. Booleans and
+    /// dictionaries are nominal, and an ordered dictionary is ordinal. Strings are read as the
+    /// cells of a CSV file are. Only the columns that are needed are converted, and
+    /// [`stream`](Self::stream) predicts fastest, since it never holds a whole column.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use arrow_array::{ArrayRef, Float64Array, RecordBatch, RecordBatchIterator, StringArray};
+    /// use mofn_io::{Columns, Format, Source};
+    ///
+    /// let batch = RecordBatch::try_from_iter([
+    ///     ("age", Arc::new(Float64Array::from(vec![35.0, 62.0])) as ArrayRef),
+    ///     ("risk", Arc::new(StringArray::from(vec!["low", "high"]))),
+    /// ])?;
+    /// let batches = RecordBatchIterator::new([Ok(batch.clone())], batch.schema());
+    /// let read = Source::from_arrow("frame", batches, &Format::default())?.examples(&Columns::default())?;
+    /// assert_eq!(read.examples.target().classes, ["high", "low"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "arrow")]
+    pub fn from_arrow(
         name: &str,
+        batches: impl arrow_array::RecordBatchReader + Send + 'static,
         format: &Format,
-        opened: Result<Opened, Error>,
     ) -> Result<Self, Error> {
+        Self::new(name, format, crate::arrow::open(batches))
+    }
+
+    fn new(name: &str, format: &Format, opened: Result<Opened, Error>) -> Result<Self, Error> {
         if let Some(word) = format.missing.iter().find(|word| number::read(word).is_some()) {
             return Err(Error::options(format!(
                 "--missing takes words, and {} is a number",
@@ -136,110 +144,4 @@ impl Source {
         }
         Ok(found)
     }
-}
-
-/// Opens `bytes`. A `file` that holds them lets Parquet be read in pieces.
-fn open(
-    mut bytes: Bytes,
-    file: Option<File>,
-    format: &Format,
-    may_be_gzip: bool,
-) -> Result<Opened, Error> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(8).read_to_end(&mut start)?;
-    let bytes: Bytes = Box::new(Cursor::new(start.clone()).chain(bytes));
-    match start[..] {
-        [0x1f, 0x8b, ..] if may_be_gzip => open(Box::new(Gunzip::new(bytes)), None, format, false),
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook(bytes, format),
-        _ if format.sheet.is_some() => {
-            Err(Error::options("--sheet needs a workbook, and this is none"))
-        }
-        // A control byte follows, where a column called PAR1 has a delimiter or more of its name.
-        [b'P', b'A', b'R', b'1', 0..b'\t' | 0x0e..b' ', ..] => parquet(bytes, file),
-        _ => text::open(bytes, format),
-    }
-}
-
-#[cfg(feature = "excel")]
-fn workbook(mut bytes: Bytes, format: &Format) -> Result<Opened, Error> {
-    let mut all = Vec::new();
-    bytes.read_to_end(&mut all)?;
-    guarded(|| crate::workbook::open(&all, format))
-}
-
-#[cfg(not(feature = "excel"))]
-fn workbook(_: Bytes, _: &Format) -> Result<Opened, Error> {
-    Err(Error::malformed(
-        "this looks like a workbook, and this build lacks the cargo feature `excel`",
-    ))
-}
-
-#[cfg(feature = "parquet")]
-fn parquet(mut bytes: Bytes, file: Option<File>) -> Result<Opened, Error> {
-    if let Some(file) = file {
-        return guarded(|| crate::parquet::open(move || file.try_clone()));
-    }
-    let mut all = Vec::new();
-    bytes.read_to_end(&mut all)?;
-    let all = bytes::Bytes::from(all);
-    guarded(|| crate::parquet::open(move || Ok(all.clone())))
-}
-
-#[cfg(not(feature = "parquet"))]
-fn parquet(_: Bytes, _: Option<File>) -> Result<Opened, Error> {
-    Err(Error::malformed(
-        "this is a Parquet file, and this build lacks the cargo feature `parquet`",
-    ))
-}
-
-/// Runs another library's decoder, which may panic on a damaged file.
-#[cfg(any(feature = "excel", feature = "parquet"))]
-pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
-    caught.unwrap_or_else(|_| Err(Error::malformed("the file is damaged")))
-}
-
-/// Counts the bytes that pass through it.
-struct Counted<R> {
-    bytes: R,
-    count: u64,
-}
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.bytes.read(buffer).inspect(|&read| self.count += read as u64)
-    }
-}
-
-/// Decompresses gzip, within the limit on growth.
-struct Gunzip(Counted<flate2::read::MultiGzDecoder<Counted<Bytes>>>);
-
-impl Gunzip {
-    fn new(bytes: Bytes) -> Self {
-        Self(Counted {
-            bytes: flate2::read::MultiGzDecoder::new(Counted { bytes, count: 0 }),
-            count: 0,
-        })
-    }
-}
-
-impl Read for Gunzip {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        check_expansion(self.0.bytes.get_ref().count, self.0.count)?;
-        let broken = |error: io::Error| {
-            io::Error::new(error.kind(), format!("the gzip data is broken: {error}"))
-        };
-        self.0.read(buffer).map_err(broken)
-    }
-}
-
-/// Refuses compressed data that grows far more than any table does.
-pub(crate) fn check_expansion(packed: u64, unpacked: u64) -> io::Result<()> {
-    if unpacked > limits::FREE_EXPANSION.max(packed.saturating_mul(limits::EXPANSION)) {
-        let times = limits::EXPANSION;
-        return Err(io::Error::other(format!(
-            "it expands to over {times} times its size, which is past the limit"
-        )));
-    }
-    Ok(())
 }

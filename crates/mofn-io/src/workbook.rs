@@ -6,10 +6,10 @@ use std::io::Cursor;
 use calamine::{Data, Reader as _, SheetType, SheetVisible, Sheets};
 use mofn_core::Nearest;
 
-use crate::block::{Block, Grid, Part, Reader};
+use crate::block::{Block, Grid, Opened, Part, Reader};
+use crate::compression::check_expansion;
 use crate::error::{list, quote};
 use crate::header::{Header, Row, SAMPLE_ROWS};
-use crate::source::{Opened, check_expansion};
 use crate::{Decimal, Error, Format, Place, cell, limits};
 
 /// About how many cells make a part.

@@ -7,11 +7,10 @@ mod summary;
 
 use mofn_core::{Attribute, Column, Domain, Examples, Model, Table, Weights};
 
-use crate::block::{Declared, Field};
+use crate::block::{Declared, Field, Opened};
 use crate::cell::Scale;
 use crate::gather::{Census, Gatherer, Hints, Known, Proofs};
 use crate::plan::{Plan, Unseen};
-use crate::source::Opened;
 use crate::waves::{each, each_wave};
 use crate::{Columns, Error, Source};
 use infer::{Context, Inference, Outcome, Unused};

@@ -2,10 +2,9 @@
 
 use super::split::{last_record_end, split};
 use super::{CHUNK_BYTES, Chunk, Text};
-use crate::block::{Block, Grid, Part, Reader};
+use crate::block::{Block, Grid, Opened, Part, Reader};
 use crate::error::counted;
 use crate::header::{Header, Row, SAMPLE_ROWS};
-use crate::source::Opened;
 use crate::{Error, Format, Place, cell, limits};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];

@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::source::Bytes;
+use crate::block::Bytes;
 
 /// How much text the detector sees, starting where ASCII ends.
 const SAMPLE_BYTES: u64 = 1 << 16;

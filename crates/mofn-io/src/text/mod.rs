@@ -7,7 +7,7 @@ mod split;
 
 use std::io::Read;
 
-use crate::source::{Bytes, Opened};
+use crate::block::{Bytes, Opened};
 use crate::{Error, Format, Place};
 
 /// How much text is worked on at once: with the bounds of its cells, it stays in a core's cache.

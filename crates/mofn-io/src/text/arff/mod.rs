@@ -10,10 +10,9 @@ use foldhash::HashSet;
 use mofn_core::Nearest;
 
 use super::{CHUNK_BYTES, Chunk, Text, last_line_end};
-use crate::block::{Block, Declared, Grid, Part, Reader};
+use crate::block::{Block, Declared, Grid, Opened, Part, Reader};
 use crate::cell::{Scale, date};
 use crate::error::{counted, quote};
-use crate::source::Opened;
 use crate::{Error, Place, header, limits};
 use pattern::Pattern;
 use tokens::{Token, Tokens};
