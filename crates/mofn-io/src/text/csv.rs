@@ -7,7 +7,8 @@ use crate::error::counted;
 use crate::header::{Header, Row, SAMPLE_ROWS};
 use crate::{Error, Format, Place, cell, limits};
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// Of two that fit a file equally well, the later is less likely to be part of a cell.
+const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
 
 /// How files start that are often mistaken for tables.
 const MARKUP: &[&str] = &["<?xml", "<!doctype", "<html", "{\"", "[{", "{\n", "[\n", "{\r", "[\r"];
@@ -78,38 +79,23 @@ fn first_records(
     })
 }
 
-/// The delimiter of `text`. The sniffer takes milliseconds, so it is asked only if there is a choice.
+/// The delimiter that splits the most of the first records into one number of cells.
 fn sniff(text: &[u8]) -> u8 {
-    let end = memchr::memchr2_iter(b'\n', b'\r', text)
-        .nth(2 * SAMPLE_ROWS)
-        .map_or(text.len(), |at| at + 1);
-    let sample = &text[..end];
-    // One in a few cells, but not in the first line, is part of their text.
-    let lines =
-        || sample.split(|&byte| byte == b'\n' || byte == b'\r').filter(|line| !line.is_empty());
-    let is_present = |delimiter: &u8| {
-        let has = |line: &&[u8]| memchr::memchr(*delimiter, line).is_some();
-        sample.contains(delimiter)
-            && (lines().next().as_ref().is_some_and(has)
-                || 2 * lines().filter(has).count() >= lines().count())
-    };
-    let present: Vec<u8> = DELIMITERS.into_iter().filter(is_present).collect();
-    let splits_evenly = |&delimiter: &u8| {
+    let end = memchr::memchr2_iter(b'\n', b'\r', text).nth(4 * SAMPLE_ROWS);
+    let sample = &text[..end.map_or(text.len(), |at| at + 1)];
+    let alike = |delimiter: u8| {
         let mut widths = Vec::new();
         // The sample may stop inside a quoted cell; the records before that are enough.
         _ = first_records(sample, delimiter, 1, SAMPLE_ROWS, |bounds, _| {
-            widths.push(bounds.len() - 1)
+            widths.extend((bounds[1] - bounds[0] > 1 || bounds.len() > 2).then(|| bounds.len() - 1))
         });
-        widths.first().is_some_and(|&first| first > 1 && widths.iter().all(|&width| width == first))
+        let split = || widths.iter().filter(|&&width| width > 1);
+        let most = split().map(|width| split().filter(|&other| other == width).count()).max()?;
+        // One in a few cells, but not in the first line, is part of their text.
+        (widths[0] > 1 || 2 * most >= widths.len()).then_some((most, delimiter))
     };
-    match (&present[..], &present.iter().copied().filter(splits_evenly).collect::<Vec<_>>()[..]) {
-        ([], _) => b',',
-        (&[only], _) | (_, &[only]) => only,
-        _ => {
-            let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).map(|m| m.dialect.delimiter);
-            sniffed.ok().filter(|delimiter| present.contains(delimiter)).unwrap_or(present[0])
-        }
-    }
+    let best = DELIMITERS.into_iter().filter_map(alike).max_by_key(|&(records, _)| records);
+    best.map_or(b',', |(_, delimiter)| delimiter)
 }
 
 /// Whether a cell is plainly not blank: it starts, inside any quote, with no kind of padding.
