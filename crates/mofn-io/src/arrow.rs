@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::*;
+use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, downcast_dictionary_array};
+use arrow_cast::cast;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 
 use crate::block::{Block, Cell, Declared, Field, Opened, Part, Reader};
-use crate::cell::{self, Scale, date};
+use crate::cell::{self, Scale};
 use crate::gather::Gatherer;
 use crate::{Error, Place, header};
 
@@ -58,7 +60,6 @@ fn declared(data_type: &DataType) -> Declared {
             Declared::Nominal(Vec::new())
         }
         Date32 | Date64 | Timestamp(..) => Declared::On(Scale::Date),
-        Decimal256(..) => Declared::Other,
         Duration(_) | Time32(_) | Time64(_) => Declared::On(Scale::Number),
         number if number.is_numeric() => Declared::On(Scale::Number),
         _ => Declared::Other,
@@ -120,103 +121,69 @@ impl Batch {
     }
 }
 
-/// Runs `$body` with `$values` as an array of numbers or dates, and with `$value` to turn one of
-/// them into an `f64`. Times and durations are in seconds.
-macro_rules! with_values {
-    ($array:expr, |$values:ident, $value:ident| $body:expr, $otherwise:expr) => {{
-        macro_rules! arm {
-            ($type:ty, $convert:expr) => {{
-                let ($values, $value) = ($array.as_primitive::<$type>(), $convert);
-                $body
-            }};
-        }
-        let over = |divisor: f64| move |count: i64| count as f64 / divisor;
-        // Seconds and their fraction apart, since nanoseconds since 1970 are too many for an `f64`.
-        let per = |second: i64| {
-            move |t: i64| t.div_euclid(second) as f64 + t.rem_euclid(second) as f64 / second as f64
-        };
-        use {DataType::*, TimeUnit::*};
-        match *$array.data_type() {
-            Float64 => arm!(Float64Type, |v: f64| v),
-            Float32 => arm!(Float32Type, |v: f32| f64::from(v)),
-            Float16 => {
-                arm!(Float16Type, |v: <Float16Type as ArrowPrimitiveType>::Native| v.to_f64())
-            }
-            Int8 => arm!(Int8Type, |v: i8| f64::from(v)),
-            Int16 => arm!(Int16Type, |v: i16| f64::from(v)),
-            Int32 => arm!(Int32Type, |v: i32| f64::from(v)),
-            Int64 => arm!(Int64Type, |v: i64| v as f64),
-            UInt8 => arm!(UInt8Type, |v: u8| f64::from(v)),
-            UInt16 => arm!(UInt16Type, |v: u16| f64::from(v)),
-            UInt32 => arm!(UInt32Type, |v: u32| f64::from(v)),
-            UInt64 => arm!(UInt64Type, |v: u64| v as f64),
-            Decimal32(_, places) => arm!(Decimal32Type, |v: i32| decimal(v.into(), places)),
-            Decimal64(_, places) => arm!(Decimal64Type, |v: i64| decimal(v.into(), places)),
-            Decimal128(_, places) => arm!(Decimal128Type, |v: i128| decimal(v, places)),
-            Date32 => arm!(Date32Type, |days: i32| f64::from(days) * date::DAY),
-            Date64 => arm!(Date64Type, per(1000)),
-            Timestamp(Second, _) => arm!(TimestampSecondType, over(1.0)),
-            Timestamp(Millisecond, _) => arm!(TimestampMillisecondType, per(1000)),
-            Timestamp(Microsecond, _) => arm!(TimestampMicrosecondType, per(1_000_000)),
-            Timestamp(Nanosecond, _) => arm!(TimestampNanosecondType, per(1_000_000_000)),
-            Duration(Second) => arm!(DurationSecondType, over(1.0)),
-            Duration(Millisecond) => arm!(DurationMillisecondType, over(1e3)),
-            Duration(Microsecond) => arm!(DurationMicrosecondType, over(1e6)),
-            Duration(Nanosecond) => arm!(DurationNanosecondType, over(1e9)),
-            Time32(Second) => arm!(Time32SecondType, |v: i32| f64::from(v)),
-            Time32(Millisecond) => arm!(Time32MillisecondType, |v: i32| f64::from(v) / 1e3),
-            Time64(Microsecond) => arm!(Time64MicrosecondType, over(1e6)),
-            Time64(Nanosecond) => arm!(Time64NanosecondType, over(1e9)),
-            _ => $otherwise,
-        }
-    }};
-}
-
-/// The `f64` nearest to a decimal, as its text would give.
-fn decimal(units: i128, places: i8) -> f64 {
-    match cell::number::POWERS.get(places as usize) {
-        Some(power) if units.unsigned_abs() < cell::number::EXACT as u128 => units as f64 / power,
-        _ => format!("{units}e{}", -i16::from(places)).parse().unwrap_or(f64::NAN),
-    }
-}
-
-/// The values of an array of numbers or dates, with NaN for null.
-fn values(array: &dyn Array) -> Vec<f64> {
-    let mut values: Vec<f64> = with_values!(
-        array,
-        |typed, value| typed.values().iter().map(|&v| value(v)).collect(),
-        Vec::new()
-    );
+/// The values of an array of numbers or dates, with NaN for null. Times are in seconds.
+fn values(array: &dyn Array) -> Result<Vec<f64>, ArrowError> {
+    use DataType::*;
+    let floats = |array: &dyn Array| {
+        Ok(cast(array, &Float64)?.as_primitive::<Float64Type>().values().to_vec())
+    };
+    // Seconds and their fraction apart, since nanoseconds since 1970 are too many for an `f64`.
+    let seconds = |per: i64| {
+        let second = |&t: &i64| t.div_euclid(per) as f64 + t.rem_euclid(per) as f64 / per as f64;
+        Ok(cast(array, &Int64)?.as_primitive::<Int64Type>().values().iter().map(second).collect())
+    };
+    let values: Result<Vec<f64>, ArrowError> = match *array.data_type() {
+        Date32 => values(&cast(array, &Date64)?),
+        Date64 => seconds(1000),
+        Timestamp(unit, _) | Duration(unit) | Time32(unit) | Time64(unit) => seconds(match unit {
+            TimeUnit::Second => 1,
+            TimeUnit::Millisecond => 1_000,
+            TimeUnit::Microsecond => 1_000_000,
+            TimeUnit::Nanosecond => 1_000_000_000,
+        }),
+        // A direct cast rounds so many digits twice, and may miss the number that their text gives.
+        Decimal64(16.., _) | Decimal128(16.., _) | Decimal256(..) => floats(&cast(array, &Utf8)?),
+        _ => floats(array),
+    };
+    let mut values = values?;
     for (value, valid) in values.iter_mut().zip(array.nulls().into_iter().flatten()) {
         *value = if valid { *value } else { f64::NAN };
     }
-    values
+    Ok(values)
 }
 
-/// A cell as a CSV file would have it.
+/// A cell as a CSV file would have it, with every digit.
 fn text(array: &dyn Array, row: usize) -> Cow<'_, str> {
-    match array.data_type() {
-        _ if array.is_null(row) => "".into(),
-        DataType::Utf8 => array.as_string::<i32>().value(row).into(),
-        DataType::LargeUtf8 => array.as_string::<i64>().value(row).into(),
-        DataType::Utf8View => array.as_string_view().value(row).into(),
-        DataType::Boolean => (if array.as_boolean().value(row) { "true" } else { "false" }).into(),
-        // These have digits that an `f64` would lose, or would add.
-        DataType::Int64 => array.as_primitive::<Int64Type>().value(row).to_string().into(),
-        DataType::UInt64 => array.as_primitive::<UInt64Type>().value(row).to_string().into(),
-        DataType::Float32 if !array.as_primitive::<Float32Type>().value(row).is_nan() => {
-            array.as_primitive::<Float32Type>().value(row).to_string().into()
-        }
+    const MOMENTS: FormatOptions = FormatOptions::new()
+        .with_timestamp_format(Some("%F %T%.f"))
+        .with_datetime_format(Some("%F %T%.f"));
+    let written = |array: &dyn Array, row: usize, idle: &str| {
+        let text =
+            ArrayFormatter::try_new(array, &MOMENTS).ok()?.value(row).try_to_string().ok()?;
+        Some(text.strip_suffix(idle).map(str::to_owned).unwrap_or(text))
+    };
+    let text = match array.data_type() {
+        _ if array.is_null(row) => None,
+        DataType::Utf8 => return array.as_string::<i32>().value(row).into(),
+        DataType::LargeUtf8 => return array.as_string::<i64>().value(row).into(),
+        DataType::Utf8View => return array.as_string_view().value(row).into(),
         DataType::Dictionary(..) => downcast_dictionary_array!(
-            array => array.key(row).map_or("".into(), |key| text(array.values(), key)),
-            _ => "".into()
+            array => return array.key(row).map_or("".into(), |key| text(array.values(), key)),
+            _ => None
         ),
-        data_type => match with_values!(array, |typed, value| value(typed.value(row)), f64::NAN) {
-            value if value.is_nan() => "".into(),
-            value if declared(data_type) == Declared::On(Scale::Date) => date::write(value).into(),
-            value => (value + 0.0).to_string().into(),
-        },
-    }
+        // Without its zone, a timestamp is written in UTC.
+        &DataType::Timestamp(unit, Some(_)) => {
+            let plain = cast(&array.slice(row, 1), &DataType::Timestamp(unit, None));
+            plain.ok().map(|plain| text(&plain, 0).into_owned())
+        }
+        DataType::Timestamp(..) | DataType::Date64 => written(array, row, " 00:00:00"),
+        DataType::Duration(_) => values(&array.slice(row, 1)).ok().map(|only| only[0].to_string()),
+        float if float.is_floating() => written(array, row, ".0")
+            .filter(|text| text != "NaN")
+            .map(|text| if text == "-0" { "0".to_owned() } else { text }),
+        _ => written(array, row, ""),
+    };
+    text.unwrap_or_default().into()
 }
 
 /// For each cell a key that only cells of equal text share, where one can be had without the text.
@@ -230,9 +197,8 @@ fn keys(array: &dyn Array) -> Option<Vec<u64>> {
             array => array.keys_iter().map(|key| key.unwrap_or(0) as u64).collect(),
             _ => return None
         ),
-        DataType::UInt64 | DataType::Decimal64(..) | DataType::Decimal128(..) => return None,
-        other if matches!(declared(other), Declared::On(_)) => {
-            values(array).into_iter().map(f64::to_bits).collect()
+        other if other.is_floating() || other.primitive_width().is_some_and(|bytes| bytes <= 4) => {
+            values(array).ok()?.into_iter().map(f64::to_bits).collect()
         }
         _ => return None,
     };
@@ -276,7 +242,7 @@ impl Block for Batch {
                 Err(Error::malformed(format!("its type, {other}, cannot be read as a cell")))
             }
             (_, Declared::On(scale)) if into.takes(scale) => {
-                into.add_values(scale, &values(array));
+                into.add_values(scale, &values(array).map_err(unreadable)?);
                 Ok(())
             }
             _ => match into.takes_keys().then(|| keys(array)).flatten() {
