@@ -17,7 +17,7 @@ pub struct Args {
     /// How many folds [default: 10, or one for each row or group if those are fewer]
     #[arg(long, value_name = "N")]
     folds: Option<usize>,
-    /// A column whose equal values, such as one patient's visits, stay in one fold
+    /// A column whose equal values, such as one patient's visits, stay in one fold [default: the identifiers]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
     /// Print held-out accuracy against the number of conditions
@@ -34,12 +34,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
-    let columns = Columns { group: args.group.clone(), ..args.table.columns() };
+    let columns =
+        Columns { group: args.group.clone(), group_by_identifiers: true, ..args.table.columns() };
     let read = args.table.read_as(&columns.revising(learner.options().from.as_ref())?)?;
     let folds =
         Folds::new(&read.examples, args.folds, read.groups.as_deref(), learner.options().seed)
             .map_err(|error| method::refusal(&error))?;
-    if args.group.is_none() {
+    if read.groups.is_none() {
         method::tell(Note::repeats(&read.examples).as_slice());
     }
     let doing = "cross-validating";

@@ -24,7 +24,7 @@ enum DatesArg {
 /// A table, and how its file is laid out.
 #[derive(clap::Args)]
 pub struct DataArgs {
-    /// The table: CSV, TSV, ARFF, Parquet or Excel, perhaps gzipped; - is standard input
+    /// The table: CSV, TSV, JSON Lines, ARFF, Parquet, Arrow or Excel, perhaps compressed; - is standard input
     #[arg(value_name = "DATA")]
     pub path: PathBuf,
     /// The first row is data; the columns are called c1, c2 and so on
@@ -36,6 +36,9 @@ pub struct DataArgs {
     /// The character between cells, or "tab" [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = "File")]
     delimiter: Option<char>,
+    /// The encoding of a text file, such as windows-1250 or shift_jis [default: detected]
+    #[arg(long, value_name = "NAME", help_heading = "File")]
+    encoding: Option<String>,
     /// The decimal mark, where the numbers leave it in doubt
     #[arg(long, value_name = "MARK", help_heading = "File")]
     decimal: Option<DecimalArg>,
@@ -67,6 +70,7 @@ impl DataArgs {
         let format = Format {
             no_header: self.no_header,
             delimiter: self.delimiter,
+            encoding: self.encoding.clone(),
             sheet: self.sheet.clone(),
             decimal: self.decimal.map(|mark| match mark {
                 DecimalArg::Point => Decimal::Point,

@@ -41,6 +41,12 @@ pub struct Reading {
     /// [`decimal_comma`](Self::decimal_comma). Without it such a cell is refused as ambiguous.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub thousands: bool,
+    /// Numbers in text have a percent sign, so `13%` is 0.13, and a column of plain `13` is refused.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub percent: bool,
+    /// The earliest year that two digits stand for. Without it, that is 1969.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_year: Option<u16>,
     /// How `01/02/2024` is read. Without it such a cell is refused as ambiguous.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
@@ -76,9 +82,16 @@ impl Reading {
         ('\u{2014}', '-'),
     ];
 
-    /// The name of each switch in a file of rules: every field but [`missing`](Self::missing).
-    pub const WORDS: [&'static str; 6] =
-        ["any-case", "whole-numbers", "decimal-comma", "thousands", "day-first", "month-first"];
+    /// The name of each switch in a file of rules: every field that takes no value.
+    pub const WORDS: [&'static str; 7] = [
+        "any-case",
+        "whole-numbers",
+        "decimal-comma",
+        "thousands",
+        "day-first",
+        "month-first",
+        "percent",
+    ];
 
     /// `text` with plain characters in place of its [`TYPOGRAPHY`](Self::TYPOGRAPHY).
     pub fn typed(text: &str) -> String {
@@ -111,11 +124,13 @@ impl Reading {
             self.thousands,
             self.date_order == Some(DateOrder::DayFirst),
             self.date_order == Some(DateOrder::MonthFirst),
+            self.percent,
         ];
         Self::WORDS.into_iter().zip(on).filter_map(|(word, on)| on.then_some(word))
     }
 
-    /// Turns on the switch called `word`, and says whether it is one of [`WORDS`](Self::WORDS).
+    /// Turns on the switch called `word`, and says whether it is one of [`WORDS`](Self::WORDS)
+    /// or is like `years-from-1930`.
     pub fn turn_on(&mut self, word: &str) -> bool {
         match word {
             "any-case" => self.any_case = true,
@@ -124,7 +139,11 @@ impl Reading {
             "thousands" => self.thousands = true,
             "day-first" => self.date_order = Some(DateOrder::DayFirst),
             "month-first" => self.date_order = Some(DateOrder::MonthFirst),
-            _ => return false,
+            "percent" => self.percent = true,
+            _ => match word.strip_prefix("years-from-").and_then(|year| year.parse().ok()) {
+                Some(year) => self.first_year = Some(year),
+                None => return false,
+            },
         }
         true
     }

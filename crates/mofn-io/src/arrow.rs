@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::types::{ArrowPrimitiveType, Float16Type, Float32Type, Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, downcast_dictionary_array};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
@@ -11,6 +11,7 @@ use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 
 use crate::block::{Block, Cell, Declared, Field, Opened, Part, Reader};
 use crate::cell::{self, Scale};
+use crate::error::guarded;
 use crate::gather::Gatherer;
 use crate::{Error, Place, header};
 
@@ -22,7 +23,8 @@ pub(crate) fn open(mut batches: impl RecordBatchReader + Send + 'static) -> Resu
     let first = batches.next().transpose().map_err(unreadable)?;
     let fields = fields(&batches.schema(), |place| Some(first.as_ref()?.column(place).clone()))?;
     let columns = (0..fields.len()).collect();
-    Ok(Opened::new(fields, Batches::new(first.map(Ok).into_iter().chain(batches), columns)))
+    let batches = first.map(Ok).into_iter().chain(batches.map(|batch| batch.map_err(unreadable)));
+    Ok(Opened::new(fields, Batches::new(batches, columns)))
 }
 
 pub(crate) fn unreadable(error: impl std::fmt::Display) -> Error {
@@ -35,9 +37,13 @@ pub(crate) fn fields(
     sample: impl Fn(usize) -> Option<ArrayRef>,
 ) -> Result<Vec<Field>, Error> {
     let mut fields = header::fields(schema.fields().iter().map(|field| field.name().clone()))?;
+    // pandas saves its index as the last columns, which must not pass for the target.
+    let pandas = schema.metadata().get("pandas").and_then(|json| serde_json::from_str(json).ok());
+    let pandas: serde_json::Value = pandas.unwrap_or_default();
+    let index = pandas["index_columns"].as_array().map_or(&[][..], Vec::as_slice);
     for (place, (field, given)) in fields.iter_mut().zip(schema.fields()).enumerate() {
-        // pandas saves its index as a last column, which must not pass for the target.
-        field.unnamed |= field.name.starts_with("__index_level_");
+        field.unnamed |= field.name.starts_with("__index_level_")
+            || index.iter().any(|name| name == given.name());
         let scale = || {
             let sample = sample(place)?;
             let values = sample.as_any_dictionary_opt()?.values();
@@ -55,6 +61,7 @@ fn declared(data_type: &DataType) -> Declared {
     use DataType::*;
     match data_type {
         Null | Utf8 | LargeUtf8 | Utf8View => Declared::Text,
+        FixedSizeBinary(16) => Declared::Strings,
         Boolean => Declared::Nominal(Vec::new()),
         Dictionary(_, values) if declared(values) != Declared::Other => {
             Declared::Nominal(Vec::new())
@@ -68,7 +75,7 @@ fn declared(data_type: &DataType) -> Declared {
 
 /// Batches, cut into parts.
 pub(crate) struct Batches {
-    batches: Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send>,
+    batches: Box<dyn Iterator<Item = Result<RecordBatch, Error>> + Send>,
     /// The places in the table of the batches' columns, in rising order.
     columns: std::sync::Arc<[usize]>,
     rest: Option<RecordBatch>,
@@ -77,7 +84,7 @@ pub(crate) struct Batches {
 
 impl Batches {
     pub(crate) fn new(
-        batches: impl Iterator<Item = Result<RecordBatch, ArrowError>> + Send + 'static,
+        batches: impl Iterator<Item = Result<RecordBatch, Error>> + Send + 'static,
         columns: Vec<usize>,
     ) -> Self {
         Self { batches: Box::new(batches), columns: columns.into(), rest: None, rows: 0 }
@@ -91,7 +98,7 @@ impl Reader for Batches {
         let mut filled =
             self.batches.by_ref().filter(|batch| !batch.as_ref().is_ok_and(|b| b.num_rows() == 0));
         let Some(mut batch) =
-            self.rest.take().map(Ok).or_else(|| filled.next()).transpose().map_err(unreadable)?
+            guarded(|| self.rest.take().map(Ok).or_else(|| filled.next()).transpose())?
         else {
             return Ok(None);
         };
@@ -143,6 +150,26 @@ fn values(array: &dyn Array) -> Result<Vec<f64>, ArrowError> {
         }),
         // A direct cast rounds so many digits twice, and may miss the number that their text gives.
         Decimal64(16.., _) | Decimal128(16.., _) | Decimal256(..) => floats(&cast(array, &Utf8)?),
+        // A narrow float is the shortest decimal that it stands for, as in its text: 0.3 is 0.3.
+        Float32 => {
+            let mut digits = zmij::Buffer::new();
+            let widened = |&narrow: &f32| match f64::from(narrow) {
+                whole if f32::from(narrow as i16) == narrow => whole,
+                wide => fast_float2::parse(digits.format(narrow)).unwrap_or(wide),
+            };
+            Ok(array.as_primitive::<Float32Type>().values().iter().map(widened).collect())
+        }
+        Float16 => {
+            type Half = <Float16Type as ArrowPrimitiveType>::Native;
+            let widened = |&narrow: &Half| {
+                let wide = narrow.to_f64();
+                let mut rounded = (0..5).filter_map(|n| format!("{wide:.n$e}").parse().ok());
+                let is_whole = wide.fract() == 0.0;
+                rounded.find(|&near| !is_whole && Half::from_f64(near) == narrow).unwrap_or(wide)
+            };
+            Ok(array.as_primitive::<Float16Type>().values().iter().map(widened).collect())
+        }
+        Dictionary(_, ref inner) => values(&cast(array, inner)?),
         _ => floats(array),
     };
     let mut values = values?;
@@ -177,6 +204,11 @@ fn text(array: &dyn Array, row: usize) -> Cow<'_, str> {
             plain.ok().map(|plain| text(&plain, 0).into_owned())
         }
         DataType::Timestamp(..) | DataType::Date64 => written(array, row, " 00:00:00"),
+        // Sixteen bytes are nearly always a UUID, and lose nothing by being written as one.
+        DataType::FixedSizeBinary(16) => written(array, row, "").map(|mut hex| {
+            [20, 16, 12, 8].into_iter().for_each(|at| hex.insert(at, '-'));
+            hex
+        }),
         DataType::Duration(_) => values(&array.slice(row, 1)).ok().map(|only| only[0].to_string()),
         float if float.is_floating() => written(array, row, ".0")
             .filter(|text| text != "NaN")
@@ -221,12 +253,17 @@ impl Block for Batch {
         Place::Row(self.above + row + 1)
     }
 
-    fn is_text(&self, column: usize) -> bool {
+    fn is_text(&self, _: usize, column: usize) -> bool {
         declared(self.array(column).data_type()) == Declared::Text
     }
 
     fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error> {
         let array = self.array(column);
+        // A dictionary of numbers holds categories, unless numbers are what is wanted.
+        let kind = match array.data_type() {
+            DataType::Dictionary(_, values) if !into.takes_keys() => declared(values),
+            other => declared(other),
+        };
         let mut strings = |cells: &mut dyn ExactSizeIterator<Item = Option<&str>>| {
             into.add_text(
                 cells.map(|cell| Cell::new(cell.unwrap_or_default().as_bytes())),
@@ -234,7 +271,7 @@ impl Block for Batch {
                 self,
             )
         };
-        match (array.data_type(), declared(array.data_type())) {
+        match (array.data_type(), kind) {
             (DataType::Utf8, _) => strings(&mut array.as_string::<i32>().iter()),
             (DataType::LargeUtf8, _) => strings(&mut array.as_string::<i64>().iter()),
             (DataType::Utf8View, _) => strings(&mut array.as_string_view().iter()),

@@ -16,10 +16,8 @@ pub(crate) trait Block: Send + Sync {
 
     fn place(&self, row: usize) -> Place;
 
-    /// Whether the numbers and dates of a column are spelled out.
-    fn is_text(&self, _column: usize) -> bool {
-        true
-    }
+    /// Whether a cell is text, and not a number or a date that is stored as one.
+    fn is_text(&self, row: usize, column: usize) -> bool;
 
     /// The weight of each row, in a format that has them.
     fn weights(&self) -> &[f64] {
@@ -31,8 +29,13 @@ pub(crate) trait Block: Send + Sync {
         None
     }
 
-    /// Removes the last row, in which [`totals`](Self::totals) were found.
-    fn drop_totals(&mut self) {}
+    /// The place of the last row, if it is a remark in the first column and nothing else.
+    fn footnote(&self) -> Option<Place> {
+        None
+    }
+
+    /// Removes the last row, in which [`totals`](Self::totals) or a footnote were found.
+    fn drop_last(&mut self) {}
 
     /// Adds the cells of `column` to `into`.
     fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error>;
@@ -50,6 +53,11 @@ pub(crate) trait Reader: Send {
     fn prepare(&mut self, wanted: &[usize], blank_rows: bool);
 
     fn next(&mut self) -> Result<Option<Part>, Error>;
+
+    /// What was decided on the way, once every part has been read.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub(crate) type Bytes = Box<dyn Read + Send>;
@@ -76,7 +84,7 @@ impl Opened {
 pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) declared: Declared,
-    /// Whether the file gave it no name.
+    /// Whether the file gave it no name, or holds it as an index. It is then no default target.
     pub(crate) unnamed: bool,
 }
 
@@ -130,14 +138,14 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// Adds a row of as many cells as it is wide.
-    pub(crate) fn push_row<'a>(
+    pub(crate) fn push_row(
         &mut self,
         place: Place,
-        cells: impl Iterator<Item = &'a str>,
+        cells: impl Iterator<Item: AsRef<[u8]>>,
     ) -> Result<(), Error> {
         for cell in cells {
             self.starts.push(self.text.len() as u32);
-            self.text.extend_from_slice(cell.as_bytes());
+            self.text.extend_from_slice(cell.as_ref());
             self.text.push(b' ');
             Error::check_limit("the text of these rows, in bytes,", self.text.len(), 1 << 30)
                 .map_err(|error| error.at(place))?;
@@ -145,6 +153,28 @@ impl Grid {
         self.starts.push(self.text.len() as u32);
         self.places.push(place);
         Ok(())
+    }
+
+    /// The bytes of a cell, with any quotes.
+    pub(crate) fn raw(&self, row: usize, column: usize) -> &[u8] {
+        self.cell(&self.starts[row * (self.width + 1) + column..]).bytes()
+    }
+
+    /// The last row, if its only word is its first filled cell and no row above has that word
+    /// there: the cell's column and text, and whether it is the only one that is filled.
+    fn last_remark(&self) -> Option<(usize, Cow<'_, str>, bool)> {
+        // A format with weights declares its values, so none of its rows is a remark.
+        let last =
+            self.rows().checked_sub(1).filter(|&last| last > 0 && self.weights.is_empty())?;
+        let text = |row, column| cell::clean(self.raw(row, column), self.quoted);
+        let is_word = |column| Meaning::of(&text(last, column), &[]) == Meaning::Word;
+        let filled: Vec<usize> = (0..self.width).filter(|&c| !text(last, c).is_empty()).collect();
+        let (&column, others) = filled.split_first()?;
+        let word = text(last, column);
+        (is_word(column)
+            && !others.iter().any(|&other| is_word(other))
+            && (0..last).all(|row| text(row, column) != word))
+        .then_some((column, word, others.is_empty()))
     }
 
     #[inline(always)]
@@ -166,23 +196,22 @@ impl Block for Grid {
         &self.weights
     }
 
-    fn totals(&self) -> Option<Place> {
-        // A format with weights declares its values, so none of its rows is a summary.
-        let last =
-            self.rows().checked_sub(1).filter(|&last| last > 0 && self.weights.is_empty())?;
-        let mut filled = (0..self.width)
-            .map(|column| (column, self.text(last, column)))
-            .filter(|(_, text)| !cell::trim(text).is_empty());
-        let (column, word) = filled.next()?;
-        let is_totals = TOTALS
-            .iter()
-            .any(|total| total.eq_ignore_ascii_case(cell::trim(&word).trim_end_matches(':')))
-            && filled.all(|(_, text)| Meaning::of(cell::trim(&text), &[]) != Meaning::Word)
-            && (0..last).all(|row| self.text(row, column) != word);
-        is_totals.then(|| self.places[last])
+    fn is_text(&self, row: usize, column: usize) -> bool {
+        cell::stored(self.raw(row, column)).is_none()
     }
 
-    fn drop_totals(&mut self) {
+    fn totals(&self) -> Option<Place> {
+        let (_, word, _) = self.last_remark()?;
+        let is_total = |total: &&str| total.eq_ignore_ascii_case(word.trim_end_matches(':'));
+        self.places.last().copied().filter(|_| TOTALS.iter().any(is_total))
+    }
+
+    fn footnote(&self) -> Option<Place> {
+        let (column, _, alone) = self.last_remark()?;
+        self.places.last().copied().filter(|_| column == 0 && alone && self.width > 1)
+    }
+
+    fn drop_last(&mut self) {
         self.places.pop();
         self.starts.truncate(self.rows() * (self.width + 1));
     }
@@ -193,7 +222,6 @@ impl Block for Grid {
     }
 
     fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
-        let cell = self.cell(&self.starts[row * (self.width + 1) + column..]);
-        cell::unquote(str::from_utf8(cell.bytes()).unwrap_or_default(), self.quoted)
+        cell::unquote(cell::as_text(self.raw(row, column)), self.quoted)
     }
 }

@@ -169,7 +169,7 @@ pub(crate) fn counted(count: usize, thing: &str) -> String {
 }
 
 /// Runs another library's decoder, which may panic on a damaged file.
-#[cfg(any(feature = "excel", feature = "parquet"))]
+#[cfg(any(feature = "excel", feature = "arrow"))]
 pub(crate) fn guarded<T>(decode: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
     caught.unwrap_or_else(|_| Err(Error::malformed("the file is damaged")))

@@ -10,6 +10,11 @@ use crate::{Error, Format, Place, limits};
 /// How many rows are looked at: room for any title, and enough data below it.
 pub(crate) const SAMPLE_ROWS: usize = 40;
 
+/// The most further rows of a header, as of units or of a survey's questions.
+const SUBHEADERS: usize = 3;
+/// The fewest cells that show what a column holds.
+const TELLING_CELLS: usize = 8;
+
 /// One of the first rows, with trimmed cells.
 pub(crate) struct Row {
     pub(crate) place: Place,
@@ -59,15 +64,94 @@ impl Header {
             notes.push(format!("skipped {titles} above the header, which is on {}", header.place));
         }
         let hint = format!("if {} is data, pass --no-header", header.place);
-        if is_data(header) {
+        let below: Vec<&Row> = rows[at + 1..].iter().filter(|row| row.filled() > 0).collect();
+        let Likeness { alike, repeated, unlike, .. } = Likeness::of(header, &below);
+        // A frame whose columns have no names is saved with 0, 1, 2 and so on.
+        let numbered =
+            header.cells.iter().skip_while(|cell| cell.is_empty()).take(2).eq(["0", "1"])
+                && header.cells.iter().filter(|cell| *cell == "0").count() == 1;
+        let plausible = unlike == 0 && 2 * alike > header.filled();
+        if plausible && repeated > 0 && !numbered {
+            let problem = "the first row is like the rows below it, and not a header; pass --no-header, or add the names of the columns";
+            return Err(Error::malformed(problem).at(header.place));
+        } else if plausible || is_data(header) {
             notes.push(format!("the names of the columns look like values; {hint}"));
         }
-        let fields = fields(header.cells.iter().cloned()).map_err(|error| match error.fault() {
+        let mut names = header.cells.clone();
+        if has_row_names(header, &below) {
+            names.insert(0, String::new());
+            notes.push(
+                "the header is one name short, so the first column is read as row names".into(),
+            );
+        }
+        let mut end = at + 1;
+        for (place, row) in below.iter().enumerate().take(SUBHEADERS) {
+            let others = &below[place + 1..];
+            let Likeness { alike, unlike, over_values, .. } = Likeness::of(row, others);
+            // Two rare labels may meet by chance, but not three, nor words where numbers belong.
+            if alike > 0 || unlike + over_values < 3 {
+                break;
+            }
+            notes.push(format!("skipped {}, which is a second header, as of units", row.place));
+            end = rows.partition_point(|other| other.place.number() <= row.place.number());
+        }
+        let fields = fields(names.into_iter()).map_err(|error| match error.fault() {
             crate::Fault::Malformed(problem) => Error::malformed(format!("{problem}; {hint}")),
             _ => error,
         });
-        Ok(Self { fields: fields.map_err(|error| error.at(header.place))?, rows: at + 1, notes })
+        Ok(Self { fields: fields.map_err(|error| error.at(header.place))?, rows: end, notes })
     }
+}
+
+/// How the filled cells of a row compare with the columns below them.
+#[derive(Default)]
+struct Likeness {
+    /// Values above values, and cells that come again; and of those, the ones that come again.
+    alike: usize,
+    repeated: usize,
+    /// Words that are new to a column of values or of a few labels; and those of the first kind.
+    unlike: usize,
+    over_values: usize,
+}
+
+impl Likeness {
+    fn of(row: &Row, below: &[&Row]) -> Self {
+        let mut likeness = Self::default();
+        let is_value = |cell: &str| matches!(Meaning::of(cell, &[]), Meaning::On(..));
+        let is_filled = |cell: &str| Meaning::of(cell, &[]) != Meaning::Missing;
+        for (column, own) in row.cells.iter().enumerate().filter(|(_, cell)| is_filled(cell)) {
+            let cells = below.iter().filter_map(|row| row.cells.get(column));
+            let mut cells: Vec<&String> = cells.filter(|cell| is_filled(cell)).collect();
+            let count = cells.len();
+            let of_values = 4 * cells.iter().filter(|cell| is_value(cell)).count() > 3 * count;
+            cells.sort_unstable();
+            cells.dedup();
+            let repeated = cells.contains(&own);
+            if repeated || (of_values && is_value(own)) {
+                likeness.alike += 1;
+                likeness.repeated += usize::from(repeated);
+            } else if of_values {
+                likeness.unlike += 1;
+                likeness.over_values += usize::from(count >= TELLING_CELLS);
+            } else if count >= TELLING_CELLS && 3 * cells.len() <= count {
+                likeness.unlike += 1;
+            }
+        }
+        likeness
+    }
+}
+
+/// Whether every row has one cell more than the header, and starts with a name or a rising number
+/// of its own, as R writes a table.
+fn has_row_names(header: &Row, below: &[&Row]) -> bool {
+    let mut names: Vec<&str> = below.iter().map(|row| row.cells[0].as_str()).collect();
+    let numbers: Option<Vec<u64>> = names.iter().map(|name| name.parse().ok()).collect();
+    let words = names.iter().all(|name| Meaning::of(name, &[]) == Meaning::Word);
+    names.sort_unstable();
+    below.iter().all(|row| row.cells.len() == header.cells.len() + 1)
+        && below.iter().any(|row| !row.cells[header.cells.len()].is_empty())
+        && names.is_sorted_by(|a, b| a < b)
+        && (words || numbers.is_some_and(|numbers| numbers.is_sorted()))
 }
 
 /// Whether the first of `rows` stands above the table: it is blank, or is too narrow to name the

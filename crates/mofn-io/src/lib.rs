@@ -1,10 +1,10 @@
-//! Reads the tables that people have: CSV and its kin, ARFF, Parquet, Excel and Arrow.
+//! Reads the tables that people have: CSV and its kin, JSON Lines, ARFF, Parquet, Excel and Arrow.
 //!
 //! A [`Source`] is a table that has been opened. For learning, [`Source::examples`] works out each
 //! column's type. For a model that exists, [`Source::table_for`], [`Source::examples_for`] and
 //! [`Source::stream`] match columns by name and read them as the model's types.
 //!
-//! The cargo features `arrow`, `parquet` and `excel` add those formats.
+//! The cargo features `arrow`, `parquet`, `excel` and `compression` add those formats.
 //!
 //! ```
 //! use mofn_io::{Columns, Format, Source};
@@ -35,6 +35,7 @@ mod model;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod percent;
 mod plan;
 mod predict;
 mod source;

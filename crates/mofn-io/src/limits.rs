@@ -10,6 +10,8 @@ pub const RECORD_BYTES: usize = 1 << 25;
 pub const CATEGORIES: usize = 65_000;
 /// The most cells that a sparse ARFF file or an Excel sheet may expand to.
 pub const EXPANDED_CELLS: usize = 500_000_000;
+/// The most cells that the merged regions of a sheet may cover.
+pub const MERGED_CELLS: usize = 20_000_000;
 /// The most that compressed data may grow, as a multiple of its size, once past
 /// [`FREE_EXPANSION`]. Tables shrink by 3 to 100 times; only one byte repeated gets near 1,000.
 pub const EXPANSION: u64 = 500;

@@ -18,6 +18,8 @@ pub struct Format {
     pub no_header: bool,
     /// The ASCII character between the cells of a text file.
     pub delimiter: Option<char>,
+    /// The encoding of a text file, by a name that browsers know, such as `windows-1250`.
+    pub encoding: Option<String>,
     /// The sheet of a workbook, by name or by its number from 1.
     pub sheet: Option<String>,
     /// The decimal mark.
@@ -49,4 +51,6 @@ pub struct Columns {
     pub frequency: Option<String>,
     /// The column that says which rows belong together. It is not learned from.
     pub group: Option<String>,
+    /// Whether, with no [`group`](Self::group), rows that share an identifier belong together.
+    pub group_by_identifiers: bool,
 }

@@ -1,12 +1,16 @@
 //! Finding a model's columns in a table, and reading them as its types.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use mofn_core::{Attribute, Codes, Column, Domain, Model, Table};
+use mofn_core::{Attribute, Codes, Column, Domain, Model, Table, Test};
 
-use crate::cell::{self, Meaning, Scale};
+use crate::block::Block;
+use crate::cell::{self, Meaning, Scale, Value, Way, date};
 use crate::error::{counted, list, quote};
-use crate::gather::{Expect, Gatherer, Hints, Known, Labels, Proofs, Style};
+use crate::gather::{Evidence, Expect, Gatherer, Hints, Known, Labels, Style};
+use crate::percent::Percents;
 use crate::waves::{Wave, earliest};
 use crate::{Error, Source};
 
@@ -14,6 +18,8 @@ use crate::{Error, Source};
 const PROVING_ROWS: usize = 1000;
 /// With at most this many spellings in those rows, looking a cell up is quicker than reading it.
 const FEW_SPELLINGS: usize = 64;
+/// A model with a threshold from this year on means its two-digit years to reach that far.
+const FAR_FUTURE: i32 = 2040;
 /// How many new labels a note shows for a column.
 const SHOWN_LABELS: usize = 3;
 
@@ -22,6 +28,8 @@ pub(crate) struct Plan<'a> {
     inputs: Vec<Input<'a>>,
     /// Inputs that no rule needs, which the table need not have.
     idle: Vec<&'a Attribute>,
+    /// How many columns the source has.
+    width: usize,
 }
 
 struct Input<'a> {
@@ -29,6 +37,10 @@ struct Input<'a> {
     column: usize,
     /// Whether the model lists its labels, so that another is worth a note.
     listed: bool,
+    /// Whether a rule depends on it.
+    needed: bool,
+    /// The greatest of the model's thresholds on it: for a number, whatever its sign.
+    threshold: f64,
     /// Whether the first rows have few distinct numbers or dates.
     repeats: bool,
     hints: Hints,
@@ -44,7 +56,8 @@ impl<'a> Plan<'a> {
     pub(crate) fn new(source: &Source, model: &'a Model) -> Result<Self, Error> {
         let schema = model.schema();
         let needed = schema.needed_by(model.list());
-        let mut plan = Self { inputs: Vec::new(), idle: Vec::new() };
+        let mut plan = Self { inputs: Vec::new(), idle: Vec::new(), width: source.names().len() };
+        let thresholds = thresholds(model);
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
             let attribute @ Attribute { name, domain, reading } = schema.attribute(id);
             let column = match source.find(name) {
@@ -63,15 +76,18 @@ impl<'a> Plan<'a> {
             let mut hints = Hints::new(&source.format, source.opened.delimiter);
             hints.missing.extend_from_slice(&reading.missing);
             let scale = if *domain == Domain::Date { Scale::Date } else { Scale::Number };
-            let given = hints.ways[scale as usize].map(|way| Style { way, sure: true });
+            let own = Style::of(scale, reading);
+            let given = hints.ways[scale as usize].map(|way| Style { way, sure: true, ..own });
             let cells = match domain.labels() {
                 Some(labels) => Cells::Labels(Known::new(labels, reading, domain.is_ordered())),
-                None => Cells::Values(scale, given.unwrap_or(Style::of(scale, reading))),
+                None => Cells::Values(scale, given.unwrap_or(own)),
             };
             plan.inputs.push(Input {
                 attribute,
                 column,
                 listed: model.lists_labels(name),
+                needed: needed[id.index()],
+                threshold: thresholds[id.index()],
                 repeats: false,
                 hints,
                 cells,
@@ -86,37 +102,58 @@ impl<'a> Plan<'a> {
 
     /// Adopts the way of spelling that the `first` rows prove, such as a decimal comma in a file
     /// from another country. Where they prove nothing, the model's own way stands.
-    pub(crate) fn settle(&mut self, first: &Wave) {
-        let Some(block) = first.blocks.first() else { return };
-        let (mut file, mut columns) = ([Proofs::default(); 2], Vec::new());
-        for Input { column, cells, hints, repeats, .. } in &mut self.inputs {
+    pub(crate) fn settle(&mut self, first: &Wave) -> Result<(), Error> {
+        let Some(block) = first.blocks.first().map(Box::as_ref) else { return Ok(()) };
+        let (mut file, mut columns) = ([Evidence::default(); 2], Vec::new());
+        for Input { attribute, column, cells, hints, repeats, threshold, .. } in &mut self.inputs {
             let Cells::Values(scale, style) = cells else { continue };
-            if !block.is_text(*column) {
-                continue;
-            }
-            let mut own = Proofs::default();
+            let (mut own, mut percents) = (Evidence::default(), Percents::default());
             let mut spellings = HashSet::new();
-            for row in 0..block.rows().min(PROVING_ROWS) {
-                let text = block.text(row, *column);
-                match Meaning::of(cell::trim(&text), &[]) {
-                    Meaning::On(found, value) if found == *scale => own.add(value.proves()),
-                    _ => {}
+            let percent = attribute.reading.percent;
+            for (row, text, value) in sample(block, *column, *scale, percent) {
+                if block.is_text(row, *column) {
+                    own.add_value(value);
                 }
+                let number = value.read(style.way).or(value.first).or(value.second);
+                percents.add(block.place(row), &text, number.unwrap_or(0.0));
                 if spellings.len() <= FEW_SPELLINGS {
                     spellings.insert(text);
                 }
             }
-            *repeats = spellings.len() <= FEW_SPELLINGS;
+            *repeats = (1..=FEW_SPELLINGS).contains(&spellings.len())
+                && (0..block.rows().min(PROVING_ROWS)).all(|row| block.is_text(row, *column));
+            if *scale == Scale::Number {
+                percents.check(percent, *threshold).map_err(|e| e.in_column(&attribute.name))?;
+            } else if own.years_are_torn() && date::year(*threshold) < FAR_FUTURE {
+                style.first_year = style.first_year.or(own.first_year());
+            }
             file[*scale as usize]
                 .add(own.most().filter(|_| hints.one_style || *scale == Scale::Date));
-            columns.extend(hints.ways[*scale as usize].is_none().then_some((*scale, style, own)));
+            if hints.ways[*scale as usize].is_none() {
+                columns.push((*scale, style, own, &*hints));
+            }
         }
-        for (scale, style, own) in columns {
+        // The columns that no rule uses are looked at only if a doubt remains.
+        let has_points = LazyCell::new(|| {
+            let values = (0..self.width).flat_map(|at| sample(block, at, Scale::Number, false));
+            let mut all = Evidence::default();
+            values.for_each(|(.., value)| all.add_value(value));
+            all.only() == Some(Way::First)
+        });
+        for (scale, style, own, hints) in columns {
             // Other columns may settle a doubt, but do not overrule what the model knows of this one.
             let others =
                 file[scale as usize].only().filter(|_| scale == Scale::Number || !style.sure);
-            *style = own.most().or(others).map_or(*style, |way| Style { way, sure: true });
+            match own.most().or(others) {
+                Some(way) => (style.way, style.sure) = (way, true),
+                None => {
+                    let doubt =
+                        scale == Scale::Number && own.may_group_with_points(hints.semicolons);
+                    style.wary = doubt && !(hints.one_style && *has_points);
+                }
+            }
         }
+        Ok(())
     }
 
     /// An empty gatherer for each of [`columns`](Self::columns).
@@ -140,7 +177,13 @@ impl<'a> Plan<'a> {
         let (mut table, mut faults) = (Table::with_rows(rows), Vec::new());
         for (input, cells) in self.inputs.iter().zip(cells) {
             match input.read(cells, unseen) {
-                Ok((attribute, column)) => table.push(attribute, column)?,
+                Ok((attribute, column)) => {
+                    if input.needed && rows > 0 {
+                        let filled = column.iter().any(|cell| !cell.is_nan());
+                        *unseen.filled.entry(attribute.name.clone()).or_default() |= filled;
+                    }
+                    table.push(attribute, column)?;
+                }
                 Err(error) => faults.push(error.in_column(&input.attribute.name)),
             }
         }
@@ -149,6 +192,40 @@ impl<'a> Plan<'a> {
         }
         earliest(faults).map(|()| table)
     }
+}
+
+/// The first cells of a column that are on `scale`: those in text, and if `all`, the stored too.
+fn sample(
+    block: &dyn Block,
+    column: usize,
+    scale: Scale,
+    all: bool,
+) -> impl Iterator<Item = (usize, Cow<'_, str>, Value)> {
+    let rows =
+        (0..block.rows().min(PROVING_ROWS)).filter(move |&r| all || block.is_text(r, column));
+    rows.filter_map(move |row| {
+        let text = block.text(row, column);
+        match Meaning::of(cell::trim(&text), &[]) {
+            Meaning::On(found, value) if found == scale => Some((row, text, value)),
+            _ => None,
+        }
+    })
+}
+
+/// For each attribute, the greatest of the model's thresholds on it, or 0.
+fn thresholds(model: &Model) -> Vec<f64> {
+    let schema = model.schema();
+    let mut greatest = vec![0.0f64; schema.ids().count()];
+    let items = schema.definitions().flat_map(|(_, definition)| definition.selectors());
+    for selector in items.chain(model.list().selectors()) {
+        let Test::Range { lower, upper } = &selector.test else { continue };
+        let is_number = schema.attribute(selector.attribute).domain.is_number();
+        let greatest = &mut greatest[selector.attribute.index()];
+        for bound in [lower, upper].into_iter().flatten() {
+            *greatest = greatest.max(if is_number { bound.value.abs() } else { bound.value });
+        }
+    }
+    greatest
 }
 
 impl Input<'_> {
@@ -184,13 +261,18 @@ impl Input<'_> {
     }
 }
 
-/// For each column, how many cells hold a category that the model has not seen, and the first few.
+/// What in a table the model was not made for.
 #[derive(Default)]
-pub(crate) struct Unseen(BTreeMap<String, (usize, BTreeSet<String>)>);
+pub(crate) struct Unseen {
+    /// For each column, how many cells hold a category that is new, and the first few.
+    labels: BTreeMap<String, (usize, BTreeSet<String>)>,
+    /// For each column that a rule depends on, whether any cell has a value.
+    filled: BTreeMap<String, bool>,
+}
 
 impl Unseen {
     fn add(&mut self, column: &str, labels: impl IntoIterator<Item = String>, cells: usize) {
-        let (count, shown) = self.0.entry(column.to_owned()).or_default();
+        let (count, shown) = self.labels.entry(column.to_owned()).or_default();
         *count += cells;
         shown.extend(labels);
         while shown.len() > SHOWN_LABELS {
@@ -199,16 +281,23 @@ impl Unseen {
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(column, (cells, labels))| self.add(&column, labels, cells));
+        other.labels.into_iter().for_each(|(name, (cells, labels))| self.add(&name, labels, cells));
+        other
+            .filled
+            .into_iter()
+            .for_each(|(name, any)| *self.filled.entry(name).or_default() |= any);
     }
 
     pub(crate) fn notes(self) -> impl Iterator<Item = String> {
-        self.0.into_iter().map(|(column, (cells, labels))| {
+        let empty = self.filled.into_iter().filter(|(_, any)| !any).map(|(column, _)| {
+            format!("column {} has no value in any row, though the model uses it", quote(&column))
+        });
+        empty.chain(self.labels.into_iter().map(|(column, (cells, labels))| {
             let (column, cells, labels) =
                 (quote(&column), counted(cells, "cell"), list(&Vec::from_iter(labels)));
             format!(
                 "column {column} has {cells} with a category not seen in training, such as {labels}"
             )
-        })
+        }))
     }
 }

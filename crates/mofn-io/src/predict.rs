@@ -49,7 +49,7 @@ impl Source {
             let (mut cells, mut rows) = (plan.gatherers(), 0);
             each_wave(&mut *self.opened.reader, |wave| {
                 if rows == 0 {
-                    plan.settle(&wave);
+                    plan.settle(&wave)?;
                     cells = plan.gatherers();
                 }
                 rows += wave.rows();
@@ -59,7 +59,13 @@ impl Source {
             let table = plan.table(cells, rows, &mut unseen)?;
             Ok(Unlabelled {
                 table,
-                notes: self.opened.notes.drain(..).chain(unseen.notes()).collect(),
+                notes: self
+                    .opened
+                    .notes
+                    .drain(..)
+                    .chain(self.opened.reader.notes())
+                    .chain(unseen.notes())
+                    .collect(),
             })
         };
         read().map_err(|error: Error| error.in_file(&self.name))
@@ -86,7 +92,7 @@ impl Source {
             (Unseen::default(), false, None, Blank::default());
         let streamed = each_wave(&mut *self.opened.reader, |wave| {
             if !std::mem::replace(&mut settled, true) {
-                plan.settle(&wave);
+                plan.settle(&wave)?;
             }
             if let Some(block) = wave.blocks.last().filter(|_| wave.last) {
                 totals = block.totals();
@@ -116,6 +122,7 @@ impl Source {
                     .opened
                     .notes
                     .into_iter()
+                    .chain(self.opened.reader.notes())
                     .chain(blank.note())
                     .chain(totals)
                     .chain(unseen.notes())

@@ -1,7 +1,6 @@
 //! An opened table of any format.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -9,9 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::block::Opened;
 use crate::cell::number;
-use crate::detect::open;
 use crate::error::quote;
-use crate::{Error, Format};
+use crate::{Error, Format, detect};
 
 /// A table whose columns are known and whose rows are yet to be read.
 ///
@@ -25,17 +23,13 @@ pub struct Source {
 }
 
 impl Source {
-    /// Opens the file at `path`, or standard input if that is `-`.
+    /// Opens the file or the folder of Parquet files at `path`, or standard input if that is `-`.
     pub fn open(path: impl AsRef<Path>, format: &Format) -> Result<Self, Error> {
         let path = path.as_ref();
         if path == Path::new("-") {
             return Self::from_reader("standard input", io::stdin(), format);
         }
-        let opened = File::open(path).map_err(Error::from).and_then(|file| {
-            let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
-            open(Box::new(file), seekable, format, true)
-        });
-        Self::new(&path.display().to_string(), format, opened)
+        Self::new(&path.display().to_string(), format, detect::open_path(path, format))
     }
 
     /// Opens the bytes of a file. Messages call it `name`.
@@ -44,7 +38,7 @@ impl Source {
         bytes: impl Read + Send + 'static,
         format: &Format,
     ) -> Result<Self, Error> {
-        Self::new(name, format, open(Box::new(bytes), None, format, true))
+        Self::new(name, format, detect::open(Box::new(bytes), None, format))
     }
 
     /// Opens Arrow record batches. Messages call them `name`.

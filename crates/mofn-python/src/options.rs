@@ -75,7 +75,7 @@ impl<'py> Parameters<'py> {
             any_case: self.get("any_case")?.unwrap_or_default(),
             weight: self.get("weight")?,
             frequency: self.get("frequency")?,
-            group: None,
+            ..Columns::default()
         })
     }
 

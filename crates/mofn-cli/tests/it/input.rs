@@ -99,3 +99,18 @@ fn learn_says_what_it_read_and_exit_codes_tell_data_from_usage() {
     assert!(sandbox.run("learn absent.csv").fails(1).starts_with("error: absent.csv: "));
     assert!(sandbox.run("predict d.csv d.csv").fails(1).contains("d.csv"));
 }
+
+#[test]
+fn cross_validation_keeps_a_patients_visits_together() {
+    // The outcome is the patient's own, and so is the height, which would give it away.
+    let visit = |row: usize| {
+        let patient = row / 8;
+        format!("P{patient},{},{}\n", 150 + patient, patient * patient * patient % 61 % 2)
+    };
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("d.csv", format!("patient_id,height,y\n{}", String::from_iter((0..480).map(visit))));
+    let run = sandbox.run("crossval d.csv --json");
+    assert!(run.stderr.contains("same \"patient_id\" stay in one fold"), "{}", run.stderr);
+    assert_eq!(run.ok(), sandbox.run("crossval d.csv --json --group patient_id").ok());
+}

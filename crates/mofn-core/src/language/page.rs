@@ -232,6 +232,7 @@ fn reading_text(reading: &Reading, labels: &[String], listed: bool) -> String {
         .declared_words(labels, listed)
         .into_iter()
         .map(|word| format!(", {word}"))
+        .chain(reading.first_year.map(|year| format!(", years-from-{year}")))
         .chain(missing)
         .collect()
 }

@@ -1,12 +1,12 @@
 //! Dates and times as people write them.
 
-use chrono::{DateTime, Month, NaiveDate};
+use chrono::{DateTime, Datelike, Month, NaiveDate};
 
 use super::Value;
 
 pub(crate) const DAY: f64 = 86_400.0;
-/// A two-digit year below this is in the 2000s, as in POSIX's `strptime`.
-const CENTURY_TURN: u32 = 69;
+/// The earliest year that two digits stand for unless a column shows otherwise, as in POSIX.
+pub(crate) const FIRST_YEAR: u16 = 1969;
 /// `Wednesday, September 30th, 2024 11:59:59.123456789 PM +01:00` is not this long.
 const LONGEST: usize = 72;
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -41,7 +41,9 @@ pub(crate) fn read(text: &str) -> Option<Value> {
     };
     let numeric = same_gap && matches!(gap, "-" | "/" | ".");
     use Part::{Digits, Month};
-    match (a, b, c) {
+    let short_year =
+        matches!((a, c), (Digits { count: ..=2, .. } | Month(_), Digits { count: 2, .. }));
+    let value = match (a, b, c) {
         (Digits { value: y, count: 4 }, Digits { value: m, count: ..=2 }, Digits { value: d, count: ..=2 })
             if numeric =>
         {
@@ -60,10 +62,11 @@ pub(crate) fn read(text: &str) -> Option<Value> {
             let (first, second) = (on(year(c)?, b, a), on(year(c)?, a, b));
             // Those who write dots put the day first.
             let second = second.filter(|_| gap != "." || first.is_none());
-            first.or(second).map(|_| Value { first, second })
+            Value::new(first, second)
         }
         _ => None,
-    }
+    };
+    value.map(|value| Value { short_year, ..value })
 }
 
 /// Takes the ASCII bytes that are `wanted` off the start of `rest`.
@@ -74,7 +77,27 @@ pub(crate) fn take<'a>(rest: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a s
 }
 
 pub(crate) fn full_year(two_digits: u32) -> u32 {
-    two_digits + if two_digits < CENTURY_TURN { 2000 } else { 1900 }
+    year_from(FIRST_YEAR, two_digits as i32) as u32
+}
+
+/// The year from `first` on that ends as `year` does.
+fn year_from(first: u16, year: i32) -> i32 {
+    i32::from(first) + (year - i32::from(first)).rem_euclid(100)
+}
+
+fn day_of(seconds: f64) -> NaiveDate {
+    NaiveDate::from_epoch_days((seconds / DAY).floor() as i32).unwrap_or_default()
+}
+
+pub(crate) fn year(seconds: f64) -> i32 {
+    day_of(seconds).year()
+}
+
+/// The same moment in the century that starts with the year `first`.
+pub(crate) fn in_century(seconds: f64, first: u16) -> Option<f64> {
+    let day = day_of(seconds);
+    let moved = day.with_year(year_from(first, day.year()))?;
+    Some(seconds + f64::from(moved.to_epoch_days() - day.to_epoch_days()) * DAY)
 }
 
 fn without_weekday(text: &str) -> &str {

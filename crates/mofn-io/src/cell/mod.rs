@@ -7,6 +7,26 @@ use std::borrow::Cow;
 
 use mofn_core::Reading;
 
+/// Starts a fraction that the file stores as a number, so that its point is never taken to group
+/// thousands. No UTF-8 text has this byte.
+const STORED: u8 = 0xfe;
+
+/// The cell for a number that a file stores as one, from its digits.
+pub(crate) fn stored_number(digits: &str) -> Cow<'_, [u8]> {
+    let bytes = digits.as_bytes();
+    if digits.contains('.') { [&[STORED], bytes].concat().into() } else { bytes.into() }
+}
+
+/// The value of a cell that [`stored_number`] marked.
+pub(crate) fn stored(raw: &[u8]) -> Option<f64> {
+    fast_float2::parse(raw.strip_prefix(&[STORED])?).ok()
+}
+
+/// The text of a cell. Every source hands over UTF-8, cut between characters.
+pub(crate) fn as_text(raw: &[u8]) -> &str {
+    str::from_utf8(raw.strip_prefix(&[STORED]).unwrap_or(raw)).unwrap_or_default()
+}
+
 /// Removes the padding around a cell.
 pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(Reading::PADDING)
@@ -14,9 +34,7 @@ pub(crate) fn trim(text: &str) -> &str {
 
 /// A cell's text without padding and, if it is still `quoted` as in CSV, without its quotes.
 pub(crate) fn clean(raw: &[u8], quoted: bool) -> Cow<'_, str> {
-    // Every source hands over UTF-8, cut between characters.
-    let text = str::from_utf8(raw).unwrap_or_default();
-    match unquote(text, quoted) {
+    match unquote(as_text(raw), quoted) {
         Cow::Borrowed(text) => Cow::Borrowed(trim(text)),
         Cow::Owned(text) => Cow::Owned(trim(&text).to_owned()),
     }
@@ -62,11 +80,17 @@ pub(crate) enum Way {
 pub(crate) struct Value {
     pub(crate) first: Option<f64>,
     pub(crate) second: Option<f64>,
+    /// Whether it is a date whose year has two digits, read as one from [`date::FIRST_YEAR`] on.
+    pub(crate) short_year: bool,
 }
 
 impl Value {
+    pub(crate) fn new(first: Option<f64>, second: Option<f64>) -> Option<Self> {
+        first.or(second).map(|_| Self { first, second, short_year: false })
+    }
+
     pub(crate) fn either_way(value: f64) -> Self {
-        Self { first: Some(value), second: Some(value) }
+        Self { first: Some(value), second: Some(value), short_year: false }
     }
 
     pub(crate) fn read(self, way: Way) -> Option<f64> {

@@ -12,6 +12,7 @@ pub(crate) const POWERS: [f64; PLAIN_DIGITS + 1] =
 /// What may stand between groups of digits, whatever the decimal mark.
 const GROUP_SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '\u{2019}'];
 const FULL_WIDTH: std::ops::RangeInclusive<char> = '\u{ff01}'..='\u{ff5e}';
+const MINUS: [char; 2] = ['-', '\u{2212}'];
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// A number written with nothing but a minus sign, a few digits and a decimal mark.
@@ -63,7 +64,7 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         if !text.contains('.') {
             return Some(Value::either_way(plain.value()));
         } else if plain.places != 3 {
-            return Some(Value { first: Some(plain.value()), second: None });
+            return Value::new(Some(plain.value()), None);
         }
     }
     // Full-width digits and signs are the ASCII ones, moved up by a constant.
@@ -78,6 +79,8 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         return Some(Value::either_way(if negative { f64::MIN } else { f64::MAX }));
     }
     let (negative, rest) = match rest.strip_prefix(CURRENCIES).map(super::trim) {
+        // A spreadsheet's accounting format writes nought as `$ -`.
+        Some("") if text.ends_with('-') => return Some(Value::either_way(0.0)),
         Some(rest) if !negative => sign(rest),
         Some(rest) => (true, rest),
         None => (negative, rest),
@@ -94,15 +97,14 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         let number = finite(fast_float2::parse(digits).ok()?);
         Some(if negative { -number } else { number })
     };
-    let (first, second) = (way('.', ','), way(',', '.'));
-    first.or(second).map(|_| Value { first, second })
+    Value::new(way('.', ','), way(',', '.'))
 }
 
+/// Whether a number is negative, as in `-121`, `(121)` and `121-`, and the rest of it.
 fn sign(text: &str) -> (bool, &str) {
     let accounting = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    // A bare `(1)` is more often a label than a debit.
-    let debit = accounting.filter(|rest| rest.contains(CURRENCIES) || rest.contains(['.', ',']));
-    match text.strip_prefix(['-', '\u{2212}']).or(debit) {
+    let signed = text.strip_prefix(MINUS).or(accounting.map(super::trim));
+    match signed.or(text.strip_suffix(MINUS)) {
         Some(rest) => (true, rest),
         None => (false, text.strip_prefix('+').unwrap_or(text)),
     }
@@ -134,6 +136,11 @@ fn ungrouped(text: &str, mark: char, group: char) -> Option<String> {
         None => return None,
     }
     Some(digits)
+}
+
+/// The number that `true` or `false` stands for.
+pub(crate) fn of_boolean(text: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)).map(|n| n as f64)
 }
 
 /// Whether a number is written with a leading zero, as codes are.
@@ -169,20 +176,24 @@ mod tests {
             ("\u{2212}3", Some(-3.0), Some(-3.0)),
             ("-$1,200.50", Some(-1200.5), None),
             ("($12.50)", Some(-12.5), None),
+            ("(121)", Some(-121.0), Some(-121.0)),
+            ("108.12-", Some(-108.12), None),
+            ("$ -", Some(0.0), Some(0.0)),
             ("3,5 €", None, Some(3.5)),
             ("4.1%", Some(0.041), None),
             ("１２．５", Some(12.5), None),
             ("-Inf", Some(f64::MIN), Some(f64::MIN)),
         ] {
-            assert_eq!(read(text), Some(Value { first, second }), "{text}");
+            assert_eq!(read(text), Value::new(first, second), "{text}");
         }
     }
 
     #[test]
     fn near_misses_are_not_numbers() {
-        for text in
-            ["", "-", ".", ",", "12-14", "1,2,3", "1 2", "1.2.3", "5more", "nan", "1e", "(1)"]
-        {
+        for text in [
+            "", "-", ".", ",", "12-14", "1,2,3", "1 2", "1.2.3", "5more", "nan", "1e", "(-1)",
+            "-1-",
+        ] {
             assert_eq!(read(text), None, "{text}");
         }
     }

@@ -1,29 +1,9 @@
 //! What kinds of cell a column holds.
 
-use super::{Expect, Gatherer, MANY_VALUES, MANY_WORDS};
+use super::{Evidence, Expect, Gatherer, MANY_VALUES, MANY_WORDS};
 use crate::cell::number::{self, EXACT};
-use crate::cell::{Meaning, Scale, Value, Way};
+use crate::cell::{self, Meaning, Scale, Value, Way};
 use crate::limits;
-
-/// Whether some cell can be read only the first way, and whether one can only the second.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Proofs([usize; 2]);
-
-impl Proofs {
-    pub(crate) fn add(&mut self, way: Option<Way>) {
-        way.into_iter().for_each(|way| self.0[way as usize] += 1);
-    }
-
-    /// The way that is proved, if the other is not.
-    pub(crate) fn only(self) -> Option<Way> {
-        self.most().filter(|_| self.0.contains(&0))
-    }
-
-    /// The way that more cells prove.
-    pub(crate) fn most(self) -> Option<Way> {
-        (self.0 != [0, 0]).then_some(if self.0[0] >= self.0[1] { Way::First } else { Way::Second })
-    }
-}
 
 /// The meaning of each of a column's spellings, and how many there are of each kind.
 #[derive(Debug)]
@@ -36,6 +16,8 @@ pub(crate) struct Census {
     words: usize,
     /// The scale of its lane, and the way that the lane has read.
     lane: Option<(Scale, Option<Way>)>,
+    /// How many cells the lane has read.
+    taken: usize,
     abandoned: bool,
     /// Whether a number has a leading zero.
     pub(crate) padded: bool,
@@ -50,6 +32,7 @@ impl Census {
             long: 0,
             words: 0,
             lane: lane.map(|lane| (lane.scale, lane.style.map(|style| style.way))),
+            taken: lane.map_or(0, |lane| lane.numbers.len() - lane.others.len()),
             abandoned: column.abandoned,
             padded: lane.is_some_and(|lane| lane.padded),
         };
@@ -58,7 +41,10 @@ impl Census {
         let spellings = if column.expect == Expect::Labels { 0 } else { column.spellings.len() };
         for code in 0..spellings {
             let text = column.text(code);
-            let meaning = Meaning::of(&text, &column.hints.missing);
+            let meaning = match cell::stored(column.spellings.raw(code)) {
+                Some(number) => Meaning::On(Scale::Number, Value::either_way(number)),
+                None => Meaning::of(&text, &column.hints.missing),
+            };
             match meaning {
                 Meaning::Missing => {}
                 Meaning::Word => census.words += 1,
@@ -127,19 +113,13 @@ impl Census {
     }
 
     /// What its cells say of the way that they are spelled. A lane that has chosen cannot go back.
-    pub(crate) fn proofs(&self, scale: Scale) -> Proofs {
-        let mut proofs = Proofs::default();
+    pub(crate) fn evidence(&self, scale: Scale) -> Evidence {
+        let mut evidence = Evidence::default();
+        self.on(scale).for_each(|(_, value)| evidence.add_value(value));
         match self.lane {
-            Some((found, way @ Some(_))) if found == scale => proofs.add(way),
-            _ => self.on(scale).for_each(|(_, value)| proofs.add(value.proves())),
+            Some((found, Some(way))) if found == scale => evidence.settle(way),
+            _ => evidence.small += self.taken,
         }
-        proofs
-    }
-
-    /// Whether a number such as `1.234` is among its cells.
-    pub(super) fn has_points(&self) -> bool {
-        let abs = |number: Option<f64>| number.map(f64::abs);
-        self.on(Scale::Number)
-            .any(|(_, value)| value.is_ambiguous() && abs(value.first) < abs(value.second))
+        evidence
     }
 }

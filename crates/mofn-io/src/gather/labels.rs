@@ -79,17 +79,17 @@ pub(crate) fn case_clashes<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<Vec
 
 impl Gatherer {
     /// Each spelling's text, or `None` if it is missing in a column with the `known` labels.
-    fn texts(&self, reading: &Reading, known: &[String]) -> Vec<Option<Cow<'_, str>>> {
-        let missing = reading.missing_labels(known);
-        let text = |code| Some(self.text(code)).filter(|text| !missing.contains(&text.as_ref()));
-        (0..self.spellings.len()).map(text).collect()
+    fn label_texts(&self, reading: &Reading, known: &[String]) -> Vec<Option<Cow<'_, str>>> {
+        let mut missing = reading.missing_labels(known);
+        missing.extend(self.absent.iter().map(String::as_str));
+        self.texts().map(|text| Some(text).filter(|text| !missing.contains(&&**text))).collect()
     }
 
     /// The cells as the categories that they spell. Of several spellings of one, the commonest is
     /// its label. A file may have `declared` some labels.
     pub(crate) fn into_labels(self, declared: &[String], any_case: bool) -> Labels {
         let plain = Reading { missing: self.hints.missing.clone(), ..Reading::default() };
-        let texts = self.texts(&plain, declared);
+        let texts = self.label_texts(&plain, declared);
         let present: Vec<&Cow<'_, str>> = texts.iter().flatten().collect();
         let reading = Reading { missing: plain.missing, ..Labels::reading(&present, any_case) };
 
@@ -179,7 +179,7 @@ impl Known {
     pub(crate) fn read(&self, column: Gatherer) -> Result<(Labels, Vec<(String, usize)>), Error> {
         let mut reading = self.reading.clone();
         reading.missing.extend_from_slice(&column.hints.missing);
-        let texts = column.texts(&reading, &self.labels);
+        let texts = column.label_texts(&reading, &self.labels);
         let mut labels = if self.ordered { self.labels.clone() } else { Vec::new() };
         let (mut places, mut new) = (HashMap::default(), Vec::new());
         let mut values = vec![f64::NAN; texts.len()];

@@ -4,6 +4,7 @@
 //! A column with very many numbers or dates moves to a [`Lane`], which keeps values instead.
 
 mod census;
+mod evidence;
 mod labels;
 mod numbers;
 mod spellings;
@@ -13,7 +14,8 @@ mod values;
 
 use mofn_core::Codes;
 
-pub(crate) use census::{Census, Proofs};
+pub(crate) use census::Census;
+pub(crate) use evidence::Evidence;
 pub(crate) use labels::{Known, Labels, case_clashes};
 pub(crate) use values::Style;
 
@@ -49,6 +51,8 @@ pub(crate) struct Hints {
     pub(crate) ways: [Option<Way>; 2],
     /// Whether `1.234` can be taken for a decimal before the other columns have been seen.
     pub(crate) trusts_points: bool,
+    /// Whether semicolons part the cells, as they do where a comma is the decimal mark.
+    pub(crate) semicolons: bool,
     /// Whether one column's decimal mark says anything of another's. Typed cells have no style.
     pub(crate) one_style: bool,
     pub(crate) missing: Vec<String>,
@@ -63,8 +67,9 @@ struct Lane {
     numbers: Numbers,
     /// The row and code of each cell that was not taken.
     others: Vec<(u32, u32)>,
-    /// Whether a number had its thousands grouped, and whether one had a leading zero.
+    /// Whether a number had its thousands grouped, a percent sign, or a leading zero.
     grouped: bool,
+    percent: bool,
     padded: bool,
 }
 
@@ -81,6 +86,8 @@ pub(crate) struct Gatherer {
     abandoned: bool,
     /// The number of spellings at which to look at them again.
     review_at: usize,
+    /// Labels that are missing in this file, though no model is to remember them.
+    absent: Vec<String>,
 }
 
 impl Gatherer {
@@ -96,8 +103,8 @@ impl Gatherer {
         } else {
             usize::MAX
         };
-        let (spellings, codes) = Default::default();
-        Self { expect, hints, spellings, codes, lane, abandoned: false, review_at }
+        let (spellings, codes, absent) = Default::default();
+        Self { expect, hints, spellings, codes, lane, abandoned: false, review_at, absent }
     }
 
     /// Adds cells of text, which `block` can place.
@@ -161,11 +168,12 @@ impl Gatherer {
             return;
         }
         let Some(scale) = census.scale().filter(|_| census.has_many_values()) else { return };
-        let trusted = self.hints.trusts_points || self.spellings.len() > limits::CATEGORIES;
+        let evidence = census.evidence(scale);
+        let trusted = (self.hints.trusts_points || self.spellings.len() > limits::CATEGORIES)
+            && !evidence.may_group_with_points(false);
         let point =
-            (scale == Scale::Number && trusted && census.has_points()).then_some(Way::First);
-        let way = self.hints.ways[scale as usize].or(census.proofs(scale).only()).or(point);
-        let style = way.map(|way| Style { way, sure: true });
+            (scale == Scale::Number && trusted && evidence.has_points()).then_some(Way::First);
+        let style = self.hints.ways[scale as usize].or(evidence.only()).or(point).map(Style::sure);
         match &mut self.lane {
             Some(lane) => lane.style = lane.style.or(style),
             None => self.open_lane(Lane::new(scale, style, Numbers::compact()), &census),
@@ -198,6 +206,16 @@ impl Gatherer {
     /// The text of a spelling.
     pub(crate) fn text(&self, code: usize) -> std::borrow::Cow<'_, str> {
         self.spellings.text(code)
+    }
+
+    /// The text of every spelling.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+        (0..self.spellings.len()).map(|code| self.text(code))
+    }
+
+    /// Makes the labels `words` missing.
+    pub(crate) fn treat_as_missing(&mut self, words: Vec<String>) {
+        self.absent = words;
     }
 
     /// Where a spelling was first seen.
@@ -239,7 +257,15 @@ fn code_all<'a, T>(
 
 impl Lane {
     fn new(scale: Scale, style: Option<Style>, numbers: Numbers) -> Self {
-        Self { scale, style, numbers, others: Vec::new(), grouped: false, padded: false }
+        Self {
+            scale,
+            style,
+            numbers,
+            others: Vec::new(),
+            grouped: false,
+            percent: false,
+            padded: false,
+        }
     }
 
     /// Takes cells up to the first that it can neither read nor find a code for.
@@ -251,8 +277,10 @@ impl Lane {
         hints: &Hints,
     ) -> Option<(usize, Cell<'a>)> {
         // 0xff is in no UTF-8 text, so it admits whole numbers only.
-        let mark =
-            self.style.map_or(0xff, |style| if style.way == Way::First { b'.' } else { b',' });
+        let mark = self
+            .style
+            .filter(|style| !style.wary)
+            .map_or(0xff, |style| if style.way == Way::First { b'.' } else { b',' });
         cells.find(|&(_, cell)| {
             let bytes = match cell.bytes() {
                 [b'"', inner @ .., b'"'] if spellings.quoted => inner,
@@ -282,9 +310,9 @@ impl Lane {
         spellings: &Spellings,
         hints: &Hints,
     ) -> bool {
-        let long =
-            (self.scale == Scale::Number && mark == b'.').then(|| fast_float2::parse(bytes).ok());
-        let value = long.flatten().filter(|number: &f64| number.is_finite()).or_else(|| {
+        let long = || (mark == b'.').then(|| fast_float2::parse(bytes).ok())?;
+        let number = (self.scale == Scale::Number).then(|| cell::stored(bytes).or_else(long));
+        let value = number.flatten().filter(|number: &f64| number.is_finite()).or_else(|| {
             let text = cell::clean(cell.bytes(), spellings.quoted);
             self.value(&text, Meaning::of(&text, &hints.missing))
         });
@@ -299,14 +327,16 @@ impl Lane {
     fn value(&mut self, text: &str, meaning: Meaning) -> Option<f64> {
         let value = match meaning {
             Meaning::Missing => return Some(f64::NAN),
-            Meaning::On(scale, value) if scale == self.scale => value,
+            // The century of a short year depends on the whole column.
+            Meaning::On(scale, value) if scale == self.scale && !value.short_year => value,
             _ => return None,
         };
         self.padded |= number::is_padded(text.as_bytes());
+        self.percent |= text.contains('%');
         let Some(style) = self.style else {
             return value.first.filter(|_| value.first == value.second);
         };
-        self.grouped |= style.way.groups(text);
+        self.grouped |= value.first != value.second && style.way.groups(text);
         style.read(self.scale, value)
     }
 

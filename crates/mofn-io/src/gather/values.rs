@@ -3,7 +3,7 @@
 use mofn_core::{Column, DateOrder, Reading};
 
 use super::{Census, Gatherer, Hints};
-use crate::cell::{Meaning, Scale, Value, Way};
+use crate::cell::{Meaning, Scale, Value, Way, date, number};
 use crate::{Decimal, Error, Format};
 
 impl Way {
@@ -25,6 +25,7 @@ impl Hints {
         Self {
             ways: [numbers, format.dates.map(Way::of_dates)],
             trusts_points: delimiter.is_none_or(|delimiter| delimiter == b','),
+            semicolons: delimiter == Some(b';'),
             one_style: delimiter.is_some(),
             missing: format.missing.clone(),
         }
@@ -37,27 +38,35 @@ pub(crate) struct Style {
     pub(crate) way: Way,
     /// Whether the way is known well enough to read `1,234` as grouped, or `01/02/2024` at all.
     pub(crate) sure: bool,
+    /// Whether, with no sure way, even `1.234` is refused.
+    pub(crate) wary: bool,
+    /// The earliest year that two digits stand for, if that is not the usual one.
+    pub(crate) first_year: Option<u16>,
 }
 
 impl Style {
+    pub(crate) fn sure(way: Way) -> Self {
+        Self { way, sure: true, wary: false, first_year: None }
+    }
+
     /// The style that a model recorded.
     pub(crate) fn of(scale: Scale, reading: &Reading) -> Self {
-        match scale {
-            Scale::Number => Self {
-                way: if reading.decimal_comma { Way::Second } else { Way::First },
-                sure: reading.thousands,
-            },
-            Scale::Date => {
-                let way = reading.date_order.map(Way::of_dates);
-                Self { way: way.unwrap_or(Way::First), sure: way.is_some() }
-            }
-        }
+        let (way, sure) = match (scale, reading.date_order) {
+            (Scale::Number, _) if reading.decimal_comma => (Way::Second, reading.thousands),
+            (Scale::Number, _) => (Way::First, reading.thousands),
+            (Scale::Date, order) => (order.map_or(Way::First, Way::of_dates), order.is_some()),
+        };
+        Self { way, sure, wary: false, first_year: reading.first_year }
     }
 
     pub(super) fn read(self, scale: Scale, value: Value) -> Option<f64> {
-        let read = value.read(self.way)?;
+        let mut read = value.read(self.way)?;
+        if let Some(first) = self.first_year.filter(|_| value.short_year) {
+            read = date::in_century(read, first)?;
+        }
         let as_decimal = || {
             scale == Scale::Number
+                && !self.wary
                 && [value.first, value.second].iter().flatten().all(|v| read.abs() <= v.abs())
         };
         (self.sure || !value.is_ambiguous() || as_decimal()).then_some(read)
@@ -105,6 +114,7 @@ impl Gatherer {
     ) -> Result<(Column, Reading), Error> {
         let mut grouped = self.lane.as_ref().is_some_and(|lane| lane.grouped);
         let mut ordered = self.lane.as_ref().is_some_and(|lane| lane.style.is_some());
+        let mut percent = self.lane.as_ref().is_some_and(|lane| lane.percent);
         let mut values = Vec::with_capacity(census.meanings.len());
         for (code, &meaning) in census.meanings.iter().enumerate() {
             let value = match meaning {
@@ -113,13 +123,20 @@ impl Gatherer {
                     ordered |= value.first != value.second;
                     grouped = grouped
                         || (value.first != value.second && style.way.groups(&self.text(code)));
+                    percent = percent || self.spellings.raw(code).contains(&b'%');
                     style.read(scale, value)
                 }
+                Meaning::Word if scale == Scale::Number => number::of_boolean(&self.text(code)),
                 _ => None,
             };
             values.push(value.ok_or_else(|| self.error(code, style.problem(scale, meaning)))?);
         }
-        let mut reading = Reading { missing: self.hints.missing, ..Reading::default() };
+        let mut reading = Reading {
+            missing: self.hints.missing,
+            percent,
+            first_year: style.first_year,
+            ..Reading::default()
+        };
         match (scale, style.way) {
             (Scale::Number, way) => {
                 (reading.decimal_comma, reading.thousands) =

@@ -3,12 +3,16 @@
 use foldhash::HashSet;
 use mofn_core::{Attribute, Column, Domain, Reading};
 
+use super::identifiers::identifies;
 use super::roles::{Given, Role, Wish};
+use crate::Error;
 use crate::block::{Declared, Field};
 use crate::cell::{Meaning, Scale, Way, number};
 use crate::error::{list, quote};
-use crate::gather::{Census, Expect, Gatherer, Hints, Known, Labels, Proofs, Style, case_clashes};
-use crate::{Error, Fault};
+use crate::gather::{
+    Census, Evidence, Expect, Gatherer, Hints, Known, Labels, Style, case_clashes,
+};
+use crate::percent::Percents;
 
 /// Up to this many distinct values may be the levels of a scale, or codes, among other categories.
 const FEW_VALUES: usize = 32;
@@ -16,19 +20,6 @@ const FEW_VALUES: usize = 32;
 const SEVERAL_VALUES: usize = 6;
 /// Words are strays only where there are this many times as many distinct values.
 const VALUES_PER_STRAY: usize = 2;
-/// Below this many rows, it takes a telling name to make an identifier of distinct cells.
-const ROWS_TO_JUDGE: usize = 20;
-/// The share of a text column's cells that must be distinct for it to be an identifier.
-const IDENTIFYING: f64 = 0.9;
-/// A target of numbers with more classes than this may be a measurement.
-const MANY_CLASSES: usize = 20;
-/// It is one, if its numbers are not whole or its classes have fewer rows than this on average.
-const ROWS_PER_CLASS: usize = 5;
-/// The last words of the names that identifiers have.
-const IDENTIFIER_ENDS: &[&str] = &["id", "uuid", "key", "no", "nr"];
-/// Their whole names. `index` and `number` end the names of measurements too.
-const IDENTIFIER_NAMES: &[&str] =
-    &["index", "idx", "row", "number", "rownumber", "rownames", "unnamed: 0", "__index_level_0__"];
 
 /// Why a column is left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,11 +42,13 @@ pub(super) enum Outcome {
 pub(super) struct Context<'a> {
     pub(super) hints: &'a Hints,
     /// The ways that its columns prove, for numbers and for dates.
-    pub(super) proofs: [Proofs; 2],
+    pub(super) evidence: [Evidence; 2],
     pub(super) rows: usize,
     pub(super) inputs: usize,
     /// Whether a row may stand for many.
     pub(super) aggregated: bool,
+    /// Whether the caller chose the target.
+    pub(super) target_is_named: bool,
 }
 
 /// One column on its way to a type.
@@ -109,7 +102,7 @@ impl Inference<'_> {
         })
     }
 
-    fn note(&mut self, note: String) {
+    pub(super) fn note(&mut self, note: String) {
         self.notes.push(format!("column {} {note}", quote(&self.field.name)));
     }
 
@@ -141,6 +134,15 @@ impl Inference<'_> {
         // Where `none` is one level of a few, calling it missing would lose it. `None` is Python's null.
         if census.values() < SEVERAL_VALUES
             && (0..census.meanings.len()).any(|code| cells.text(code) == "none")
+        {
+            return true;
+        }
+        // A few numbers that are all like `(1)` are the items of a list, and not debits.
+        if census.values() <= FEW_VALUES
+            && census.on(scale).all(|(code, value)| {
+                cells.text(code).starts_with('(')
+                    && value.first.is_some_and(|n| n >= -(FEW_VALUES as f64))
+            })
         {
             return true;
         }
@@ -197,13 +199,30 @@ impl Inference<'_> {
         census: &Census,
         scale: Scale,
     ) -> Result<(Domain, Column, Reading), Error> {
-        let Context { hints, proofs, .. } = self.context;
+        let Context { hints, evidence, .. } = self.context;
         let others =
-            proofs[scale as usize].only().filter(|_| hints.one_style || scale == Scale::Date);
-        let known = hints.ways[scale as usize].or(census.proofs(scale).most()).or(others);
+            evidence[scale as usize].only().filter(|_| hints.one_style || scale == Scale::Date);
+        let own = census.evidence(scale);
+        let known = hints.ways[scale as usize].or(own.most()).or(others);
         // Those who write decimal commas do not put commas between cells too.
         let commas = scale == Scale::Number && hints.trusts_points;
-        let style = Style { way: known.unwrap_or(Way::First), sure: known.is_some() || commas };
+        let wary = known.is_none() && own.may_group_with_points(hints.semicolons);
+        let (way, sure) = (known.unwrap_or(Way::First), known.is_some() || (commas && !wary));
+        let style = Style { way, sure, wary, first_year: own.first_year() };
+        if let Some((code, _)) = census.on(scale).find(|(_, value)| value.short_year) {
+            if own.years_are_in_doubt() {
+                let problem = "has a two-digit year, and the column's years fill a century, so it could be in either; write them with four digits";
+                return Err(cells.error(code, problem));
+            }
+            if let Some(first) = style.first_year {
+                self.note(format!("has two-digit years, read as {first} to {}", first + 99));
+            }
+        }
+        let mut percents = Percents::default();
+        for (code, value) in census.on(scale).filter(|_| scale == Scale::Number) {
+            percents.add(cells.place(code), &cells.text(code), value.read(way).unwrap_or(0.0));
+        }
+        percents.check_alike()?;
         if known.is_none()
             && commas
             && let Some((code, _)) =
@@ -218,7 +237,7 @@ impl Inference<'_> {
         Ok((if scale == Scale::Number { Domain::Numeric } else { Domain::Date }, column, reading))
     }
 
-    fn labels(&mut self, cells: Gatherer) -> Result<(Domain, Column, Reading), Error> {
+    fn labels(&mut self, mut cells: Gatherer) -> Result<(Domain, Column, Reading), Error> {
         let declared = match (&self.wish.given, &self.field.declared) {
             (Some(Given::Ordinal(scale)), _) | (None, Declared::Ordinal(scale)) => {
                 let reading = Reading {
@@ -232,6 +251,9 @@ impl Inference<'_> {
             (_, Declared::Nominal(labels)) => &labels[..],
             _ => &[],
         };
+        if self.wish.role == Role::Target {
+            self.find_unlabelled(&mut cells);
+        }
         let Labels { labels, column, reading, lookalike } =
             cells.into_labels(declared, self.wish.any_case);
         if let Some([text, label]) = lookalike {
@@ -253,71 +275,16 @@ impl Inference<'_> {
         Ok((Domain::Nominal(labels), column, reading))
     }
 
-    /// Refuses a target that is a measurement, unless it is said to be nominal.
-    fn check_classes(&self, labels: &[String]) -> Result<(), Error> {
-        let said = self.wish.given.is_some() || matches!(self.field.declared, Declared::Nominal(_));
-        if said || labels.len() <= MANY_CLASSES {
-            return Ok(());
-        }
-        let numbers: Vec<f64> = labels
-            .iter()
-            .filter_map(|l| number::read(l).and_then(|v| v.first.or(v.second)))
-            .collect();
-        let thin = !self.context.aggregated && self.context.rows < ROWS_PER_CLASS * labels.len();
-        let measured = thin
-            || numbers.len() > mofn_core::limits::CLASSES
-            || numbers.iter().any(|n| n.fract() != 0.0);
-        if numbers.len() > MANY_CLASSES && measured {
-            return Err(Fault::Cell(format!(
-                "the target has {} different numbers, but mofn is a classifier: it predicts classes, not \
-                 quantities. Group the numbers into bands, choose another --target, or pass it to --nominal",
-                numbers.len()
-            ))
-            .into());
-        }
-        Ok(())
-    }
-
     fn unused(&self, domain: &Domain, column: &Column) -> Option<Unused> {
-        let rows = self.context.rows;
         let first = column.get(0);
         if column.iter().all(|cell| cell.to_bits() == first.to_bits()) {
             return Some(if first.is_nan() { Unused::Empty } else { Unused::Constant });
         }
-        let named = (self.field.unnamed && self.leads) || is_identifier_name(&self.field.name);
         // A table of counts by one column has a row for each of its values.
-        let tabulated = self.context.aggregated && self.context.inputs == 1;
-        let judged = !tabulated && rows >= ROWS_TO_JUDGE;
-        match domain {
-            Domain::Nominal(labels)
-                if matches!(self.field.declared, Declared::Text | Declared::Strings) =>
-            {
-                let distinct = labels.len() as f64 >= IDENTIFYING * rows as f64;
-                (distinct && (judged || (named && labels.len() == rows)))
-                    .then_some(Unused::Identifier)
-            }
-            Domain::Numeric if named || (judged && self.leads) => {
-                let mut numbers = Vec::new();
-                let whole = column
-                    .iter()
-                    .all(|cell| (cell.fract() == 0.0).then(|| numbers.push(cell as i64)).is_some());
-                numbers.sort_unstable();
-                let counts = matches!(numbers[..], [least @ (0 | 1), .., most] if (most - least) as usize + 1 == rows);
-                (whole && (named || counts) && numbers.is_sorted_by(|a, b| a < b))
-                    .then_some(Unused::RowNumber)
-            }
-            _ => None,
-        }
+        let alone = self.context.inputs == 1;
+        let tabulated = self.context.aggregated && alone;
+        let reason = if domain.labels().is_some() { Unused::Identifier } else { Unused::RowNumber };
+        (!tabulated && identifies(self.field, (domain, column), self.leads, alone))
+            .then_some(reason)
     }
-}
-
-/// Whether a name is like `id`, `customer_id`, `PassengerId`, `Row No.` or `Unnamed: 0`.
-fn is_identifier_name(name: &str) -> bool {
-    let last =
-        name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or("id");
-    IDENTIFIER_ENDS.iter().any(|word| word.eq_ignore_ascii_case(last))
-        || IDENTIFIER_NAMES.iter().any(|word| word.eq_ignore_ascii_case(name))
-        || ["Id", "ID"]
-            .iter()
-            .any(|end| last.strip_suffix(end).is_some_and(|s| s.ends_with(char::is_lowercase)))
 }

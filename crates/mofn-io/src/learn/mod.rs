@@ -1,15 +1,18 @@
 //! Reading labelled rows.
 
+mod identifiers;
 mod infer;
 mod roles;
 mod rows;
 mod summary;
+mod target;
 
-use mofn_core::{Attribute, Column, Domain, Examples, Model, Table, Weights};
+use mofn_core::{Attribute, Column, Examples, Model, Table, Weights};
 
 use crate::block::{Declared, Field, Opened};
-use crate::cell::Scale;
-use crate::gather::{Census, Gatherer, Hints, Known, Proofs};
+use crate::cell::{Meaning, Scale};
+use crate::error::list;
+use crate::gather::{Census, Evidence, Expect, Gatherer, Hints};
 use crate::plan::{Plan, Unseen};
 use crate::waves::{each, each_wave};
 use crate::{Columns, Error, Source};
@@ -23,7 +26,7 @@ use rows::Tally;
 pub struct Labelled {
     /// The rows that have a class.
     pub examples: Examples,
-    /// With [`Columns::group`], a number for each example's group, which does not depend on row order.
+    /// With [`Columns::group`] or [`Columns::group_by_identifiers`], a number for each example's group, which does not depend on row order.
     pub groups: Option<Vec<u32>>,
     /// What was read, in a line: the rows, the types of the columns and the target.
     pub summary: String,
@@ -81,18 +84,28 @@ impl Source {
                 _ => typed.push(place),
             }
         }
-        let wanted: Vec<usize> =
-            typed.iter().copied().chain(plan.iter().flat_map(Plan::columns)).collect();
+        // Identifiers are gathered again as labels, however many and however long they are.
+        let may_link = |&place: &usize| {
+            let (field, wish) = (&fields[place], &wishes[place]);
+            (wish.role == Role::Ignored || (wish.role == Role::Input && wish.given.is_none()))
+                && field.declared != Declared::Other
+                && identifiers::is_named(&field.name)
+        };
+        let linking = columns.group_by_identifiers && columns.group.is_none();
+        let links: Vec<usize> = (0..fields.len()).filter(|_| linking).filter(may_link).collect();
+        let inputs = plan.iter().flat_map(Plan::columns);
+        let wanted: Vec<usize> = typed.iter().chain(&links).copied().chain(inputs).collect();
         reader.prepare(&wanted, false);
 
         let gatherer = |&place: &usize| {
             Gatherer::new(infer::expect(&fields[place], &wishes[place]), hints.clone())
         };
-        let (mut cells, mut tally) =
-            (typed.iter().map(gatherer).collect::<Vec<_>>(), Tally::new(columns));
+        let labels = links.iter().map(|_| Gatherer::new(Expect::Labels, hints.clone()));
+        let mut cells: Vec<Gatherer> = typed.iter().map(gatherer).chain(labels).collect();
+        let mut tally = Tally::new(columns);
         each_wave(&mut **reader, |mut wave| {
             if let Some(plan) = plan.as_mut().filter(|_| cells.len() < wanted.len()) {
-                plan.settle(&wave);
+                plan.settle(&wave)?;
                 cells.extend(plan.gatherers());
             }
             tally.add(&mut wave)?;
@@ -103,27 +116,42 @@ impl Source {
         }
 
         parts.notes = std::mem::take(notes);
-        parts.notes.extend(tally.totals.map(|place| format!("skipped the totals on {place}")));
+        parts.notes.extend(reader.notes().into_iter().chain(tally.notes.drain(..).rev()));
         if let Some(plan) = &plan {
             let mut unseen = Unseen::default();
-            parts.table = plan.table(cells.split_off(typed.len()), tally.rows, &mut unseen)?;
+            parts.table =
+                plan.table(cells.split_off(typed.len() + links.len()), tally.rows, &mut unseen)?;
             parts.notes.extend(unseen.notes());
+        }
+        let links = links.iter().zip(cells.split_off(typed.len())).map(|(&place, mut cells)| {
+            let words = cells.texts().filter(|text| Meaning::of(text, &[]) == Meaning::Missing);
+            cells.treat_as_missing(words.map(Into::into).collect());
+            (fields[place].name.as_str(), cells.into_labels(&[], false))
+        });
+        let links = links.filter(|(_, cells)| identifiers::links_rows(cells)).collect();
+        if let Some((groups, names)) = identifiers::groups(links) {
+            let names = list(&names);
+            parts.groups = Some(groups);
+            parts.column_notes.push(format!(
+                "rows with the same {names} stay in one fold; --group chooses another column"
+            ));
         }
         let censuses = each(cells.iter().collect(), tally.large, Gatherer::census);
         let inputs = wishes.iter().filter(|wish| wish.role == Role::Input).count();
         let context = Context {
             hints: &hints,
-            proofs: proofs(&censuses),
+            evidence: evidence(&censuses),
             rows: tally.rows,
             inputs,
             aggregated: columns.frequency.is_some() || tally.has_own_weights(),
+            target_is_named: columns.target.is_some(),
         };
         let infer = |((&place, cells), census): ((&usize, Gatherer), Census)| {
             let (field, wish, leads) = (&fields[place], &wishes[place], place == 0 && inputs > 1);
             let mut inference =
                 Inference { field, wish, leads, context: &context, notes: Vec::new() };
             let outcome = match model.filter(|_| wish.role == Role::Target) {
-                Some(model) => classes_of(model, cells),
+                Some(model) => target::classes_of(model, cells, &hints.missing),
                 None => inference.run(cells, &census),
             };
             Ok::<_, Error>((outcome.map_err(|error| error.in_column(&field.name))?, inference))
@@ -159,9 +187,18 @@ impl Parts<'_> {
             self.target.clone_from(&attribute.name);
         }
         match role {
-            Role::Weight => self.weights.relative = Some(column.iter().collect()),
+            Role::Weight => {
+                // A column holds infinity as the greatest number, which is no weight.
+                let weight = |cell: f64| if cell == f64::MAX { f64::INFINITY } else { cell };
+                self.weights.relative = Some(column.iter().map(weight).collect());
+            }
             Role::Frequency => self.weights.frequency = Some(column.iter().collect()),
-            Role::Group => self.groups = Some(numbered(&attribute, &column)),
+            Role::Group => {
+                // Rows with no group form the last.
+                let labels = attribute.domain.labels().unwrap_or_default();
+                let groups = identifiers::numbered(labels, &column).into_iter();
+                self.groups = Some(groups.map(|g| g.unwrap_or(labels.len() as u32)).collect());
+            }
             _ => self.table.push(attribute, column)?,
         }
         Ok(())
@@ -188,37 +225,12 @@ impl Parts<'_> {
 }
 
 /// The ways of spelling that the columns of values prove.
-fn proofs(censuses: &[Census]) -> [Proofs; 2] {
+fn evidence(censuses: &[Census]) -> [Evidence; 2] {
     [Scale::Number, Scale::Date].map(|scale| {
-        let mut proofs = Proofs::default();
+        let mut evidence = Evidence::default();
         let pure =
             censuses.iter().filter(|census| census.scale() == Some(scale) && census.words() == 0);
-        pure.for_each(|census| proofs.add(census.proofs(scale).most()));
-        proofs
+        pure.for_each(|census| evidence.add(census.evidence(scale).most()));
+        evidence
     })
-}
-
-/// Reads a target as `model` does, so that its classes keep the model's spelling.
-fn classes_of(model: &Model, cells: Gatherer) -> Result<Outcome, Error> {
-    let target = model.target();
-    let (read, _) = Known::new(&target.classes, &target.reading, false).read(cells)?;
-    let attribute = Attribute {
-        name: target.name.clone(),
-        domain: Domain::Nominal(read.labels),
-        reading: read.reading,
-    };
-    Ok(Outcome::Kept(attribute, read.column))
-}
-
-/// Each row's group, numbered in the order of the labels. Rows with none form the last.
-fn numbered(attribute: &Attribute, column: &Column) -> Vec<u32> {
-    let labels = attribute.domain.labels().unwrap_or_default();
-    let mut order: Vec<usize> = (0..labels.len()).collect();
-    order.sort_unstable_by_key(|&place| &labels[place]);
-    let mut numbers = vec![0; labels.len()];
-    (0..).zip(order).for_each(|(number, place)| numbers[place] = number);
-    column
-        .iter()
-        .map(|cell| if cell.is_nan() { labels.len() as u32 } else { numbers[cell as usize] })
-        .collect()
 }

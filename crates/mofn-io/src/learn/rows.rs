@@ -5,14 +5,17 @@ use mofn_core::{Column, Weights, limits};
 use crate::waves::Wave;
 use crate::{Columns, Error, Fault, Place};
 
+/// The most rows of totals and footnotes below a table.
+const FOOTER_ROWS: usize = 40;
+
 /// The rows so far.
 #[derive(Default)]
 pub(super) struct Tally {
     pub(super) rows: usize,
     /// Whether they are worth other threads.
     pub(super) large: bool,
-    /// Where a last row of totals was skipped.
-    pub(super) totals: Option<Place>,
+    /// The totals and footnotes that were skipped, from the last up.
+    pub(super) notes: Vec<String>,
     /// Where each row is, if a column of weights may have to be faulted.
     places: Option<Vec<Place>>,
     /// The weight that the file gives each row, up to the last that is not 1.
@@ -28,7 +31,13 @@ impl Tally {
     pub(super) fn add(&mut self, wave: &mut Wave) -> Result<(), Error> {
         self.large = wave.large;
         if let Some(block) = wave.blocks.last_mut().filter(|_| wave.last) {
-            self.totals = block.totals().inspect(|_| block.drop_totals());
+            while self.notes.len() < FOOTER_ROWS {
+                let totals = block.totals().map(|place| ("totals", place));
+                let footnote = || block.footnote().map(|place| ("footnote", place));
+                let Some((what, place)) = totals.or_else(footnote) else { break };
+                self.notes.push(format!("skipped the {what} on {place}"));
+                block.drop_last();
+            }
         }
         for block in &wave.blocks {
             if let Some(places) = &mut self.places {
@@ -75,7 +84,11 @@ impl Tally {
         else {
             return Error::from(error).in_column(target);
         };
-        let value = if value.is_nan() { "missing".to_owned() } else { value.to_string() };
+        let value = match value.abs() {
+            size if size.is_nan() => "missing".to_owned(),
+            f64::MAX.. => "infinite".to_owned(),
+            _ => value.to_string(),
+        };
         let name = if *kind == "weight" { &columns.weight } else { &columns.frequency };
         let error =
             Error::from(Fault::Cell(format!("the {kind} is {value}; it must be {expected}")));

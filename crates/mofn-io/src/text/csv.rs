@@ -10,22 +10,10 @@ use crate::{Error, Format, Place, cell, limits};
 /// Of two that fit a file equally well, the later is less likely to be part of a cell.
 const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
 
-/// How files start that are often mistaken for tables.
-const MARKUP: &[&str] = &["<?xml", "<!doctype", "<html", "{\"", "[{", "{\n", "[\n", "{\r", "[\r"];
-
 pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
     let declared = excel_delimiter(&mut text);
     let length = text.whole(CHUNK_BYTES, super::last_line_end)?;
     let sample = &text.buffer[..length];
-    let opens_with = |start: &&str| {
-        sample
-            .trim_ascii_start()
-            .get(..start.len())
-            .is_some_and(|s| s.eq_ignore_ascii_case(start.as_bytes()))
-    };
-    if MARKUP.iter().any(opens_with) {
-        return Err(Error::malformed("this is no table: it looks like JSON, XML or a web page"));
-    }
     let delimiter = match format.delimiter {
         Some(given) if given.is_ascii() && !"\"\r\n\0".contains(given) => given as u8,
         Some(given) => return Err(Error::options(format!("{given:?} cannot be a delimiter"))),
@@ -121,6 +109,10 @@ struct Csv {
 }
 
 impl Reader for Csv {
+    fn notes(&self) -> Vec<String> {
+        self.text.bytes.notes()
+    }
+
     fn prepare(&mut self, _: &[usize], blank_rows: bool) {
         self.layout.blank_rows = blank_rows;
     }
@@ -158,7 +150,9 @@ impl Layout {
             Ok(true)
         })?;
         text.append(&mut spare);
-        Ok(Grid { text, starts, places, weights: Vec::new(), width: self.width, quoted: true })
+        let grid =
+            Grid { text, starts, places, weights: Vec::new(), width: self.width, quoted: true };
+        super::quotes::check(&grid, self.delimiter).map(|()| grid)
     }
 
     /// Makes a record as wide as the table where that loses nothing, or drops it if it is blank.
@@ -194,10 +188,13 @@ impl Layout {
             Error::check_limit("the padding of short rows", spare.len(), limits::RECORD_BYTES)?;
         } else {
             let (cells, width) = (counted(cells, "cell"), counted(self.width, "column"));
-            let hint = if bounds.len() > self.width {
+            let record = &text[bounds[0] as usize..bounds[bounds.len() - 1] as usize - 1];
+            let hint = if memchr::memchr2(b'\n', b'\r', record).is_some() {
+                "; it runs over several lines, so it may start with a stray quote".to_owned()
+            } else if bounds.len() > self.width {
                 format!("; a cell that holds {:?} needs quotes", self.delimiter as char)
             } else {
-                String::new()
+                "; if it is a footnote, remove it".to_owned()
             };
             return Err(Error::malformed(format!(
                 "this row has {cells}, but the table has {width}{hint}"

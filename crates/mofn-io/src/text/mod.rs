@@ -1,8 +1,10 @@
-//! Text files: ARFF, and CSV and its kin.
+//! Text files: ARFF, JSON Lines, and CSV and its kin.
 
 mod arff;
 mod csv;
 mod decode;
+mod json;
+mod quotes;
 mod split;
 
 use std::io::Read;
@@ -20,16 +22,47 @@ fn chunk_bytes(width: usize) -> usize {
 
 /// Opens a text file of any of the kinds above.
 pub(crate) fn open(bytes: Bytes, format: &Format) -> Result<Opened, Error> {
-    let mut text =
-        Text { bytes: decode::Decoded::new(bytes), buffer: Vec::new(), line: 1, ended: false };
+    let bytes = decode::Decoded::new(bytes, format.encoding.as_deref())?;
+    let mut text = Text { bytes, buffer: Vec::new(), line: 1, ended: false };
     text.fill(CHUNK_BYTES)?;
     let start = &text.buffer[..text.buffer.len().min(1024)];
     if start.iter().filter(|&&b| b < b'\t').count() * 50 > start.len() {
         return Err(Error::malformed(
-            "this is no table: it is not text, Parquet, a workbook or gzip (UTF-16 needs a byte-order mark)",
+            "this is no table: it is not text, Parquet, Arrow or a workbook; if it is UTF-16, pass --encoding utf-16",
         ));
     }
-    if arff::is_arff(&text.buffer) { arff::open(text) } else { csv::open(text, format) }
+    let length = text.whole(CHUNK_BYTES, last_line_end)?;
+    let sample = &text.buffer[..length];
+    if arff::is_arff(sample) {
+        arff::open(text)
+    } else if json::is_json_lines(sample) {
+        json::open(text)
+    } else if let Some(kind) = other_kind(sample) {
+        Err(Error::malformed(format!("this is no table: it looks like {kind}")))
+    } else {
+        csv::open(text, format)
+    }
+}
+
+/// What `text` is, if it is of a kind that is often mistaken for a table.
+fn other_kind(text: &[u8]) -> Option<&'static str> {
+    let starts = |text: &[u8], starts: &[&str]| {
+        let text = text.trim_ascii_start();
+        starts
+            .iter()
+            .any(|s| text.get(..s.len()).is_some_and(|t| t.eq_ignore_ascii_case(s.as_bytes())))
+    };
+    let statements = ["create table ", "insert into "];
+    let preambles = ["--", "/*", "pragma ", "begin", "set ", "drop ", "use ", "create ", "insert "];
+    if starts(text, &["<?xml", "<!doctype", "<html"]) {
+        Some("XML or a web page")
+    } else if starts(text, &["{\"", "[{", "{\n", "[\n", "{\r", "[\r"]) {
+        Some("JSON, which is read only with one whole record on each line")
+    } else if starts(text, &preambles) && lines(text).any(|line| starts(line, &statements)) {
+        Some("an SQL dump; load it into a database, and export a table as CSV or Parquet")
+    } else {
+        None
+    }
 }
 
 /// UTF-8 text that is taken a run of whole lines at a time.
@@ -101,7 +134,7 @@ impl Chunk {
         str::from_utf8(&self.bytes).map_err(|error| {
             let line = self.line + count_lines(&self.bytes[..error.valid_up_to()]);
             Error::malformed(
-                "the text was UTF-8 up to here, and now is not; save it in one encoding",
+                "the text was UTF-8 up to here, and now is not; save it in one encoding, or pass --encoding",
             )
             .at(Place::Line(line))
         })
@@ -122,4 +155,14 @@ fn count_lines(bytes: &[u8]) -> usize {
 /// Where the last line of `bytes` that has an end stops.
 fn last_line_end(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', bytes).map(|at| at + 1)
+}
+
+/// The lines of `text`, each with its end.
+fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', text)?;
+        let line;
+        (line, text) = text.split_at(end + 1 + usize::from(text[end..].starts_with(b"\r\n")));
+        Some(line)
+    })
 }

@@ -3,12 +3,15 @@
 pip install pandas pyarrow polars openpyxl odfpy && python make.py
 """
 
+import bz2
 import datetime as dt
+import lzma
 import random
 from pathlib import Path
 
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 
 HERE = Path(__file__).parent
 LEVELS = ["low", "mid", "high"]
@@ -51,6 +54,21 @@ def arff(frame: pd.DataFrame) -> str:
     )
 
 
+def more_formats(frame: pd.DataFrame) -> None:
+    text = (HERE / "customers.csv").read_bytes()
+    halves = text[:1000], text[1000:]
+    (HERE / "customers.csv.bz2").write_bytes(b"".join(map(bz2.compress, halves)))
+    (HERE / "customers.csv.xz").write_bytes(b"".join(map(lzma.compress, halves)))
+    (HERE / "customers.csv.zst").write_bytes(pa.compress(text, "zstd", asbytes=True))
+    frame.to_feather(HERE / "customers.arrow")
+
+    # pandas merges the cells of an index's outer level.
+    rows = [("N", 1, 1.025, "a"), ("N", 2, "1,5", "b"), ("S", 3, 1.125, "a"), ("S", 4, 2, "b")]
+    merged = pd.DataFrame(rows, columns=["region", "shop", "x", "y"]).set_index(["region", "shop"])
+    merged.to_excel(HERE / "merged.xlsx")
+    merged.to_excel(HERE / "merged.ods")
+
+
 def main() -> None:
     frame = table()
     spelled = frame.assign(member=frame.member.map({True: "true", False: "false"}))
@@ -62,6 +80,8 @@ def main() -> None:
         frame.to_excel(book, sheet_name="Customers", index=False, startrow=2, startcol=1)
         book.sheets["Customers"]["B1"] = "Customers of 2024"
         frame[["age", "churn"]].head(3).to_excel(book, sheet_name="Sample", index=False)
+
+    more_formats(frame)
 
     ordered = frame.assign(level=pd.Categorical(frame.level, LEVELS, ordered=True)).set_index(
         frame.index[::-1] ** 2

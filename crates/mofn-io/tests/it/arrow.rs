@@ -31,7 +31,7 @@ fn every_type() -> Source {
     };
     source(vec![
         ("float", Arc::new(Float64Array::from(vec![Some(0.1), Some(f64::NAN), None]))),
-        ("single", Arc::new(Float32Array::from(vec![0.5, f32::NEG_INFINITY, 2.0]))),
+        ("single", Arc::new(Float32Array::from(vec![0.3, f32::NEG_INFINITY, 2.0]))),
         ("int", Arc::new(Int64Array::from(vec![Some(-1), None, Some(7)]))),
         ("code", Arc::new(Int64Array::from(vec![Some(-1), None, Some(i64::MAX)]))),
         (

@@ -7,7 +7,7 @@ use mofn_io::{Columns, Format, limits};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{cells, open, open_as, outcome, outcomes, read};
+use crate::{cells, kept, open, open_as, outcome, outcomes, read};
 
 const CLEAN: &str = "city,price,paid,class\nKöln,1234.5,yes,a\nSão Paulo,0.25,no,b\nKöln,,yes,a\n";
 
@@ -81,10 +81,10 @@ fn headers_are_found_or_faulted() {
         ("a frame's index", ",x,y\n0,5,a\n1,3,b\n2,5,a\n"),
         ("groups above the names", "Body,,,\nheight,weight,age,y\n1,2,3,a\n4,5,6,b\n"),
         ("most names blank", "x,,,y\n1,2,3,a\n4,5,6,b\n"),
-        ("no header", "5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,b\n"),
+        ("no header", "5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,c\n"),
         ("no header, and a repeat", "1,1,a\n2,3,b\n"),
         ("a name twice", "x,y,x\n1,2,3\n"),
-        ("a name short", "x,y\n1,2,a\n2,3,b\n"),
+        ("a name short", "x,y\n1,2,a\n1,3,b\n"),
     ]));
     let source =
         open_as("1,1,a\n2,3,b\n", &Format { no_header: true, ..Format::default() }).unwrap();
@@ -114,6 +114,7 @@ fn what_is_no_table_is_refused_with_its_place() {
         ("no labels", b"x,y\n1,\n2,?\n"),
         ("prose", b"Dear all\nthe table is attached\n"),
         ("JSON", b"[{\"x\": 1, \"y\": \"a\"}]"),
+        ("an SQL dump", b"-- dump\nCREATE TABLE t (x, y);\nINSERT INTO t VALUES (1, 2);\n"),
         ("an image", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01"),
         ("broken gzip", b"\x1f\x8b\x08\0\0\0\0\0\0\x03abc"),
         ("two encodings", &mixed),
@@ -130,24 +131,6 @@ fn an_endless_record_is_refused() {
     let error = source.and_then(|source| source.examples(&Columns::default())).unwrap_err();
     assert!(matches!(error.fault(), mofn_io::Fault::Limit { .. }), "{error}");
     assert_eq!(error.place(), Some(mofn_io::Place::Line(3)));
-}
-
-/// Every cell of `bytes`, as `predict --keep` would copy it.
-fn kept(source: mofn_io::Source) -> Vec<Vec<String>> {
-    let model = mofn_core::Model::from_rules("otherwise a\ny: target").unwrap();
-    let (names, mut all): (Vec<String>, _) =
-        (source.names().map(str::to_owned).collect(), Vec::new());
-    let copy = |rows: &mofn_io::Rows<'_>| {
-        Ok::<Vec<Vec<String>>, mofn_io::Error>(
-            (0..rows.table().rows()).map(|row| rows.kept(row).map(Into::into).collect()).collect(),
-        )
-    };
-    let add = |rows| {
-        all.extend(rows);
-        Ok(())
-    };
-    source.stream(&model, &names, copy, add).unwrap();
-    all
 }
 
 proptest! {
@@ -174,4 +157,29 @@ fn a_quote_inside_a_cell_is_a_character() {
         kept(open("size,y\n5\" nail,a\n6\",b\n").unwrap()),
         [["5\" nail", "a"], ["6\"", "b"]]
     );
+}
+
+#[test]
+fn text_that_is_not_unicode_is_read_with_a_note_or_as_told() {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    let file = |cell: &str| format!("x,y\n{cell},a\nOslo,b\n");
+    let western = ["£19", "Liège", "Ærø", "São João", "Größe", "€5 – ½", "Å", "25°C", "µg"];
+    let others = [(WINDOWS_1251, "Нижний Новгород и Москва"), (SHIFT_JIS, "東京のおすすめのお店")];
+    for (encoding, cell) in western.map(|cell| (WINDOWS_1252, cell)).into_iter().chain(others) {
+        let found = outcome(read(encoding.encode(&file(cell)).0));
+        let note = format!("read as {}; if letters look wrong, pass --encoding", encoding.name());
+        assert!(found.contains(cell) && found.contains(&note), "{cell}: {found}");
+    }
+    let told = |name: &str, bytes: &[u8]| {
+        let format = Format { encoding: Some(name.to_owned()), ..Format::default() };
+        outcome(open_as(bytes, &format).and_then(|source| source.examples(&Columns::default())))
+    };
+    let (text, clean) = (file("Łódź"), "x nominal: Łódź|Oslo\ny target: a|b");
+    assert_eq!(told("cp1250", &WINDOWS_1250.encode(&text).0), clean);
+    assert_eq!(
+        told("utf-16", &Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))),
+        clean
+    );
+    assert_eq!(told("utf-8", format!("\u{feff}{text}").as_bytes()), clean);
+    assert!(told("klingon", b"").contains("--encoding: \"klingon\" is not known"));
 }

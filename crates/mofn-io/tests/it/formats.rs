@@ -59,3 +59,61 @@ fn a_sheet_is_chosen_by_name_or_number() {
     let notes = read(data("customers.xlsx")).unwrap().notes;
     assert_eq!(notes[0], "read the sheet \"Customers\"; --sheet chooses another: \"Sample\"");
 }
+
+#[cfg(feature = "compression")]
+#[test]
+fn compressed_files_read_as_csv_does() {
+    ["zst", "bz2", "xz"].iter().for_each(|end| assert_same_as_csv(&format!("customers.csv.{end}")));
+    assert!(read("BZh9,y\n1,a\n2,b\n").is_ok());
+}
+
+#[cfg(feature = "parquet")]
+#[test]
+fn an_arrow_file_or_stream_reads_as_csv_does() {
+    assert_same_as_csv("customers.arrow");
+    // A file is a stream between two marks.
+    let stream = read(&data("customers.arrow")[8..]).unwrap();
+    assert_eq!(cells(&stream.examples), cells(&read(data("customers.csv")).unwrap().examples));
+}
+
+#[cfg(feature = "excel")]
+#[test]
+fn merged_cells_share_a_value_and_stored_numbers_are_not_read_again() {
+    let model =
+        mofn_core::Model::from_rules("y = a if [x > 5]\notherwise b\ny: target\nx: numeric");
+    for name in ["merged.xlsx", "merged.ods"] {
+        assert_eq!(
+            cells(&read(data(name)).unwrap().examples),
+            "region nominal: N|N|S|S\nshop numeric: 1|2|3|4\nx numeric: 1.025|1.5|1.125|2\ny target: a|b|a|b"
+        );
+        let read = crate::open(data(name)).unwrap().table_for(model.as_ref().unwrap()).unwrap();
+        assert_eq!(crate::table(&read.table), "x numeric: 1.025|1.5|1.125|2\n");
+    }
+}
+
+#[test]
+fn json_lines_may_leave_keys_out() {
+    let text = r#"{"x": 1.025, "y": "a"}
+
+        {"x": "1,5", "late": true, "city": "K\u00f6ln", "tags": [1], "y": "b"}
+        {"y": null, "x": 7}
+        {"x": -2e1, "late": false, "city": null, "y": "a"}"#;
+    assert_eq!(
+        crate::outcome(read(text)),
+        "x numeric: 1.025|1.5|-20\nlate nominal: _|true|false\ncity nominal: _|Köln|_\ny target: a|b|a\n\
+         note: left out as lists, records or bytes: \"tags\""
+    );
+    assert_eq!(
+        crate::outcome(read("{\"x\": 1, \"y\": 2}\n{\"x\": \n")),
+        "error: t, line 2: this line is not one whole JSON object"
+    );
+}
+
+#[cfg(feature = "excel")]
+#[test]
+fn a_zip_archive_is_named() {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file("t.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    let error = read(archive.finish().unwrap().into_inner()).unwrap_err().to_string();
+    assert!(error.contains("a zip archive; unpack it"), "{error}");
+}

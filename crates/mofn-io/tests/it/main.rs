@@ -5,8 +5,12 @@ mod arff;
 mod arrow;
 mod csv;
 mod formats;
+mod identifiers;
 mod large;
+mod layout;
 mod mutated;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod predicting;
 mod types;
 
@@ -83,4 +87,22 @@ fn outcomes<T: AsRef<[u8]>>(files: impl IntoIterator<Item = (&'static str, T)>) 
         .into_iter()
         .map(|(name, bytes)| format!("# {name}\n{}\n\n", outcome(read(bytes))))
         .collect()
+}
+
+/// Every cell of `bytes`, as `predict --keep` would copy it.
+fn kept(source: mofn_io::Source) -> Vec<Vec<String>> {
+    let model = mofn_core::Model::from_rules("otherwise a\ny: target").unwrap();
+    let (names, mut all): (Vec<String>, _) =
+        (source.names().map(str::to_owned).collect(), Vec::new());
+    let copy = |rows: &mofn_io::Rows<'_>| {
+        Ok::<Vec<Vec<String>>, mofn_io::Error>(
+            (0..rows.table().rows()).map(|row| rows.kept(row).map(Into::into).collect()).collect(),
+        )
+    };
+    let add = |rows| {
+        all.extend(rows);
+        Ok(())
+    };
+    source.stream(&model, &names, copy, add).unwrap();
+    all
 }

@@ -96,6 +96,7 @@ fn mutated_arff() {
 #[test]
 fn damaged_parquet_and_workbooks() {
     mutate("customers.parquet", usize::MAX, 200);
+    mutate("customers.arrow", usize::MAX, 200);
     mutate("customers.xlsx", usize::MAX, 40);
 }
 

@@ -109,3 +109,36 @@ fn a_stream_reads_values_as_the_whole_table_does_when_the_first_rows_repeat() {
     assert_eq!(streamed.len(), 30_000);
     assert!(streamed == values(&open(&text).unwrap().table_for(&model()).unwrap().table));
 }
+
+/// The cells and notes for a model with one `selector` on `x`, which is `declared` so.
+fn read_for(selector: &str, declared: &str, text: &str) -> String {
+    let rules = format!("y = a if [{selector}]\notherwise b\ny: target\nx: {declared}");
+    match open(text).unwrap().table_for(&Model::from_rules(&rules).unwrap()) {
+        Ok(read) => table(&read.table) + &read.notes.concat(),
+        Err(error) => error.to_string(),
+    }
+}
+
+#[test]
+fn percent_signs_must_suit_the_model() {
+    let (signed, plain) = ("x\n0%\n13%\n56%\n", "x\n0\n13\n56\n");
+    let fractions = "x numeric: 0|0.13|0.56\n";
+    assert!(read_for("x > 30", "numeric", signed).contains("has a % sign"));
+    assert!(read_for("x > 0.3", "numeric, percent", plain).contains("has no % sign"));
+    assert_eq!(read_for("x > 0.3", "numeric", signed), fractions);
+    assert_eq!(read_for("x > 1.5", "numeric, percent", signed), fractions);
+    assert_eq!(read_for("x > 0.3", "numeric, percent", "x\n0\n0.13\n0.56\n"), fractions);
+}
+
+#[test]
+fn a_column_is_read_in_the_light_of_the_model_and_the_file() {
+    assert_eq!(read_for("x > 0", "numeric", "x\nTrue\nfalse\n"), "x numeric: 1|0\n");
+    assert!(
+        read_for("x > 0", "numeric", "x,z\n,1\nNA,2\n").contains("\"x\" has no value in any row")
+    );
+    assert!(read_for("x > 30", "numeric", "x;z\n17.005;1\n").contains("--decimal"));
+    assert_eq!(read_for("x > 30", "numeric", "x;z\n17.005;1.5\n"), "x numeric: 17.005\n");
+    let born = |declared, text| read_for("x > 1960-01-01", declared, text);
+    assert_eq!(born("date, years-from-1930", "x\n6/16/49\n"), "x date: 1949-06-16\n");
+    assert_eq!(born("date", "x\n6/16/60\n6/16/75\n"), "x date: 1960-06-16|1975-06-16\n");
+}

@@ -202,3 +202,57 @@ fn frequencies_hide_no_identifier_but_one_column_may_be_tabulated() {
     assert_eq!(inputs(&[]), ["size"]);
     assert_eq!(inputs(&["size"]), ["person"]);
 }
+
+#[test]
+fn signs_points_and_short_years_are_read_as_the_column_means_them() {
+    let years = |first: usize, last: usize| {
+        Vec::from_iter((first..=last).step_by(8).map(|year| format!("6/16/{:02}", year % 100)))
+            .join("|")
+    };
+    assert_snapshot!(typed(&[
+        ("debits", "(121)|335|108.12-|(2,349)|$ -"),
+        ("items of a list", "(1)|(2)|(1)"),
+        ("points in doubt", "17.005|62.224"),
+        ("percent signs on some", "13%|0|56"),
+        ("births", &years(1940, 1999)),
+        ("births before 1969", &years(1935, 1965)),
+        ("births over the century's end", &years(1950, 2010)),
+        ("due dates", &years(2020, 2045)),
+        ("a placeholder", "1/1/70|6/16/24|6/16/25"),
+        ("a whole century", &years(1925, 2024)),
+    ]));
+    for rows in [10, 3000] {
+        let file = |first: &str| {
+            let rows = (0..rows).map(|n| format!("{}.{:03},{}\n", 1 + n / 7, n * 37 % 1000, n % 2));
+            outcome(read(format!("x,y\n{first},0\n{}", String::from_iter(rows))))
+        };
+        assert!(file("956").contains("pass --decimal point or --decimal comma"));
+        assert!(file("9.5").starts_with("x numeric: 9.5|1|1.037|"));
+    }
+}
+
+#[test]
+fn a_word_for_a_missing_value_is_no_class_unless_it_could_be_one() {
+    let classes = |labels: &[&str], nominal: &[&str]| {
+        let rows = labels.iter().enumerate().map(|(row, label)| format!("{row}.5,{label}\n"));
+        let source = open(format!("x,y\n{}", String::from_iter(rows))).unwrap();
+        let read =
+            source.examples(&Columns { nominal: names(nominal), ..Columns::default() }).unwrap();
+        (read.examples.target().classes.join(" "), read.notes.concat().contains("--missing"))
+    };
+    for word in ["NA", "NULL", "#N/A", "\\N", "."] {
+        assert_eq!(classes(&["0", "1", word], &[]), ("0 1".to_owned(), false));
+        assert_eq!(classes(&["no", "yes", word], &[]), ("no yes".to_owned(), false));
+    }
+    assert_eq!(classes(&["EU", "US", "NA", "#N/A"], &[]), ("EU NA US".to_owned(), true));
+    assert_eq!(classes(&["0", "1", "NA"], &["y"]), ("0 1 NA".to_owned(), false));
+}
+
+#[test]
+fn an_infinite_weight_is_refused() {
+    let columns = Columns { weight: Some("w".to_owned()), ..Columns::default() };
+    assert_eq!(
+        outcome(open("x,w,y\n1,1,a\n2,inf,b\n").unwrap().examples(&columns)),
+        "error: t, line 3, column \"w\": the weight is infinite; it must be a number, 0 or more"
+    );
+}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use mofn_core::Nearest;
 
-use super::{CHUNK_BYTES, Chunk, Text, last_line_end};
+use super::{CHUNK_BYTES, Chunk, Text, last_line_end, lines};
 use crate::block::{Block, Declared, Grid, Opened, Part, Reader};
 use crate::cell::{Scale, date};
 use crate::error::{counted, quote};
@@ -27,16 +27,6 @@ pub(super) fn is_arff(text: &[u8]) -> bool {
     let Some(first) = lines.find(|line| !line.is_empty() && line[0] != b'%') else { return false };
     let word = first.split(u8::is_ascii_whitespace).next().unwrap_or_default();
     word.eq_ignore_ascii_case(b"@relation") || word.eq_ignore_ascii_case(b"@attribute")
-}
-
-/// The lines of `text`, each with its end.
-fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let end = memchr::memchr2(b'\n', b'\r', text)?;
-        let line;
-        (line, text) = text.split_at(end + 1 + usize::from(text[end..].starts_with(b"\r\n")));
-        Some(line)
-    })
 }
 
 /// The words of a line of a chunk that has been checked as UTF-8.
@@ -233,6 +223,10 @@ struct Arff {
 impl Reader for Arff {
     fn prepare(&mut self, _: &[usize], _: bool) {}
 
+    fn notes(&self) -> Vec<String> {
+        self.text.bytes.notes()
+    }
+
     fn next(&mut self) -> Result<Option<Part>, Error> {
         if self.pending.is_empty() {
             let width = self.attributes.len();
@@ -269,7 +263,7 @@ fn grid(attributes: &[Attribute], chunk: &Chunk) -> Result<Grid, Error> {
         if let Some(weight) = instance(attributes, tokens(line), place, &mut cells)
             .map_err(|error| error.at(place))?
         {
-            grid.push_row(place, cells.iter().map(Cow::as_ref))?;
+            grid.push_row(place, cells.iter().map(|cell| cell.as_bytes()))?;
             grid.weights.push(weight);
         }
     }

@@ -1,16 +1,17 @@
-//! Workbooks. A sheet's cells are written out as text, and then read as those of a CSV file are.
+//! Workbooks. A sheet's cells are written out as those of a CSV file, with stored numbers marked.
 
-use std::fmt::Write;
-use std::io::Cursor;
+mod merged;
 
-use calamine::{Data, Reader as _, SheetType, SheetVisible, Sheets};
+use std::io::{Cursor, Write};
+
+use calamine::{Data, Dimensions, Reader as _, SheetType, SheetVisible, Sheets};
 use mofn_core::Nearest;
 
 use crate::block::{Block, Grid, Opened, Part, Reader};
 use crate::compression::check_expansion;
 use crate::error::{list, quote};
 use crate::header::{Header, Row, SAMPLE_ROWS};
-use crate::{Decimal, Error, Format, Place, cell, limits};
+use crate::{Error, Format, Place, cell, limits};
 
 /// About how many cells make a part.
 const PART_CELLS: usize = 1 << 16;
@@ -24,9 +25,17 @@ pub(crate) fn open(bytes: &[u8], format: &Format) -> Result<Opened, Error> {
     if let Ok(archive) = zip::ZipArchive::new(Cursor::new(bytes)) {
         let size = archive.decompressed_size().unwrap_or(0);
         check_expansion(bytes.len() as u64, u64::try_from(size).unwrap_or(u64::MAX))?;
+        let is_document = |name| archive.index_for_name(name).is_some();
+        if !["[Content_Types].xml", "xl/workbook.xml", "content.xml"].into_iter().any(is_document) {
+            return Err(Error::malformed(
+                "this is a zip archive; unpack it, and give the table inside",
+            ));
+        }
     }
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
-        Error::malformed("this is no table: it is an archive or a document, or a workbook that is damaged or has a password")
+        Error::malformed(
+            "this is no table: it is a document, or a workbook that is damaged or has a password",
+        )
     })?;
     let all = book.sheet_names();
     let shown = book
@@ -40,7 +49,7 @@ pub(crate) fn open(bytes: &[u8], format: &Format) -> Result<Opened, Error> {
     // A sheet of notes often comes first. If none is plainly a table, the fullest is taken.
     let mut chosen: Option<(&String, Sheet)> = None;
     for name in &names {
-        let sheet = Sheet::read(&mut book, name, format)?;
+        let sheet = Sheet::read(&mut book, name)?;
         let is_table = sheet.width > 1 && sheet.cells.len() > NOTES_CELLS;
         if is_table || sheet.cells.len() > chosen.as_ref().map_or(0, |(_, best)| best.cells.len()) {
             chosen = Some((name, sheet));
@@ -53,6 +62,9 @@ pub(crate) fn open(bytes: &[u8], format: &Format) -> Result<Opened, Error> {
         chosen.ok_or_else(|| Error::malformed("there is no table in it: the sheet is empty"))?;
     let Header { fields, rows, mut notes } = sheet.header(format)?;
     sheet.skip(rows);
+    let regions = merged::regions(&mut book, bytes, name);
+    let unreadable = || Error::malformed("the sheet's merged cells cannot be read");
+    sheet.unmerge(&regions.ok_or_else(unreadable)?)?;
     let others: Vec<&String> = names.iter().filter(|&other| other != name).collect();
     if !others.is_empty() {
         notes.insert(
@@ -95,7 +107,7 @@ struct Filled {
 /// The cells of a sheet, row by row, and how far they have been handed over.
 #[derive(Default)]
 struct Sheet {
-    text: String,
+    text: Vec<u8>,
     cells: Vec<Filled>,
     /// The first column that has a cell, and how many columns the cells span.
     left: u32,
@@ -107,7 +119,7 @@ struct Sheet {
 }
 
 impl Sheet {
-    fn read(book: &mut Book<'_>, name: &str, format: &Format) -> Result<Self, Error> {
+    fn read(book: &mut Book<'_>, name: &str) -> Result<Self, Error> {
         let broken = |error: calamine::Error| {
             Error::malformed(format!("the sheet {} cannot be read: {error}", quote(name)))
         };
@@ -117,17 +129,16 @@ impl Sheet {
             let mut cells =
                 book.worksheet_cells_reader(name).map_err(|error| broken(error.into()))?;
             while let Some(cell) = cells.next_cell().map_err(|error| broken(error.into()))? {
-                sheet.add(cell.get_position(), &cell.get_value().clone().into(), format);
+                sheet.add(cell.get_position(), &cell.get_value().clone().into());
             }
         } else {
             let range = book.worksheet_range(name).map_err(broken)?;
             let (top, left) = range.start().unwrap_or_default();
             range.used_cells().for_each(|(row, column, data)| {
-                sheet.add((top + row as u32, left + column as u32), data, format)
+                sheet.add((top + row as u32, left + column as u32), data)
             });
         }
-        sheet.cells.sort_by_key(|cell| (cell.row, cell.column));
-        sheet.cells.dedup_by_key(|cell| (cell.row, cell.column));
+        sheet.sort();
         let (Some(first), Some(last)) = (sheet.cells.first(), sheet.cells.last()) else {
             return Ok(sheet);
         };
@@ -145,16 +156,14 @@ impl Sheet {
         Ok(sheet)
     }
 
-    fn add(&mut self, (row, column): (u32, u32), data: &Data, format: &Format) {
+    fn add(&mut self, (row, column): (u32, u32), data: &Data) {
         let (start, text) = (self.text.len(), &mut self.text);
-        // Writing to a string cannot fail.
+        // Writing to memory cannot fail.
         _ = match data {
-            Data::Float(number) if format.decimal == Some(Decimal::Comma) => {
-                text.write_str(&number.to_string().replace('.', ","))
-            }
+            Data::Float(number) => text.write_all(&cell::stored_number(&number.to_string())),
             // A time of day or a duration is a number of days.
             Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
-                write!(text, "{}", time.as_f64())
+                text.write_all(&cell::stored_number(&time.as_f64().to_string()))
             }
             Data::DateTime(time) => match time.to_ymd_hms_milli() {
                 (year, month, day, 0, 0, 0, 0) => write!(text, "{year:04}-{month:02}-{day:02}"),
@@ -168,13 +177,13 @@ impl Sheet {
             Data::Empty => Ok(()),
             other => write!(text, "{other}"),
         };
-        if !cell::trim(&text[start..]).is_empty() && row < u32::MAX {
+        if !cell::clean(&text[start..], false).is_empty() && row < u32::MAX {
             self.cells.push(Filled { row, column, start, end: text.len() });
         }
     }
 
     /// The cells of the next row, with a blank for each that it lacks; `None` below the last row.
-    fn next_row(&mut self) -> Option<(Place, impl Iterator<Item = &str>)> {
+    fn next_row(&mut self) -> Option<(Place, impl Iterator<Item = &[u8]>)> {
         self.cells.get(self.cell)?;
         let (start, row) = (self.cell, self.row);
         self.cell += self.cells[start..].iter().take_while(|cell| cell.row == row).count();
@@ -184,9 +193,45 @@ impl Sheet {
         let at = move |offset: usize| {
             cells
                 .next_if(|cell| (cell.column - left) as usize == offset)
-                .map_or("", |c| &text[c.start..c.end])
+                .map_or(&[][..], |c| &text[c.start..c.end])
         };
         Some((Place::Row(row as usize + 1), (0..self.width).map(at)))
+    }
+
+    /// Gives every cell of the merged `regions` below the header the value of the first.
+    fn unmerge(&mut self, regions: &[Dimensions]) -> Result<(), Error> {
+        let (Some(last), mut copies) = (self.cells.last(), Vec::new()) else { return Ok(()) };
+        let (bottom, right) = (last.row, self.left + (self.width - 1) as u32);
+        for &Dimensions { start, end } in regions.iter().filter(|r| r.start.0 >= self.row) {
+            let Ok(at) = self.cells.binary_search_by_key(&start, |c| (c.row, c.column)) else {
+                continue;
+            };
+            // A footnote or a heading that runs across the table is no row of values.
+            let beside = [at.wrapping_sub(1), at + 1].map(|at| self.cells.get(at));
+            if end.1 > start.1 && beside.iter().flatten().all(|cell| cell.row != start.0) {
+                continue;
+            }
+            for row in start.0..=end.0.min(bottom) {
+                let columns = start.1..=end.1.min(right);
+                copies.extend(columns.map(|column| Filled { row, column, ..self.cells[at] }));
+                Error::check_limit(
+                    "the number of merged cells",
+                    copies.len(),
+                    limits::MERGED_CELLS,
+                )?;
+            }
+        }
+        if !copies.is_empty() {
+            // The copies go first, so that they replace any value that the merging hides.
+            self.cells.splice(..0, copies);
+            self.sort();
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self) {
+        self.cells.sort_by_key(|cell| (cell.row, cell.column));
+        self.cells.dedup_by_key(|cell| (cell.row, cell.column));
     }
 
     fn skip(&mut self, rows: usize) {
@@ -198,7 +243,7 @@ impl Sheet {
         let row = |_| {
             self.next_row().map(|(place, cells)| Row {
                 place,
-                cells: cells.map(|c| cell::trim(c).to_owned()).collect(),
+                cells: cells.map(|c| cell::clean(c, false).into_owned()).collect(),
             })
         };
         let rows: Vec<Row> = (0..SAMPLE_ROWS).map_while(row).collect();

@@ -1,0 +1,66 @@
+//! Columns that say who or which a row is.
+
+use mofn_io::{Columns, Labelled};
+
+use crate::{names, open};
+
+/// Reads 240 rows with these columns, a measurement and a target.
+fn read(columns: &[(&str, fn(usize) -> String)], options: Columns) -> Labelled {
+    let mut text = String::from_iter(columns.iter().map(|(name, _)| format!("{name},")));
+    text = format!("bp,{text}y\n");
+    for row in 0..240 {
+        let cells = String::from_iter(columns.iter().map(|(_, cell)| cell(row) + ","));
+        text += &format!("{},{cells}{}\n", row % 7, row % 2);
+    }
+    open(text).unwrap().examples(&options).unwrap()
+}
+
+fn is_kept(name: &str, cell: fn(usize) -> String) -> bool {
+    read(&[(name, cell)], Columns::default()).examples.table().column(name).is_ok()
+}
+
+#[test]
+fn many_values_with_few_rows_identify_under_a_telling_name() {
+    for name in ["patient_id", "PatientID", "caseid", "id_person", "Subject", "MRN", "Account No."]
+    {
+        assert!(!is_kept(name, |row| format!("P{}", row / 4)), "{name}");
+        assert!(!is_kept(name, |row| (row * 37 % 60).to_string()), "{name}");
+        assert!(is_kept(name, |row| (row % 6).to_string()), "{name}");
+        assert!(is_kept(name, |row| format!("{}.5", row / 4)), "{name}");
+    }
+    for name in ["humid", "uric_acid", "paid", "patient_age", "NO", "orders"] {
+        assert!(is_kept(name, |row| (row * 37 % 60).to_string()), "{name}");
+    }
+}
+
+#[test]
+fn distinct_numbers_that_run_with_the_rows_are_row_numbers() {
+    assert!(!is_kept("n", |row| (1001 + row).to_string()));
+    assert!(!is_kept("n", |row| (9000 - 3 * row - row % 2).to_string()));
+    assert!(is_kept("sorted_income", |row| (20_000 + row * row).to_string()));
+    assert!(is_kept("rank", |row| (row * 77 % 240).to_string()));
+}
+
+#[test]
+fn rows_that_share_an_identifier_form_a_group() {
+    let groups = |columns: &[(&str, fn(usize) -> String)], ignore: &[&str]| {
+        let options =
+            Columns { group_by_identifiers: true, ignore: names(ignore), ..Columns::default() };
+        let groups = read(columns, options).groups?;
+        Some(Vec::from_iter(groups.chunk_by(|a, b| a == b).map(<[u32]>::len)))
+    };
+    let patient: (_, fn(usize) -> String) = ("patient_id", |row| format!("P{}", row / 4));
+    assert_eq!(groups(&[patient], &[]), Some(vec![4; 60]));
+    assert_eq!(groups(&[patient], &["patient_id"]), Some(vec![4; 60]));
+    let household: (_, fn(usize) -> String) = ("household", |row| (row / 8).to_string());
+    assert_eq!(groups(&[patient, household], &[]), Some(vec![8; 30]));
+    // Doctors link every patient to every other, and cannot be honoured too.
+    assert_eq!(
+        groups(&[patient, ("doctor_id", |row| (row % 23).to_string())], &[]),
+        Some(vec![4; 60])
+    );
+    assert_eq!(
+        groups(&[("id", |row| row.to_string()), ("region_id", |row| (row % 6).to_string())], &[]),
+        None
+    );
+}
