@@ -1,8 +1,6 @@
 //! AQ on its own: builds a table, learns, predicts, and gives each class its own cover.
 
-use mofn_aq::{Star, class_covers, learn};
-use mofn_core::{Error, Examples, Table};
-use mofn_space::Space;
+use mofn_aq::{Error, Examples, Star, Table, class_covers, learn};
 
 fn main() -> Result<(), Error> {
     let days = Table::default()
@@ -22,15 +20,8 @@ fn main() -> Result<(), Error> {
     println!("forecast: {}\n", plans.join(", "));
     assert_eq!(plans, ["sail", "read"]);
 
-    let space = Space::new(&examples)?;
-    for cover in class_covers(&Star::default(), &space, &())? {
-        for weighted in cover.rules {
-            let (class, text) = (
-                space.target().label(cover.class),
-                space.schema().conditions_text(&weighted.rule.selectors),
-            );
-            println!("{class} <:: {text}  (t={}, u={})", weighted.total, weighted.unique);
-        }
+    for cover in class_covers(&Star::default(), &examples)? {
+        print!("{cover}");
     }
     Ok(())
 }

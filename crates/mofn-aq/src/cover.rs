@@ -1,41 +1,55 @@
 //! The covering loop.
 
 use mofn_core::{Bits, ClassId, Error, Observer, Progress, Rule, RuleList, Selector};
-use mofn_space::{Sides, Space};
+use mofn_space::{Cost, Mdl, Sides, Space};
+
+/// What a search is given.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    /// The examples and their attributes.
+    pub space: &'a Space,
+    /// What a description costs.
+    pub cost: &'a dyn Cost,
+    /// The class that the first rules are for. Of two classes, every new rule is for it.
+    pub concept: Option<ClassId>,
+    /// Hears of each rule, and can cancel.
+    pub observer: &'a dyn Observer,
+}
+
+impl<'a> Problem<'a> {
+    /// Describing the examples of `space` from nothing, with rules for any class.
+    pub fn new(space: &'a Space) -> Self {
+        Self { space, cost: &Mdl, concept: None, observer: &() }
+    }
+}
 
 /// A search for the next rule of a cover.
 pub trait RuleSearch: Send + Sync {
     /// A rule for some of the task's uncovered positives, if there is one.
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error>;
 
-    /// Whether [`revise`](Self::revise) is thorough enough to make good rules that were learned on
-    /// fewer examples, or with fewer attributes.
-    fn relearns(&self) -> bool {
-        false
-    }
-
     /// The examples that it learns from.
     fn heeded(&self, space: &Space) -> Bits {
         space.all().clone()
     }
 
-    /// Improves a whole list, each rule in the light of the others. With two classes, any new rule
-    /// is for the `concept`, if there is one.
-    fn revise(
-        &self,
-        space: &Space,
-        list: RuleList,
-        concept: Option<ClassId>,
-        observer: &dyn Observer,
-    ) -> Result<RuleList, Error>;
+    /// Improves a whole list, each rule in the light of the others. By default it stays as it is.
+    fn revise(&self, _problem: Problem<'_>, list: RuleList) -> Result<RuleList, Error> {
+        Ok(list)
+    }
+
+    /// Learns an ordered list of rules. By default, as [`induce`](crate::induce) does.
+    fn induce(&self, problem: Problem<'_>) -> Result<RuleList, Error> {
+        crate::induce(self, problem)
+    }
 }
 
 /// Where the covering of one class stands.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Task<'a> {
-    /// The examples and their attributes.
-    pub space: &'a Space,
+    /// The examples, and what a description of them costs.
+    pub problem: Problem<'a>,
     /// The class being covered.
     pub class: ClassId,
     /// All its positives, and the negatives.
@@ -46,8 +60,6 @@ pub struct Task<'a> {
     pub rules: usize,
     /// The work that they took, in the search's own units.
     pub work: u64,
-    /// Can cancel a long search.
-    pub observer: &'a dyn Observer,
 }
 
 /// A rule that a search has found.
@@ -67,13 +79,12 @@ const PATIENCE: usize = 3;
 /// Finds rules for `class`, one by one, until they cover the positives of `sides` or stop paying.
 pub fn cover(
     search: &(impl RuleSearch + ?Sized),
-    space: &Space,
+    problem: Problem<'_>,
     class: ClassId,
     sides: &Sides,
-    observer: &dyn Observer,
 ) -> Result<Vec<Rule>, Error> {
-    let mut task =
-        Task { space, class, sides, uncovered: sides.clone(), rules: 0, work: 0, observer };
+    let Problem { space, observer, .. } = problem;
+    let mut task = Task { problem, class, sides, uncovered: sides.clone(), rules: 0, work: 0 };
     let (mut rules, mut failures) = (Vec::new(), 0);
     while !task.uncovered.positive.is_empty() && failures < PATIENCE {
         observer.check()?;

@@ -45,8 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let doing = "cross-validating";
     if args.sizes {
-        let sizes =
-            progress::shown(doing, |observer| Sizes::new(learner.options(), &folds, observer));
+        let sizes = progress::shown(doing, |observer| Sizes::new(&learner, &folds, observer));
         let sizes = sizes.map_err(method::failure)?;
         method::tell(&sizes.given.notes);
         show::print(&sizes, args.json)

@@ -1,13 +1,16 @@
 //! Constructive induction operators: each looks at the current rules and the data, and proposes
 //! attributes to add or to retire.
 //!
-//! | Operator | Proposes |
+//! | The paper's operator | Proposes |
 //! |---|---|
 //! | [`ValuePatterns`] | Groups of labels, and intervals of numbers, that the rules treat alike |
 //! | [`ConditionPatterns`] | Conjunctions that several rules share |
 //! | [`RulePatterns`] | Sets of rules that recur under different conditions |
 //! | [`ClassPatterns`] | A count for each maximal symmetry class |
 //! | [`Unused`] | To retire what no rule uses |
+//!
+//! | Data-driven operator | Proposes |
+//! |---|---|
 //! | [`Counts`] | Counts refined against noisy data |
 //! | [`Amendments`] | The counts in use, with items added, dropped or shifted |
 //! | [`Comparisons`] | `a = b` and `a > b` |
@@ -36,23 +39,15 @@
 //! }
 //! ```
 
-mod check;
-mod class_patterns;
-mod condition_patterns;
-mod contexts;
-mod counts;
+mod data;
 mod operator;
-mod pairs;
-mod rule_patterns;
-mod symmetry;
-mod unused;
-mod value_patterns;
+mod paper;
+mod view;
 
-pub use class_patterns::{ClassPatterns, Evidence};
-pub use condition_patterns::ConditionPatterns;
-pub use counts::{Amendments, Checklist, Counts};
-pub use operator::{DEFAULT_SIGNIFICANCE, Hypothesis, Operator, Pattern, Proposal};
-pub use pairs::{Arithmetic, Comparisons};
-pub use rule_patterns::RulePatterns;
-pub use unused::Unused;
-pub use value_patterns::ValuePatterns;
+pub use data::{Amendments, Arithmetic, Checklist, Comparisons, Counts};
+pub use operator::{Hypothesis, Operator, Pattern, Proposal};
+pub use paper::{
+    ClassPatterns, ConditionPatterns, DEFAULT_SIGNIFICANCE, Evidence, RulePatterns, Unused,
+    ValuePatterns,
+};
+pub use view::View;

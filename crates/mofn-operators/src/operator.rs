@@ -1,7 +1,11 @@
 //! The `Operator` trait, and what goes in and out of it.
 
-use mofn_core::{AttributeId, Bits, Definition, Observer, Rule, RuleList};
-use mofn_space::Space;
+use std::sync::Arc;
+
+use mofn_core::{AttributeId, Definition, Observer, Rule, RuleList, Selector};
+use mofn_space::{Cost, Mdl, Space};
+
+use crate::View;
 
 /// A way to change the representation space.
 pub trait Operator: Send + Sync {
@@ -12,23 +16,33 @@ pub trait Operator: Send + Sync {
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal;
 }
 
+impl<T: Operator + ?Sized> Operator for Arc<T> {
+    fn name(&self) -> &str {
+        (**self).name()
+    }
+
+    fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
+        (**self).propose(hypothesis)
+    }
+}
+
 /// The current rules, and the space that they were learned in with any additions made since.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Hypothesis<'a> {
     /// The examples and their attributes.
-    pub space: &'a Space,
+    pub space: View<'a>,
     /// The rules.
     pub list: &'a RuleList,
+    /// The attributes that have been added since the rules were learned.
+    pub untried: &'a [AttributeId],
+    /// What a description costs.
+    pub cost: &'a dyn Cost,
     /// The most conditions that the model may have.
     pub max_conditions: Option<usize>,
     /// A long search should end early once this is cancelled.
     pub observer: &'a dyn Observer,
 }
-
-/// The share of the covered examples that a pattern must account for, unless told otherwise. It is
-/// low because patterns are also checked against the data.
-pub const DEFAULT_SIGNIFICANCE: f64 = 0.02;
 
 /// The most rules that are searched for patterns, since that takes each pair of them.
 const MOST_RULES: usize = 200;
@@ -36,7 +50,14 @@ const MOST_RULES: usize = 200;
 impl<'a> Hypothesis<'a> {
     /// A hypothesis with no limit and no observer.
     pub fn new(space: &'a Space, list: &'a RuleList) -> Self {
-        Self { space, list, max_conditions: None, observer: &() }
+        Self {
+            space: View { whole: space },
+            list,
+            untried: &[],
+            cost: &Mdl,
+            max_conditions: None,
+            observer: &(),
+        }
     }
 
     /// An empty proposal, to fill.
@@ -51,16 +72,27 @@ impl<'a> Hypothesis<'a> {
 
     /// The heaviest rules, heaviest first, each with its share of all the rules' t-weights.
     pub fn heaviest_rules(&self) -> Vec<(&'a Rule, f64)> {
-        let space = self.space;
-        let weigh = |(rule, rows): (&'a Rule, Bits)| {
-            (rule, space.weight_of_both(&rows, space.class_rows(rule.class)))
-        };
-        let mut rules: Vec<_> =
-            self.list.rules.iter().zip(space.matched(&self.list.rules)).map(weigh).collect();
+        let rules = &self.list.rules;
+        let mut rules: Vec<_> = rules.iter().zip(self.space.whole.t_weights(rules)).collect();
         let total = rules.iter().map(|rule| rule.1).sum::<f64>().max(f64::MIN_POSITIVE);
         rules.sort_by(|a, b| b.1.total_cmp(&a.1));
         rules.into_iter().take(MOST_RULES).map(|(rule, weight)| (rule, weight / total)).collect()
     }
+}
+
+/// The selectors of `rules`, by the total share of the rules that use each.
+pub(crate) fn most_used(rules: &[(&Rule, f64)]) -> Vec<Selector> {
+    let mut used: Vec<(&Selector, f64)> = Vec::new();
+    for (selector, share) in
+        rules.iter().flat_map(|(rule, share)| rule.selectors.iter().map(move |s| (s, share)))
+    {
+        match used.iter_mut().find(|known| known.0 == selector) {
+            Some(known) => known.1 += share,
+            None => used.push((selector, *share)),
+        }
+    }
+    used.sort_by(|a, b| b.1.total_cmp(&a.1));
+    used.into_iter().map(|(selector, _)| selector.clone()).collect()
 }
 
 /// What an operator proposes.

@@ -5,7 +5,7 @@
 //! it drops rules that hold up where errors are few, and keeps rules that do not where errors are
 //! many. So the cost of an error is made steeper.
 
-use crate::length::entropy_bits;
+use crate::{Space, entropy_bits};
 
 /// How much a bit of the plain code counts for on a small table, and on a large one, which has
 /// rows enough to justify more rules than anyone would read.
@@ -24,8 +24,8 @@ const DEAREST: f64 = 14.0;
 const SATURATION: f64 = 65_536.0;
 
 /// The cost of errors among a given weight of examples.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ErrorCode {
+#[derive(Clone, Copy, Debug)]
+pub struct ErrorCode {
     total: f64,
     /// The bits to say which other class a wrong example has.
     others: f64,
@@ -35,8 +35,9 @@ pub(crate) struct ErrorCode {
 }
 
 impl ErrorCode {
-    pub fn new(class_weights: &[f64]) -> Self {
-        let total: f64 = class_weights.iter().sum();
+    /// The cost of errors among the examples of `space`.
+    pub fn new(space: &Space) -> Self {
+        let (class_weights, total) = (space.class_totals(), space.total());
         let shares =
             class_weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight / total);
         // As many equal classes as would be as hard to guess.
@@ -45,10 +46,6 @@ impl ErrorCode {
         let between = |(small, large): (f64, f64)| small + (large - small) * largeness;
         let others = (classes.max(2.0) - 1.0).log2();
         Self { total, others, stretch: between(STRETCH), flat_from: between(FLAT_FROM) }
-    }
-
-    pub fn total(&self) -> f64 {
-        self.total
     }
 
     fn plain(&self, errors: f64) -> f64 {

@@ -1,23 +1,24 @@
 //! From a description in a space to a model that stands alone.
 
-use crate::Space;
 use crate::space::free_name;
+use crate::{Cost, Space};
 use mofn_core::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
 
 impl Space {
     /// The model of a description. It decides every example as the description does.
     ///
     /// An attribute that is a single selector is written out where it is used, thresholds are
-    /// rounded, and only the attributes that are still needed are kept.
-    pub fn model(&self, list: &RuleList) -> Result<Model, Error> {
+    /// rounded, and only the attributes that are still needed are kept. The selectors that
+    /// `cost` was given stay as they were written.
+    pub fn model(&self, list: &RuleList, cost: &dyn Cost) -> Result<Model, Error> {
         let mut list = list.clone();
         for rule in
-            list.rules.iter_mut().filter(|rule| !rule.selectors.iter().all(|s| self.is_given(s)))
+            list.rules.iter_mut().filter(|rule| !rule.selectors.iter().all(|s| cost.is_given(s)))
         {
             rule.selectors = self.merged(rule.selectors.iter().flat_map(|s| self.written_out(s)));
         }
         list.selectors_mut()
-            .filter(|s| !self.is_given(s))
+            .filter(|s| !cost.is_given(s))
             .for_each(|selector| *selector = self.rounded(selector));
 
         let mut needed = vec![false; self.schema.len()];
@@ -29,7 +30,7 @@ impl Space {
             else {
                 continue;
             };
-            for selector in definition.selectors_mut().into_iter().filter(|s| !self.is_given(s)) {
+            for selector in definition.selectors_mut().into_iter().filter(|s| !cost.is_given(s)) {
                 let single = <[Selector; 1]>::try_from(self.written_out(selector));
                 *selector = self.rounded(single.as_ref().map_or(&*selector, |[single]| single));
             }
@@ -53,6 +54,14 @@ impl Space {
         }
         list.selectors_mut().for_each(|selector| selector.renumber(|id| new_ids[id.index()]));
         Model::new(schema, (*self.target).clone(), list)
+    }
+
+    /// The name that a constructed attribute was given or proposed under.
+    pub fn proposed_name(&self, id: AttributeId) -> &str {
+        match id.index().checked_sub(self.inputs.len()) {
+            Some(place) => &self.proposed_names[place],
+            None => &self.schema.attribute(id).name,
+        }
     }
 
     /// The name that an attribute was proposed under, numbered afresh among those that are left.

@@ -27,7 +27,7 @@ pub(crate) fn count(
     let runs: Vec<Padded<'_>> = runs.iter().map(Padded::new).collect();
     let work = runs.iter().map(|padded| padded.run.count.min(16 * padded.lanes.len())).sum();
     let rows = inside.chunks_mut(entries.last().map_or(1, |entry| entry.splits.end)).collect();
-    Tally { space, runs: &runs, totals, work }.share(entries, rows);
+    Histograms { space, runs: &runs, totals, work }.share(entries, rows);
 }
 
 /// A run in the two forms that a [`Dimension`] counts.
@@ -62,7 +62,7 @@ impl<'a> Padded<'a> {
     }
 }
 
-struct Tally<'a> {
+struct Histograms<'a> {
     space: &'a Space,
     runs: &'a [Padded<'a>],
     totals: &'a [f32],
@@ -70,7 +70,7 @@ struct Tally<'a> {
     work: usize,
 }
 
-impl Tally<'_> {
+impl Histograms<'_> {
     /// Fills the splits of `entries` into each set's row, halving the job while that pays.
     fn share(&self, entries: &[Entry], mut rows: Vec<&mut [f32]>) {
         if entries.len() < 2 || self.work * entries.len() < WORTH_SHARING {

@@ -1,18 +1,23 @@
 //! Examples laid out for counting, and what a description of them costs.
+//!
+//! A [`Space`] holds the examples under the current attributes, and a [`Scan`] weighs every selector
+//! of it at once. A [`Cost`] says how long a description is, and [`Tuning`] holds the constants.
 
 mod bins;
-mod contradictions;
+mod code;
+mod cost;
 mod decimal;
+mod definitions;
 mod dimension;
+mod edits;
 mod error_code;
 mod finish;
 mod histogram;
+mod information;
 mod layout;
-mod length;
 mod matrix;
 mod menu;
 mod order;
-mod prior;
 mod projection;
 mod ranking;
 mod run;
@@ -20,12 +25,19 @@ mod sample;
 mod scan;
 mod select;
 mod sides;
+mod signatures;
 mod space;
 mod thresholds;
+mod tuning;
 mod value_sets;
 
-pub use contradictions::Signatures;
-pub use length::{Length, entropy_bits, fast_entropy_bits, log2_choose, split_bits};
+pub use cost::{Cost, Length, Mdl};
+pub use definitions::{DefinitionCost, DefinitionCosts};
+pub use edits::Edits;
+pub use error_code::ErrorCode;
+pub use information::{entropy_bits, fast_entropy_bits, log2_choose, split_bits};
 pub use scan::{Choice, Scan};
 pub use sides::Sides;
+pub use signatures::Signatures;
 pub use space::Space;
+pub use tuning::{Budgets, Knob, Prior, Tuning};

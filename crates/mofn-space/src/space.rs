@@ -8,11 +8,10 @@ use rayon::prelude::*;
 
 use crate::bins::NARROW;
 use crate::dimension::Dimension;
-use crate::error_code::ErrorCode;
 use crate::layout::Layout;
 use crate::matrix::Matrix;
 use crate::menu::Menu;
-use crate::{layout, prior};
+use crate::{Budgets, Prior, Tuning, layout};
 use mofn_core::kernel::count_both;
 use mofn_core::{
     AttributeId, Bits, ClassId, Column, Definition, Error, Examples, Rule, RuleList, Schema, Target,
@@ -30,14 +29,15 @@ pub struct Space {
     pub(crate) inputs: Arc<[Column]>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) classes: Arc<[Bits]>,
-    pub(crate) error_code: ErrorCode,
+    /// The weight of each class.
+    pub(crate) totals: Vec<f64>,
+    pub(crate) tuning: Arc<Tuning>,
     /// The bits that each input costs to name, beyond an even choice.
-    pub(crate) obscurity: Arc<[f64]>,
+    pub(crate) surcharges: Arc<[f64]>,
     pub(crate) dimensions: Vec<Arc<OnceLock<Dimension>>>,
     pub(crate) active: Vec<bool>,
     /// The name asked for with each constructed attribute, before any number was added.
     pub(crate) proposed_names: Vec<Arc<str>>,
-    pub(crate) prior: Arc<prior::Prior>,
     pub(crate) menu: OnceLock<Arc<Menu>>,
     pub(crate) matrix: OnceLock<Option<Arc<Matrix>>>,
 }
@@ -48,12 +48,12 @@ impl Space {
 
     /// The original space of `examples`.
     pub fn new(examples: &Examples) -> Result<Self, Error> {
-        Self::seeded(examples, 0)
+        Self::seeded(examples, 0, &Tuning::default())
     }
 
     /// The original space of `examples`, in which `seed` decides the order of the positions, and so
     /// every sample and every choice of a first example.
-    pub fn seeded(examples: &Examples, seed: u64) -> Result<Self, Error> {
+    pub fn seeded(examples: &Examples, seed: u64, tuning: &Tuning) -> Result<Self, Error> {
         let mut schema = Schema::default();
         for attribute in examples.table().attributes() {
             schema.add_input(attribute.clone())?;
@@ -63,19 +63,19 @@ impl Space {
             inputs: examples.table().iter().map(|(_, column)| column.clone()).collect(),
             layout: Arc::default(),
             classes: Arc::default(),
-            error_code: ErrorCode::default(),
-            obscurity: Arc::default(),
+            totals: Vec::new(),
+            tuning: Arc::new(tuning.clone()),
+            surcharges: Arc::default(),
             dimensions: schema.ids().map(|_| Arc::default()).collect(),
             active: vec![true; schema.len()],
             proposed_names: Vec::new(),
-            prior: Arc::default(),
             menu: OnceLock::new(),
             matrix: OnceLock::new(),
             schema,
         };
         let mut space = blank.laid_out(Layout::new(examples, seed));
         space.project();
-        (space.obscurity, space.menu) = (space.obscurity(), OnceLock::new());
+        (space.surcharges, space.menu) = (space.surcharges(), OnceLock::new());
         Ok(space)
     }
 
@@ -88,7 +88,7 @@ impl Space {
         }
         self.classes = classes.into_iter().map(Bits::from_words).collect();
         self.layout = Arc::new(layout);
-        self.error_code = ErrorCode::new(&self.class_weights(self.all()));
+        self.totals = self.class_weights(self.all());
         self
     }
 
@@ -98,7 +98,7 @@ impl Space {
     /// sample size: the number of unweighted examples that would estimate a rate as precisely.
     pub fn with_class_weights(&self, factors: &[f64]) -> Self {
         let factor = |class: ClassId| factors.get(class.index()).copied().unwrap_or(1.0);
-        let classes = self.class_weights(self.all());
+        let classes = &self.totals;
         let sum = |power| {
             self.target.ids().map(|c| classes[c.index()] * factor(c).powi(power)).sum::<f64>()
         };
@@ -109,6 +109,16 @@ impl Space {
             .iter_mut()
             .for_each(|stratum| stratum.weight *= factor(stratum.class) * scale);
         self.clone().laid_out(layout)
+    }
+
+    /// The constants that say which descriptions are preferred.
+    pub fn prior(&self) -> &Prior {
+        &self.tuning.prior
+    }
+
+    /// The constants that bound a search.
+    pub fn budgets(&self) -> &Budgets {
+        &self.tuning.budgets
     }
 
     /// Every attribute that it has had, in use or retired.
@@ -184,7 +194,12 @@ impl Space {
 
     /// The weight of all the examples: the amount of evidence.
     pub fn total(&self) -> f64 {
-        self.error_code.total()
+        self.totals.iter().sum()
+    }
+
+    /// The weight of each class.
+    pub fn class_totals(&self) -> &[f64] {
+        &self.totals
     }
 
     /// The weight of a set.
@@ -237,6 +252,14 @@ impl Space {
         self.target
             .ids()
             .fold(tie, |best, c| if weights[c.index()] > weights[best.index()] { c } else { best })
+    }
+
+    /// The t-weight of each rule: the examples of its class that it matches.
+    pub fn t_weights(&self, rules: &[Rule]) -> Vec<f64> {
+        let matched = rules.iter().zip(self.matched(rules));
+        matched
+            .map(|(rule, rows)| self.weight_of_both(&rows, self.class_rows(rule.class)))
+            .collect()
     }
 
     /// The positions that each rule matches, whatever the others say.

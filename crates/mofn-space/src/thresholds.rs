@@ -81,7 +81,7 @@ impl Space {
     /// `gain` is the bits gained if the selector holds at a position of `rows`, for each unit of
     /// weight. Each nearby threshold is as likely as two to the power of what it gains, and the
     /// median is taken. That is the middle of a clean gap; among noisy values it holds up better
-    /// than the very best threshold would. A selector that was given to be revised stays as it is.
+    /// than the very best threshold would.
     pub fn placed(
         &self,
         selector: &Selector,
@@ -96,7 +96,7 @@ impl Space {
         let (least, greatest) = selector.test.span();
         // The greatest value below the threshold, and whether the selector holds above it.
         let (old, sign) = match (least.is_finite(), greatest.is_finite()) {
-            _ if self.schema.domain(id).size().is_some() || self.is_given(selector) => {
+            _ if self.schema.domain(id).size().is_some() => {
                 return selector.clone();
             }
             (true, false) => (least.next_down(), 1.0),

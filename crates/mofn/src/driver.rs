@@ -1,12 +1,13 @@
 //! The loop of learning, constructing, projecting and learning again.
 
-use mofn_aq::{RuleSearch, induce};
-use mofn_core::{AttributeId, ClassId, Error, Observer, Progress, RuleList};
+use mofn_aq::{Problem, RuleSearch};
+use mofn_core::{AttributeId, Error, Progress, RuleList};
 use mofn_operators::{Hypothesis, Operator};
 use mofn_space::Space;
 use tracing::info_span;
 
-use crate::{Change, Description, Judge, Round, StopReason, Trace};
+use crate::method::{Method, Step};
+use crate::{Change, Description, Judge, LearnError, Round, StopReason, Trace};
 
 /// The loop of Figure 1 of Wnek and Michalski's paper, over any search, operators and judge.
 ///
@@ -27,47 +28,15 @@ pub struct Driver {
     pub max_conditions: Option<usize>,
 }
 
-/// After the first round of construction, a description with more selectors than this is only
-/// revised. Learning it afresh takes as long again, and seldom does better.
-const SHORT: usize = 32;
-
-/// What learning starts from.
-#[derive(Clone, Copy, Debug)]
-pub enum Start<'a> {
-    /// Nothing.
-    Afresh,
-    /// Nothing, but the first rules are for this class.
-    Concept(ClassId),
-    /// These rules, which are only ever revised.
-    Given(&'a RuleList),
-}
-
-impl Start<'_> {
-    /// The class that rules should be for: the one asked for, or the one that all given rules have.
-    pub(crate) fn concept(self) -> Option<ClassId> {
-        match self {
-            Self::Afresh => None,
-            Self::Concept(class) => Some(class),
-            Self::Given(list) => {
-                let first = list.rules.first()?.class;
-                list.rules.iter().all(|rule| rule.class == first).then_some(first)
-            }
-        }
-    }
-}
-
 impl Driver {
-    /// Learns the best description that it can, starting from `space`.
-    pub fn run(
+    /// Learns the best description that it can, from nothing or from `given` rules.
+    pub(crate) fn run(
         &self,
-        space: Space,
-        start: Start<'_>,
-        observer: &dyn Observer,
-    ) -> Result<(Description, Trace), Error> {
-        let mut current = match start {
-            Start::Given(list) => Description::new(space, list.clone()),
-            _ => self.learn(space, None, start, 0, observer)?,
-        };
+        method: &dyn Method,
+        problem: Problem<'_>,
+        given: Option<&RuleList>,
+    ) -> Result<(Description, Trace), LearnError> {
+        let mut current = self.learn(method, problem, given, 0)?;
         let mut rounds = vec![Round::new(&current, Vec::new(), true)];
         let mut best = (0, current.clone());
         let mut stage = 0;
@@ -86,13 +55,13 @@ impl Driver {
                 };
             };
             stage += 1;
-            let (space, changes) = self.construct(&current, operators, observer)?;
-            let unrevised = matches!(start, Start::Given(_)) && rounds.len() == 1;
+            let (space, changes) = self.construct(problem, &current, operators)?;
+            let unrevised = given.is_some() && rounds.len() == 1;
             if changes.is_empty() && !unrevised {
                 continue;
             }
-            let candidate =
-                self.learn(space, Some(&current.list), start, rounds.len(), observer)?;
+            let problem = Problem { space: &space, ..problem };
+            let candidate = self.learn(method, problem, Some(&current.list), rounds.len())?;
             let kept = self.judge.keeps(&candidate, &current);
             if self.judge.prefers(&candidate, &best.1) {
                 best = (rounds.len(), candidate.clone());
@@ -110,59 +79,45 @@ impl Driver {
         Ok((best.1, Trace { rounds, best: best.0, stop, target }))
     }
 
-    /// Learns afresh in `space` and, where they still apply, revises the `earlier` rules too. Then
-    /// retires the constructed attributes that the better of the two does not need.
+    /// The best of the method's descriptions, in a space without the constructed attributes that it
+    /// does not need.
     fn learn(
         &self,
-        mut space: Space,
+        method: &dyn Method,
+        problem: Problem<'_>,
         earlier: Option<&RuleList>,
-        start: Start<'_>,
         round: usize,
-        observer: &dyn Observer,
-    ) -> Result<Description, Error> {
+    ) -> Result<Description, LearnError> {
         let _span = info_span!("learn", round).entered();
-        observer.progress(Progress::Round(round));
-        space.project();
-        let earlier = earlier
-            .filter(|list| list.selectors().all(|selector| space.is_active(selector.attribute)));
-        let concept = start.concept();
-        let cheap = |list: &RuleList| {
-            round <= 1 || list.selectors().count() <= SHORT || !self.search.relearns()
-        };
-        let afresh = earlier.is_none_or(|list| cheap(list) && !matches!(start, Start::Given(_)));
-        let (fresh, revised) = rayon::join(
-            || afresh.then(|| induce(&*self.search, &space, concept, observer)),
-            || earlier.map(|list| self.search.revise(&space, list.clone(), concept, observer)),
-        );
-        let mut best: Option<Description> = None;
-        for list in fresh.into_iter().chain(revised) {
-            let candidate = Description::new(space.clone(), list?);
-            best = best.filter(|best| !self.judge.prefers(&candidate, best)).or(Some(candidate));
-        }
-        let list = best.ok_or(Error::NoExamples)?.list;
+        problem.observer.progress(Progress::Round(round));
+        problem.space.project();
+        let earlier =
+            earlier.filter(|list| list.selectors().all(|s| problem.space.is_active(s.attribute)));
+        let found = method.describe(Step { search: &*self.search, problem, earlier, round })?;
+        let better = |best, next| if self.judge.prefers(&next, &best) { next } else { best };
+        let mut best = found.into_iter().reduce(better).ok_or(Error::NoExamples)?;
 
-        let needed = space.schema().needed_by(&list);
-        let constructed: Vec<AttributeId> =
-            space.schema().definitions().map(|(id, _)| id).collect();
-        constructed
-            .into_iter()
-            .filter(|id| !needed[id.index()])
-            .for_each(|id| space.set_active(id, false));
-        Ok(Description::new(space, list))
+        let needed = best.space.schema().needed_by(&best.list);
+        let constructed = best.space.schema().definitions().map(|(id, _)| id);
+        let idle: Vec<AttributeId> = constructed.filter(|id| !needed[id.index()]).collect();
+        idle.into_iter().for_each(|id| best.space.set_active(id, false));
+        Ok(best)
     }
 
     /// The space that `operators` make of the current one, and what each of them changed.
     fn construct(
         &self,
+        Problem { cost, observer, .. }: Problem<'_>,
         current: &Description,
         operators: &[Box<dyn Operator>],
-        observer: &dyn Observer,
     ) -> Result<(Space, Vec<Change>), Error> {
-        let (mut space, mut changes) = (current.space.clone(), Vec::new());
+        let (mut space, mut changes) = (current.space.clone(), Vec::<Change>::new());
         for operator in operators {
             let _span = info_span!("propose", operator = operator.name()).entered();
+            let untried: Vec<_> = changes.iter().flat_map(|change| change.added.clone()).collect();
             let mut hypothesis = Hypothesis::new(&space, &current.list);
             (hypothesis.max_conditions, hypothesis.observer) = (self.max_conditions, observer);
+            (hypothesis.cost, hypothesis.untried) = (cost, &untried);
             let proposal = operator.propose(&hypothesis);
             observer.check()?;
 
@@ -173,11 +128,11 @@ impl Driver {
                 definition.renumber(|id| ids.get(id.index()).copied().unwrap_or(id));
                 ids.push(space.construct(name, definition)?);
             }
+            let retirements = proposal.retirements().iter().filter_map(|id| ids.get(id.index()));
+            let retired: Vec<_> = retirements.copied().filter(|&id| space.is_active(id)).collect();
+            retired.iter().for_each(|&id| space.set_active(id, false));
             let mut added = ids.split_off(before.schema().len());
             added.retain(|&id| !before.is_active(id));
-            let mut retired = proposal.retirements().to_vec();
-            retired.retain(|&id| before.is_active(id));
-            retired.iter().for_each(|&id| space.set_active(id, false));
             if !added.is_empty() || !retired.is_empty() {
                 let (operator, patterns) =
                     (operator.name().to_owned(), proposal.patterns().to_vec());

@@ -1,7 +1,7 @@
 //! The tests for stopping, and for keeping a round.
 
 use mofn_core::RuleList;
-use mofn_space::{Length, Space};
+use mofn_space::{Cost, Length, Space};
 
 /// A list of rules, in the space that it was learned in.
 #[derive(Clone, Debug)]
@@ -17,8 +17,8 @@ pub struct Description {
 
 impl Description {
     /// Measures `list` in `space`.
-    pub fn new(space: Space, list: RuleList) -> Self {
-        Self { length: space.length(&list), space, list }
+    pub fn new(space: Space, list: RuleList, cost: &dyn Cost) -> Self {
+        Self { length: cost.length(&space, &list), space, list }
     }
 }
 

@@ -1,27 +1,24 @@
 //! From options and examples to a model.
 
-use mofn_aq::{Growth, Star};
-use mofn_core::{Error, Examples, Model, Observer};
-use mofn_operators::{
-    Amendments, Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts,
-    DEFAULT_SIGNIFICANCE, Operator, RulePatterns, Unused, ValuePatterns,
-};
-use mofn_space::Space;
+use std::sync::Arc;
 
+use mofn_aq::Problem;
+use mofn_core::{ClassId, Error, Examples, Model, Observer};
+use mofn_operators::Operator;
+use mofn_space::Tuning;
+
+use crate::method::{self, Method, Start};
 use crate::options::class_named;
-use crate::tidy::tidy;
-use crate::{
-    Driver, FewestBits, FewestConditions, Note, OptionError, Options, Revision, Round, Start,
-    Stock, Trace, checklist, recall,
-};
-
-/// The most rounds of the exact method, whose rounds each use one operator, and of the default.
-const MOST_ROUNDS: (usize, usize) = (12, 4);
+use crate::{Driver, Note, OptionError, Options, Revision, Round, Trace, recall};
 
 /// Checked options, ready to learn from any examples.
 pub struct Learner {
     options: Options,
+    tuning: Tuning,
+    method: Box<dyn Method>,
     driver: Driver,
+    /// The operators that it was given besides the stock ones.
+    own_operators: Vec<Arc<dyn Operator>>,
 }
 
 /// A model, and how it came about.
@@ -53,44 +50,28 @@ pub enum LearnError {
 impl Learner {
     /// Checks the options. One that the chosen method cannot honour is refused.
     pub fn new(options: Options) -> Result<Self, OptionError> {
+        Self::tuned(options, Tuning::default())
+    }
+
+    /// As [`new`](Self::new), with other constants than the usual ones.
+    pub fn tuned(options: Options, tuning: Tuning) -> Result<Self, OptionError> {
         options.check()?;
-        let operators = options.stock().into_iter().map(|stock| operator(stock, &options));
-        let driver = if options.exact {
-            let usual = Star::default();
-            let star = Star {
-                maxstar: options.maxstar.unwrap_or(usual.maxstar),
-                lef: options.lef.clone().unwrap_or(usual.lef),
-                trim: options.trim.unwrap_or(usual.trim),
-                truncate: options.truncate.map_or(usual.truncate, |rows| rows as f64),
-            };
-            let stages = operators.map(|operator| vec![operator]).collect();
-            Driver {
-                search: Box::new(star),
-                stages,
-                judge: Box::new(FewestConditions),
-                max_rounds: MOST_ROUNDS.0,
-                max_conditions: None,
-            }
-        } else {
-            let limits = options.limits();
-            let stages = vec![if options.from.is_some() {
-                vec![Box::new(Amendments) as _]
-            } else {
-                operators.collect()
-            }];
-            Driver {
-                search: Box::new(Growth { limits }),
-                stages,
-                judge: Box::new(FewestBits),
-                max_rounds: MOST_ROUNDS.1,
-                max_conditions: limits.conditions,
-            }
-        };
-        Ok(Self { options, driver })
+        let method = method::of(&options);
+        let driver = method.driver(&options, &tuning.budgets);
+        Ok(Self { options, tuning, method, driver, own_operators: Vec::new() })
+    }
+
+    /// A learner with the same operators of one's own, and other options. Changes made through
+    /// [`driver_mut`](Self::driver_mut) do not carry over.
+    pub fn with_options(&self, options: Options) -> Result<Self, OptionError> {
+        let learner = Self::tuned(options, self.tuning.clone())?;
+        Ok(self.own_operators.iter().cloned().fold(learner, Self::with_operator))
     }
 
     /// The learner with one more operator, which runs before the stock ones.
     pub fn with_operator(mut self, operator: impl Operator + 'static) -> Self {
+        let operator = Arc::new(operator);
+        self.own_operators.push(operator.clone());
         match self.driver.stages.first_mut() {
             Some(stage) => stage.insert(0, Box::new(operator)),
             None => self.driver.stages.push(vec![Box::new(operator)]),
@@ -132,31 +113,21 @@ impl Learner {
         examples: &Examples,
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
-        let (space, given) = match &self.options.from {
-            Some(model) => Space::revising(examples, model, self.options.seed)
-                .map(|(space, list)| (space, Some(list)))?,
-            None => (Space::seeded(examples, self.options.seed)?, None),
-        };
-        let weights = self.options.class_weights(&space)?;
-        let start = match (&given, &self.options.positive) {
-            (Some(list), _) => Start::Given(list),
-            (_, Some(label)) => Start::Concept(class_named(&space, "positive", label)?),
-            _ => Start::Afresh,
-        };
+        let start = self.method.start(examples, self.options.seed, &self.tuning)?;
+        let space = &start.space;
+        let weights = self.options.class_weights(space)?;
+        let positive = self.options.positive.as_ref();
+        let positive = positive.map(|label| class_named(space, "positive", label)).transpose()?;
         let Some((label, least)) = &self.options.min_recall else {
-            return self.learn_weighted(examples, &space, start, weights, observer);
+            return self.learn_weighted(examples, &start, positive, weights, observer);
         };
-        let class = class_named(&space, "min_recall", label)?;
+        let class = class_named(space, "min_recall", label)?;
         let own = space.weight(space.class_rows(class));
         if own == 0.0 {
             // A fold may lack the class, and then there is nothing to find.
-            return self.learn_weighted(examples, &space, start, weights, observer);
+            return self.learn_weighted(examples, &start, positive, weights, observer);
         }
-        let start = if matches!(start, Start::Afresh) && weights.len() == 2 {
-            Start::Concept(class)
-        } else {
-            start
-        };
+        let positive = positive.or((start.given.is_none() && weights.len() == 2).then_some(class));
         let met = recall::meeting(
             class,
             *least,
@@ -164,7 +135,7 @@ impl Learner {
             |factor| {
                 let mut weights = weights.clone();
                 weights[class.index()] *= factor;
-                self.learn_weighted(examples, &space, start, weights, observer)
+                self.learn_weighted(examples, &start, positive, weights, observer)
             },
         )?;
         let trivial = |learned: &Learned| {
@@ -188,62 +159,27 @@ impl Learner {
     fn learn_weighted(
         &self,
         examples: &Examples,
-        plain: &Space,
-        start: Start<'_>,
+        start: &Start,
+        positive: Option<ClassId>,
         weights: Vec<f64>,
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
-        let space = plain.with_class_weights(&weights);
-        let (description, trace) = match start {
-            _ if self.options.checklist => {
-                checklist::learn(plain, space, start, self.options.limits(), observer)?
-            }
-            Start::Given(list) => {
-                // Given rules that break the limits must give way, whether or not that pays.
-                let fitted = self.options.broken_limit(&space, list).map(|_| {
-                    self.driver.search.revise(&space, list.clone(), start.concept(), observer)
-                });
-                let fitted = fitted.transpose()?;
-                self.driver.run(space, Start::Given(fitted.as_ref().unwrap_or(list)), observer)?
-            }
-            _ => {
-                let (mut description, trace) = self.driver.run(space, start, observer)?;
-                let concept = start.concept().is_some();
-                tidy(
-                    &mut description.space,
-                    &mut description.list,
-                    self.options.limits(),
-                    concept,
-                )?;
-                (description, trace)
-            }
-        };
-        if let Some(option) = self.options.broken_limit(&description.space, &description.list) {
+        let (space, cost) = (&start.space.with_class_weights(&weights), &*start.cost);
+        let problem = Problem { space, cost, concept: positive.or(start.concept), observer };
+        let (mut description, trace) =
+            self.driver.run(&*self.method, problem, start.given.as_ref())?;
+        self.method.finish(&mut description, problem.concept)?;
+        if let Some(option) = self.options.limits().broken_by(&description.space, &description.list)
+        {
             return Err(OptionError::new(option, "the fixed rules alone break it").into());
         }
-        let model = description.space.model(&description.list)?.with_class_weights(weights)?;
+        let model =
+            description.space.model(&description.list, cost)?.with_class_weights(weights)?;
         let model = model
             .with_rounds(trace.rounds.iter().map(Round::summary).collect())
             .recounted(examples)?;
         let given = self.options.from.clone().map(|given| given.recounted(examples)).transpose()?;
         let revision = given.map(|given| Revision::between(&given, &model));
         Ok(Learned { notes: Note::about(&model, &self.options), model, trace, revision })
-    }
-}
-
-fn operator(stock: Stock, options: &Options) -> Box<dyn Operator> {
-    let significance = options.significance.unwrap_or(DEFAULT_SIGNIFICANCE);
-    match stock {
-        Stock::Unused => Box::new(Unused),
-        Stock::ValuePatterns => Box::new(ValuePatterns { significance }),
-        Stock::ClassPatterns => Box::new(ClassPatterns {
-            significance,
-            evidence: options.symmetries.unwrap_or_default(),
-        }),
-        Stock::ConditionPatterns => Box::new(ConditionPatterns { significance }),
-        Stock::RulePatterns => Box::new(RulePatterns { significance }),
-        Stock::Arithmetic => Box::new(Arithmetic),
-        Stock::Comparisons => Box::new(Comparisons),
-        Stock::Counts => Box::new(Counts),
     }
 }

@@ -21,12 +21,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod checklist;
 mod crossval;
 mod driver;
 mod evaluation;
 mod judge;
 mod learner;
+mod method;
 mod note;
 mod options;
 mod recall;
@@ -35,15 +35,21 @@ mod tidy;
 mod trace;
 
 pub use crossval::{CrossValidation, Folds, Recurrence, Size, Sizes, Spread};
-pub use driver::{Driver, Start};
+pub use driver::Driver;
 pub use evaluation::{ClassMetrics, Evaluation, Metrics};
 pub use judge::{Description, FewestBits, FewestConditions, Judge};
 pub use learner::{LearnError, Learned, Learner};
 pub use mofn_aq as aq;
-pub use mofn_core::*;
+pub use mofn_core::{
+    Attribute, AttributeId, Bits, Bound, Case, ClassId, Codes, Column, CountRecord, DateOrder,
+    Decider, Definition, Domain, Error, Evaluator, Examples, Explainer, Explanations, Invented,
+    Model, Nearest, Observer, Operation, Progress, Reading, Record, Relation, RoundSummary, Rule,
+    RuleList, RuleRecord, Schema, Selector, Statistics, Table, Target, Test, Weights, language,
+    limits,
+};
 pub use mofn_operators as operators;
-pub use mofn_operators::{Hypothesis, Operator, Proposal};
-pub use mofn_space::{Choice, Length, Scan, Sides, Signatures, Space};
+pub use mofn_operators::{Hypothesis, Operator, Proposal, View};
+pub use mofn_space::{Budgets, Choice, Cost, Length, Mdl, Prior, Scan, Sides, Space, Tuning};
 pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};
 pub use revision::Revision;

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use mofn_aq::{Lef, Limits, Trim};
-use mofn_core::{ClassId, Model, Nearest, RuleList};
+use mofn_core::{ClassId, Model, Nearest};
 use mofn_operators::Evidence;
 use mofn_space::Space;
 
@@ -179,24 +179,6 @@ impl Options {
         words.into_iter().flatten().reduce(|all, next| format!("{all} and {next}"))
     }
 
-    /// The first limit that a description breaks.
-    pub(crate) fn broken_limit(&self, space: &Space, list: &RuleList) -> Option<&'static str> {
-        let light = |least: usize| {
-            space.decided(list)[..list.rules.len()]
-                .iter()
-                .any(|rows| space.observations(rows) < least as f64)
-        };
-        let limits = [
-            ("max_rules", self.max_rules.is_some_and(|most| list.rules.len() > most)),
-            (
-                "max_conditions",
-                self.max_conditions.is_some_and(|most| space.schema().conditions(list) > most),
-            ),
-            ("min_rows", self.min_rows.is_some_and(light)),
-        ];
-        limits.into_iter().find_map(|(option, broken)| broken.then_some(option))
-    }
-
     /// The weight of each class of `space`.
     pub(crate) fn class_weights(&self, space: &Space) -> Result<Vec<f64>, OptionError> {
         let mut weights = vec![1.0; space.target().classes.len()];
@@ -204,7 +186,7 @@ impl Options {
             Some(ClassWeights::Balanced) => {
                 let even = space.total() / weights.len() as f64;
                 weights = space
-                    .class_weights(space.all())
+                    .class_totals()
                     .iter()
                     .map(|&own| if own > 0.0 { few_digits(even / own) } else { 1.0 })
                     .collect();

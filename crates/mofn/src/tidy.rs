@@ -40,12 +40,11 @@ pub(crate) fn tidy(
         if limits.rules.is_none() {
             split_alternatives(space, list);
         }
-        let weight = |rule: &Rule| {
-            space.weight_of_both(&space.rows_of_all(&rule.selectors), space.class_rows(rule.class))
-        };
         for same_class in list.rules.chunk_by_mut(|a, b| a.class == b.class) {
             // Weights are not negative, so their bits order as they do.
-            same_class.sort_by_cached_key(|rule| Reverse(weight(rule).to_bits()));
+            same_class.sort_by_cached_key(|rule| {
+                Reverse(space.t_weights(std::slice::from_ref(rule))[0].to_bits())
+            });
         }
     }
     list.rules

@@ -1,30 +1,49 @@
 //! Putting an amended count in the place of an expert's.
 
-use mofn_core::{AttributeId, Domain, Error, Selector};
+use mofn_core::{AttributeId, Domain, Error, RuleList, Selector};
 use mofn_space::Space;
 
-use super::draft::{Clause, Draft};
-use super::revision::Revision;
-use super::slot::EPSILON;
+use super::Growth;
+use super::draft::Draft;
+use super::grower::EPSILON;
+use super::optimiser::Optimiser;
+use crate::{Found, Problem, RuleSearch, Task};
 
-impl Revision<'_> {
-    /// When given rules are being revised, swaps each count for the best other version of it, in
-    /// all its rules at once. The versions left over are barred, so that one name has one meaning.
-    pub fn amend_counts(&mut self) -> Result<(), Error> {
+/// [`Growth`] for rules that someone wrote, in which each name must keep one meaning.
+///
+/// Counts that were proposed under one name are versions of it. The best takes the place of the one
+/// in use, in all its rules at once, and the others are not used.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Amending(pub Growth);
+
+impl RuleSearch for Amending {
+    fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
+        self.0.find(task)
+    }
+
+    fn revise(&self, problem: Problem<'_>, list: RuleList) -> Result<RuleList, Error> {
+        let mut optimiser = Optimiser::new(problem, list);
+        optimiser.amend_counts()?;
+        optimiser.run(self.0.limits)
+    }
+}
+
+impl Optimiser<'_> {
+    fn amend_counts(&mut self) -> Result<(), Error> {
         let space = self.space;
-        if !space.is_revising() {
-            return Ok(());
-        }
+        let versions = |of| {
+            let named_alike =
+                move |&id: &AttributeId| space.proposed_name(id) == space.proposed_name(of);
+            space.schema().ids().filter(named_alike).filter(move |&id| id != of)
+        };
         for old in self.draft.constructed() {
             self.observer.check()?;
             if self.draft.clauses().iter().any(|clause| clause.rule.fixed && clause.uses(old)) {
                 continue;
             }
             let given = self.draft.clone();
-            let versions = space
-                .attributes()
-                .filter(|&id| id != old && space.proposed_name(id) == space.proposed_name(old));
-            for amended in versions.flat_map(|new| swaps(space, &given, old, new)) {
+            let active = versions(old).filter(|&new| space.is_active(new));
+            for amended in active.flat_map(|new| swaps(space, &given, old, new)) {
                 if amended.bits() < self.draft.bits() - EPSILON {
                     self.draft = amended;
                 }
@@ -35,7 +54,7 @@ impl Revision<'_> {
             .schema()
             .definitions()
             .map(|(id, _)| id)
-            .filter(|id| !needed[id.index()])
+            .filter(|&id| !needed[id.index()] && versions(id).next().is_some())
             .collect();
         Ok(())
     }
@@ -65,7 +84,7 @@ fn swaps<'a>(
                     Selector::of_values(new, domain, (0..=top).filter(admitted).collect(), false);
             }
             draft.remove(place);
-            draft.insert(place, Clause::new(space, rule));
+            draft.insert(place, given.clause(rule));
         }
         draft
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mofn_core::{AttributeId, Bits, ClassId, Rule, RuleList, Selector};
-use mofn_space::{Sides, Space, split_bits};
+use mofn_space::{Cost, DefinitionCosts, ErrorCode, Sides, Space, split_bits};
 use rayon::prelude::*;
 
 use super::sparse::Sparse;
@@ -18,37 +18,23 @@ pub(super) struct Clause {
 }
 
 impl Clause {
-    pub fn new(space: &Space, rule: Rule) -> Arc<Self> {
-        let size =
-            rule.selectors.iter().map(|selector| space.schema().selector_size(selector)).sum();
-        let (rows, bits) =
-            (space.rows_of_all(&rule.selectors), space.conjunction_bits(&rule.selectors));
-        Arc::new(Self { rule, rows, bits, size })
-    }
-
     pub fn uses(&self, id: AttributeId) -> bool {
         self.rule.selectors.iter().any(|selector| selector.attribute == id)
     }
 }
 
-/// What a constructed attribute costs, and the attributes that it rests on.
-#[derive(Debug, Default)]
-struct Price {
-    bits: f64,
-    size: usize,
-    parts: Vec<AttributeId>,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Draft<'a> {
     space: &'a Space,
+    cost: &'a dyn Cost,
+    pub code: ErrorCode,
     clauses: Vec<Arc<Clause>>,
     otherwise: ClassId,
     /// The positions that the list gets right.
     right: Bits,
     /// The positions that reach one place, so that working down the list need not start over.
     mark: (usize, Arc<Bits>),
-    prices: Arc<[Price]>,
+    definitions: Arc<DefinitionCosts<'a>>,
     /// For each attribute, how many selectors and used definitions look at it.
     uses: Vec<u32>,
     model_bits: f64,
@@ -56,38 +42,31 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(space: &'a Space, list: RuleList) -> Self {
-        let schema = space.schema();
-        let price = |id| {
-            schema.definition(id).map_or_else(Price::default, |definition| Price {
-                bits: space.definition_bits(definition),
-                size: schema.definition_size(definition),
-                parts: definition
-                    .attributes()
-                    .into_iter()
-                    .filter(|&part| schema.definition(part).is_some())
-                    .collect(),
-            })
-        };
+    pub fn new(space: &'a Space, cost: &'a dyn Cost, list: RuleList) -> Self {
         let mut draft = Self {
             space,
+            cost,
+            code: cost.error_code(space),
             clauses: Vec::new(),
             otherwise: list.otherwise,
             right: space.class_rows(list.otherwise).clone(),
             mark: (0, Arc::new(space.all().clone())),
-            prices: schema.ids().map(price).collect(),
-            uses: vec![0; schema.len()],
+            definitions: Arc::new(DefinitionCosts::new(space, cost)),
+            uses: vec![0; space.schema().len()],
             model_bits: 0.0,
             conditions: 0,
         };
-        let clauses: Vec<_> = list
-            .rules
-            .into_par_iter()
-            .with_min_len(4)
-            .map(|rule| Clause::new(space, rule))
-            .collect();
+        let clauses: Vec<_> =
+            list.rules.into_par_iter().with_min_len(4).map(|rule| draft.clause(rule)).collect();
         clauses.into_iter().rev().for_each(|clause| draft.insert(0, clause));
         draft
+    }
+
+    pub fn clause(&self, rule: Rule) -> Arc<Clause> {
+        let (space, selectors) = (self.space, &rule.selectors);
+        let size = selectors.iter().map(|selector| space.schema().selector_size(selector)).sum();
+        let (rows, bits) = (space.rows_of_all(selectors), self.cost.rule_bits(space, selectors));
+        Arc::new(Clause { rule, rows, bits, size })
     }
 
     pub fn list(&self) -> RuleList {
@@ -120,7 +99,7 @@ impl<'a> Draft<'a> {
 
     /// The description length.
     pub fn bits(&self) -> f64 {
-        self.model_bits + self.space.error_bits(self.errors())
+        self.model_bits + self.code.bits(self.errors())
     }
 
     /// The positions that reach `place`.
@@ -183,17 +162,16 @@ impl<'a> Draft<'a> {
     /// state. Errors are priced too steeply to rule out chance on their own.
     pub fn shows_signal(&self, margin: f64) -> bool {
         let space = self.space;
-        let all = space.class_weights(space.all());
+        let all = space.class_totals();
         let told = |class: ClassId, rows: &Bits| {
             let (own, inside) =
                 (all[class.index()], Sides::of_class(space, class, rows).weights(space));
             split_bits((own, space.total() - own), inside)
         };
         let alone = |clause: &Arc<Clause>| {
-            let definitions =
-                clause.rule.selectors.iter().map(|s| space.construction_bits(s.attribute));
-            told(clause.rule.class, &clause.rows)
-                > margin * (clause.bits + definitions.sum::<f64>())
+            let used = clause.rule.selectors.iter().map(|selector| selector.attribute);
+            let (definitions, _) = self.definitions.added(used, |_| false);
+            told(clause.rule.class, &clause.rows) > margin * (clause.bits + definitions)
         };
         self.clauses.iter().any(alone)
             || told(self.otherwise, &self.open(self.clauses.len())) > margin * self.model_bits
@@ -241,16 +219,10 @@ impl<'a> Draft<'a> {
         best.1
     }
 
-    /// For each attribute, the bits and conditions that a first use would add.
-    pub fn dues(&self) -> Vec<(f64, usize)> {
-        let mut dues: Vec<(f64, usize)> = Vec::with_capacity(self.prices.len());
-        for (price, &uses) in self.prices.iter().zip(&self.uses) {
-            let parts = price.parts.iter().map(|part| dues[part.index()]);
-            let due =
-                parts.fold((price.bits, price.size), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-            dues.push(if uses > 0 { (0.0, 0) } else { due });
-        }
-        dues
+    /// The bits and conditions of the definitions that a use of some attributes would add.
+    #[inline]
+    pub fn added_by(&self, used: impl IntoIterator<Item = AttributeId>) -> (f64, usize) {
+        self.definitions.added(used, |id| self.uses[id.index()] > 0)
     }
 
     /// The constructed attributes that the rules use directly.
@@ -268,8 +240,9 @@ impl<'a> Draft<'a> {
         while let Some(id) = pending.pop() {
             let uses = &mut self.uses[id.index()];
             *uses = if adding { *uses + 1 } else { *uses - 1 };
-            if *uses == u32::from(adding) {
-                let price = &self.prices[id.index()];
+            if *uses == u32::from(adding)
+                && let Some(price) = self.definitions.own(id)
+            {
                 (bits, size) = (bits + price.bits, size + price.size);
                 pending.extend(&price.parts);
             }

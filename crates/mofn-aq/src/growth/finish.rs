@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mofn_core::{Error, Rule, RuleList, Selector};
 
 use super::draft::{Clause, Draft};
-use super::revision::Revision;
-use super::slot::EPSILON;
+use super::grower::EPSILON;
+use super::optimiser::Optimiser;
 
 /// The share of an error's cost that counts in the last placing of thresholds. Well under 1, it
 /// lets a threshold give up an error or two for the middle of the region where the classes meet.
@@ -14,13 +14,13 @@ const LAST_TRUST: f64 = 0.4;
 /// How many times its own bits a rule must tell about the class to be plainly no accident.
 const SIGNAL: f64 = 1.2;
 
-impl Revision<'_> {
+impl Optimiser<'_> {
     /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
     /// one rule that is plainly no accident. A weak signal can be sure and still mend few errors.
     pub fn fall_back(&mut self) {
         let (space, mut list) = (self.space, self.draft.list());
         list.rules.retain(|rule| rule.fixed);
-        let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, list));
+        let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, self.cost, list));
         bare.settle_otherwise(None);
         if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal(SIGNAL))
         {
@@ -30,12 +30,14 @@ impl Revision<'_> {
         let classes =
             space.target().ids().filter(|&class| alone && self.concept.is_none_or(|c| c == class));
         let sure = classes.flat_map(|class| {
-            self.in_slot(class, 0, 0.0, |slot| {
-                let steps = slot.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
+            self.growing(class, 0, 0.0, |grower| {
+                let steps = grower.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
                 let steps =
                     steps.filter(|step| step.worth.is_finite() && step.positives > step.negatives);
                 steps
-                    .map(|step| (slot.evidence(&step) - SIGNAL * step.cost, step.selectors, class))
+                    .map(|step| {
+                        (grower.evidence(&step) - SIGNAL * step.cost, step.selectors, class)
+                    })
                     .collect::<Vec<_>>()
             })
         });
@@ -48,13 +50,13 @@ impl Revision<'_> {
     /// Places each threshold for new examples, at the risk of a training error or two. A list with
     /// no errors gets none.
     pub fn centre_thresholds(&mut self) -> Result<(), Error> {
-        self.each_rule(Self::centred, |revision, place, centred| {
+        self.each_rule(Self::centred, |optimiser, place, centred| {
             let Some(centred) = centred else { return };
-            let (before, draft) = (revision.draft.clone(), &mut revision.draft);
+            let (before, draft) = (optimiser.draft.clone(), &mut optimiser.draft);
             draft.remove(place);
             draft.insert(place, centred);
             if (before.errors() == 0.0 && draft.errors() > 0.0)
-                || draft.too_light(revision.limits.min_rows) > 0
+                || draft.too_light(optimiser.limits.min_rows) > 0
             {
                 *draft = before;
             }
@@ -67,8 +69,8 @@ impl Revision<'_> {
         let numeric = |s: &Selector| self.space.schema().domain(s.attribute).size().is_none();
         let mut without = rule.selectors.iter().any(numeric).then(|| self.clone())?;
         without.draft.remove(place);
-        let selectors = without.in_slot(rule.class, place, self.draft.errors(), |slot| {
-            slot.placed(&rule.selectors, LAST_TRUST)
+        let selectors = without.growing(rule.class, place, self.draft.errors(), |grower| {
+            grower.placed(&rule.selectors, LAST_TRUST)
         });
         (selectors != rule.selectors).then(|| self.clause(selectors, rule.class))
     }
@@ -81,7 +83,8 @@ impl Revision<'_> {
         for (rule, rows) in list.rules.iter_mut().zip(decided).filter(|(rule, _)| !rule.fixed) {
             rule.class = self.space.majority(&rows, rule.class);
         }
-        let idle = |rule: &Rule| !rule.fixed && self.space.conjunction_bits(&rule.selectors) > 0.0;
+        let idle =
+            |rule: &Rule| !rule.fixed && self.cost.rule_bits(self.space, &rule.selectors) > 0.0;
         while list.rules.last().is_some_and(|last| last.class == list.otherwise && idle(last)) {
             list.rules.pop();
         }

@@ -3,10 +3,11 @@
 //! Size is given a price. The price rises until the list fits, and then falls again while the
 //! bounds hold, so that the room is spent on what gains most for its size.
 
-use mofn_core::Error;
+use mofn_core::{Error, RuleList};
+use mofn_space::Space;
 
-use super::revision::{Effort, Revision};
-use super::slot::stems;
+use super::grower::stems;
+use super::optimiser::{Effort, Optimiser};
 
 /// Bounds on a list of rules.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +22,7 @@ pub struct Limits {
 
 /// Extra bits for each rule and for each condition.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pressure {
+pub(super) struct Penalty {
     pub per_rule: f64,
     pub per_condition: f64,
 }
@@ -34,6 +35,18 @@ const FIRST: f64 = 2.0;
 const MOST_SWAPPED: usize = 12;
 
 impl Limits {
+    /// The first limit that a description breaks, under the name of its option.
+    pub fn broken_by(&self, space: &Space, list: &RuleList) -> Option<&'static str> {
+        let (rules, conditions) = self.excess(list.rules.len(), space.schema().conditions(list));
+        let light = self.min_rows > 0.0
+            && space.decided(list)[..list.rules.len()]
+                .iter()
+                .any(|rows| space.observations(rows) < self.min_rows);
+        let limits =
+            [("max_rules", rules > 0), ("max_conditions", conditions > 0), ("min_rows", light)];
+        limits.into_iter().find_map(|(option, broken)| broken.then_some(option))
+    }
+
     /// By how many rules, and by how many conditions, a list is too large.
     pub(super) fn excess(&self, rules: usize, conditions: usize) -> (usize, usize) {
         let over =
@@ -42,22 +55,22 @@ impl Limits {
     }
 }
 
-impl Revision<'_> {
+impl Optimiser<'_> {
     /// Makes the list fit `limits`, unless its fixed rules alone do not.
     pub fn confine(&mut self, limits: Limits) -> Result<(), Error> {
-        let excess = |revision: &Self| {
-            limits.excess(revision.draft.clauses().len(), revision.draft.conditions())
+        let excess = |optimiser: &Self| {
+            limits.excess(optimiser.draft.clauses().len(), optimiser.draft.conditions())
         };
         let (mut prices, mut last_too_large) = (Vec::new(), None);
         while excess(self) != (0, 0) && self.draft.clauses().iter().any(|clause| !clause.rule.fixed)
         {
             last_too_large = Some(self.clone());
-            prices.push(self.pressure);
+            prices.push(self.penalty);
             let raised =
                 |price: f64, over: usize| if over > 0 { (price * STEP).max(FIRST) } else { price };
-            let (Pressure { per_rule, per_condition }, (rules, conditions)) =
-                (self.pressure, excess(self));
-            self.pressure = Pressure {
+            let (Penalty { per_rule, per_condition }, (rules, conditions)) =
+                (self.penalty, excess(self));
+            self.penalty = Penalty {
                 per_rule: raised(per_rule, rules),
                 per_condition: raised(per_condition, conditions),
             };
@@ -75,7 +88,7 @@ impl Revision<'_> {
         let (refilled, trimmed) =
             rayon::join(|| self.clone().refilled(&prices), || trimmed.refilled(&[]));
         let (refilled, trimmed) = (refilled?, trimmed?);
-        *self = if excess(&trimmed) == (0, 0) && trimmed.cost() < refilled.cost() {
+        *self = if excess(&trimmed) == (0, 0) && trimmed.penalised() < refilled.penalised() {
             trimmed
         } else {
             refilled
@@ -84,13 +97,13 @@ impl Revision<'_> {
     }
 
     /// Lowers the price through `prices`, last first, to nothing, and spends any room on the way.
-    fn refilled(mut self, prices: &[Pressure]) -> Result<Self, Error> {
-        for &pressure in prices.iter().rev() {
-            self.pressure = pressure;
+    fn refilled(mut self, prices: &[Penalty]) -> Result<Self, Error> {
+        for &penalty in prices.iter().rev() {
+            self.penalty = penalty;
             self.add_rules()?;
             self.revise_each(Effort::Regrow)?;
         }
-        self.pressure = Pressure::default();
+        self.penalty = Penalty::default();
         self.settle()?;
         Ok(self)
     }
@@ -135,7 +148,7 @@ impl Revision<'_> {
                 trial.draft.remove(place);
                 trial.draft.settle_otherwise(self.concept);
                 trial.settle()?;
-                if trial.cost() < self.cost() {
+                if trial.penalised() < self.penalised() {
                     *self = trial;
                 }
             }

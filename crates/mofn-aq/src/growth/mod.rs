@@ -3,19 +3,19 @@
 mod amend;
 mod draft;
 mod finish;
+mod grower;
 mod limits;
-mod revision;
-mod slot;
+mod optimiser;
 mod sparse;
 mod specialise;
 
-use mofn_core::{ClassId, Error, Observer, RuleList};
-use mofn_space::Space;
+use mofn_core::{Error, RuleList};
 
+pub use self::amend::Amending;
+use self::grower::{Grower, Prices};
 pub use self::limits::Limits;
-use self::revision::Revision;
-use self::slot::{Slot, Tariff};
-use crate::{Found, RuleSearch, Task};
+use self::optimiser::Optimiser;
+use crate::{Found, Problem, RuleSearch, Task, induce};
 
 /// The noise-tolerant search.
 ///
@@ -32,40 +32,42 @@ pub struct Growth {
 /// errors that later ones will mend, and the small rules at the end are better found by revision.
 const FIRST_PRICE: (f64, f64) = (2.0, 3.0);
 
+/// A table of over twice this many rows is covered on this many, and its rules revised on all.
+const FIRST_ROWS: usize = 1 << 17;
+
 impl RuleSearch for Growth {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
-        let space = task.space;
+        let Problem { space, cost, .. } = task.problem;
+        let code = cost.error_code(space);
         // Until the list is revised, errors are priced as if half of the class were already right,
         // and definitions as if some other rule had paid for them.
         let errors =
             (space.weight(&task.uncovered.positive) + space.weight(&task.sides.positive)) / 4.0;
-        let damping = space.damping(errors.max(
+        let damping = code.damping(errors.max(
             (space.total()
                 - space.weight(space.class_rows(space.majority(space.all(), task.class))))
                 / 4.0,
         ));
         let per_error =
-            space.bits_per_error(errors).clamp(damping * FIRST_PRICE.0, damping * FIRST_PRICE.1);
-        let (mut tariff, reached) = (Tariff::free(per_error), task.uncovered.both());
-        tariff.quorum = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
-        let slot = Slot::new(space, task.uncovered.clone(), tariff);
-        Ok(slot.most_precise().map(|rule| {
-            let pays = rule.worth > 0.0 && slot.evidence(&rule) > rule.cost / 2.0;
+            code.marginal(errors).clamp(damping * FIRST_PRICE.0, damping * FIRST_PRICE.1);
+        let (mut prices, reached) = (Prices::free(per_error), task.uncovered.both());
+        prices.min_rows = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
+        let grower = Grower::new(space, cost, task.uncovered.clone(), prices);
+        Ok(grower.most_precise().map(|rule| {
+            let pays = rule.worth > 0.0 && grower.evidence(&rule) > rule.cost / 2.0;
             Found { pays, selectors: rule.selectors, work: 0 }
         }))
     }
 
-    fn relearns(&self) -> bool {
-        true
+    fn revise(&self, problem: Problem<'_>, list: RuleList) -> Result<RuleList, Error> {
+        Optimiser::new(problem, list).run(self.limits)
     }
 
-    fn revise(
-        &self,
-        space: &Space,
-        list: RuleList,
-        concept: Option<ClassId>,
-        observer: &dyn Observer,
-    ) -> Result<RuleList, Error> {
-        Revision::run(space, list, self.limits, concept, observer)
+    fn induce(&self, problem: Problem<'_>) -> Result<RuleList, Error> {
+        problem.space.project();
+        match problem.space.thinned(FIRST_ROWS) {
+            Some(space) => self.revise(problem, self.induce(Problem { space: &space, ..problem })?),
+            None => induce(self, problem),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use mofn_core::{AttributeId, Bits, Selector, fast_log2};
 use mofn_space::{Scan, split_bits};
 
-use super::slot::{Candidate, Slot, TOLL};
+use super::grower::{Candidate, Grower, TOLL};
 
 /// A rule longer than this cannot be read, and growth that gets there is chasing noise.
 const LONGEST: usize = 24;
@@ -19,7 +19,7 @@ fn pays(last: &Candidate, next: &Candidate) -> bool {
         > next.cost - last.cost
 }
 
-impl Slot<'_> {
+impl Grower<'_> {
     /// Specialises a rule for as long as `go_on` likes the last step, and gives every step.
     pub fn grow(
         &self,
@@ -92,7 +92,7 @@ impl Slot<'_> {
     fn gains(&self, scan: &Scan<'_>) -> [Vec<f32>; 2] {
         let (positives, negatives) = scan.totals(0);
         let before = (positives / (positives + negatives)).log2();
-        let least = self.tariff.quorum.map_or(0.0, |quorum| quorum.1) as f32;
+        let least = self.prices.min_rows.map_or(0.0, |min_rows| min_rows.1) as f32;
         let most_negatives = negatives * 0.999_99;
         scan.scores(
             #[inline(always)]

@@ -3,12 +3,12 @@
 mod lef;
 mod trim;
 
-use mofn_core::{AttributeId, Bits, ClassId, Domain, Error, Observer, RuleList, Selector, Test};
+use mofn_core::{AttributeId, Bits, Domain, Error, RuleList, Selector, Test};
 use mofn_space::Space;
 
 pub use self::lef::{Criterion, Lef};
 pub use self::trim::Trim;
-use crate::{Found, RuleSearch, Task};
+use crate::{Found, Problem, RuleSearch, Task};
 
 /// The classic AQ search. Unless it is truncated, its cover is complete and consistent.
 ///
@@ -54,7 +54,7 @@ struct Offshoot<'a> {
 
 impl RuleSearch for Star {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
-        let space = task.space;
+        let space = task.problem.space;
         let Some(seed) = task.uncovered.positive.iter().next() else { return Ok(None) };
         let mut star = vec![Complex { selectors: Vec::new(), rows: space.all().clone() }];
         // The first rules cover the most, so a cover that is behind its budget will never catch up.
@@ -62,7 +62,7 @@ impl RuleSearch for Star {
         let (mut work, allowance) = (0, (WORK_BUDGET as f64 * (1.0 - left).max(0.25)) as u64);
         let first_negative = |rule: &Complex| (&rule.rows & &task.sides.negative).iter().next();
         while let Some(negative) = star.iter().filter_map(first_negative).min() {
-            task.observer.check()?;
+            task.problem.observer.check()?;
             let extensions =
                 space.attributes().filter_map(|id| extend_against(space, id, seed, negative));
             let reach = star.iter().fold(space.none(), |rows, rule| rows | &rule.rows);
@@ -95,13 +95,8 @@ impl RuleSearch for Star {
 
     /// Drops the light rules and, lightest first, those whose positives the others all cover. Then
     /// puts each class's heaviest rules first.
-    fn revise(
-        &self,
-        space: &Space,
-        mut list: RuleList,
-        _: Option<ClassId>,
-        observer: &dyn Observer,
-    ) -> Result<RuleList, Error> {
+    fn revise(&self, problem: Problem<'_>, mut list: RuleList) -> Result<RuleList, Error> {
+        let Problem { space, observer, .. } = problem;
         let heeded = self.heeded(space);
         let mut kept = Vec::new();
         for cover in list.rules.chunk_by(|a, b| a.class == b.class) {
@@ -138,7 +133,7 @@ impl Star {
         negative: usize,
         extensions: &[(Selector, Bits)],
     ) -> Vec<Complex> {
-        let space = task.space;
+        let space = task.problem.space;
         let mut offshoots = Vec::new();
         for parent in star {
             let counted = |&(criterion, _): &(Criterion, f64)| match criterion {

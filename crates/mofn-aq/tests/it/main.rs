@@ -1,9 +1,10 @@
 //! Tests of the public API.
 
 use fastrand::Rng;
-use mofn_aq::{Growth, Lef, Star, Trim, class_covers, learn};
-use mofn_core::{Attribute, Column, Domain, Error, Examples, Model, Observer, Table};
-use mofn_space::Space;
+use mofn_aq::{
+    Attribute, Column, Domain, Error, Examples, Growth, Lef, Limits, Model, Observer, Problem,
+    RuleSearch, Space, Star, Table, Trim, class_covers, learn,
+};
 
 /// Random cells of every type, some missing, and random classes.
 fn jumble(seed: u64) -> Examples {
@@ -70,23 +71,19 @@ fn an_exact_model_errs_only_on_outvoted_rows() {
 #[test]
 fn each_class_cover_is_complete_and_consistent_and_weighed() {
     for seed in 0..50 {
-        let space = Space::new(&jumble(seed)).unwrap();
+        let examples = jumble(seed);
+        let space = Space::new(&examples).unwrap();
         let heeded = space.all() - &space.outvoted(&space.signatures());
-        for cover in class_covers(&Star::default(), &space, &()).unwrap() {
-            let covered: Vec<_> = cover
-                .rules
-                .iter()
-                .map(|r| space.rows_of_all(&r.rule.selectors) & &heeded)
-                .collect();
-            let positives = space.class_rows(cover.class) & &heeded;
-            if positives != heeded {
-                assert_eq!(
-                    covered.iter().fold(space.none(), |all, rows| all | rows),
-                    positives,
-                    "seed {seed}"
-                );
+        for cover in class_covers(&Star::default(), &examples).unwrap() {
+            let own = space.class_rows(space.target().class(&cover.class).unwrap());
+            let covered: Vec<_> =
+                cover.rules.iter().map(|r| space.rows_of_all(&r.rule.selectors)).collect();
+            if own & &heeded != heeded {
+                let all = covered.iter().fold(space.none(), |all, rows| all | rows);
+                assert_eq!(all & &heeded, own & &heeded, "seed {seed}");
             }
             for (rule, rows) in cover.rules.iter().zip(&covered) {
+                let rows = rows & own;
                 let alone = rows
                     .iter()
                     .filter(|&p| covered.iter().filter(|other| other.contains(p)).count() == 1);
@@ -94,6 +91,26 @@ fn each_class_cover_is_complete_and_consistent_and_weighed() {
             }
         }
     }
+}
+
+#[test]
+fn class_covers_heed_truncation_and_limits() {
+    let rules = |search: &dyn RuleSearch, examples: &Examples| {
+        Vec::from_iter(
+            class_covers(search, examples).unwrap().iter().map(|cover| cover.rules.len()),
+        )
+    };
+    let truncated = |truncate| rules(&Star { truncate, ..Star::default() }, &outings())[1];
+    assert_eq!([0.0, 2.0, 4.0].map(truncated), [2, 1, 0]);
+
+    let x = || (0..600).map(|row| row / 10);
+    let table = Table::default().with_numeric("x", x().map(f64::from)).unwrap();
+    let table =
+        table.with_nominal("band", x().map(|x| ["a", "b", "c"][x as usize / 10 % 3])).unwrap();
+    let bands = Examples::new(table, "band").unwrap();
+    let limited =
+        |most| rules(&Growth { limits: Limits { rules: most, ..Limits::default() } }, &bands);
+    assert_eq!([None, Some(1)].map(limited), [[2, 2, 2], [1, 1, 1]]);
 }
 
 fn outings() -> Examples {
@@ -123,7 +140,8 @@ fn truncation_drops_light_rules() {
     let rules = |truncate| {
         let space = Space::new(&outings()).unwrap();
         let concept = space.target().class("y").ok();
-        mofn_aq::induce(&Star { truncate, ..Star::default() }, &space, concept, &())
+        Star { truncate, ..Star::default() }
+            .induce(Problem { concept, ..Problem::new(&space) })
             .unwrap()
             .rules
             .len()
@@ -162,6 +180,7 @@ fn covering_can_be_cancelled() {
             true
         }
     }
-    let covers = class_covers(&Star::default(), &Space::new(&outings()).unwrap(), &Impatient);
+    let space = Space::new(&outings()).unwrap();
+    let covers = Star::default().induce(Problem { observer: &Impatient, ..Problem::new(&space) });
     assert!(matches!(covers, Err(Error::Cancelled)));
 }

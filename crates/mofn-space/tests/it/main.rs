@@ -5,7 +5,7 @@ use mofn_core::{
     Attribute, AttributeId, Bits, ClassId, Column, Definition, Domain, Evaluator, Examples,
     Operation, Relation, Rule, RuleList, Selector, Table, Test, Weights,
 };
-use mofn_space::{Sides, Space};
+use mofn_space::{Mdl, Sides, Space};
 
 /// Columns of every kind that the space bins differently, and a few constructed from them.
 fn space(seed: u64) -> (Examples, Space) {
@@ -186,7 +186,7 @@ fn a_model_decides_the_examples_as_its_description_does() {
         let expected =
             Evaluator::new(space.schema(), examples.table()).unwrap().decide(&list.rules);
         assert_eq!(
-            space.model(&list).unwrap().decide(examples.table()).unwrap(),
+            space.model(&list, &Mdl).unwrap().decide(examples.table()).unwrap(),
             expected,
             "seed {seed}"
         );

@@ -43,19 +43,21 @@ pub struct Size {
 }
 
 impl Sizes {
-    /// Cross-validates with `options`, and then under each limit below the mean size that they give.
+    /// Cross-validates `learner`, and then under each limit below the mean size that it gives.
     /// A limit that the other options rule out is passed over.
     pub fn new(
-        options: &Options,
+        learner: &Learner,
         folds: &Folds<'_>,
         observer: &dyn Observer,
     ) -> Result<Self, LearnError> {
-        let learner = |max_conditions| Learner::new(Options { max_conditions, ..options.clone() });
-        learner(Some(usize::MAX)).map_err(|error| {
+        let options = learner.options();
+        let limited =
+            |max_conditions| learner.with_options(Options { max_conditions, ..options.clone() });
+        limited(Some(usize::MAX)).map_err(|error| {
             OptionError::new("sizes", format!("it limits the conditions, and {}", error.problem))
         })?;
-        let run = |limit| CrossValidation::new(&learner(limit)?, folds, observer);
-        let given = run(options.max_conditions)?;
+        let run = |limit| CrossValidation::new(&limited(limit)?, folds, observer);
+        let given = CrossValidation::new(learner, folds, observer)?;
         let doubled = (1..).map(|times| LIMITS[LIMITS.len() - 1] << times);
         let mut sizes = Vec::new();
         for limit in

@@ -189,9 +189,16 @@ fn a_column_that_gives_the_answer_away_is_named() {
 fn sizes_show_what_a_shorter_model_costs() {
     let examples = examples(6, 400);
     let folds = Folds::new(&examples, Some(5), None, 0).unwrap();
-    let sizes = Sizes::new(&Options::default(), &folds, &()).unwrap().sizes;
+    let sizes = Sizes::new(&Learner::new(Options::default()).unwrap(), &folds, &()).unwrap().sizes;
     let (first, last) = (&sizes[0], &sizes[sizes.len() - 1]);
     assert_eq!((first.max_conditions, last.max_conditions), (Some(1), None));
     assert!(first.conditions <= 1.0 && first.accuracy < last.accuracy - 0.05, "{sizes:?}");
-    assert!(Sizes::new(&Options { exact: true, ..Options::default() }, &folds, &()).is_err());
+    assert!(
+        Sizes::new(
+            &Learner::new(Options { exact: true, ..Options::default() }).unwrap(),
+            &folds,
+            &()
+        )
+        .is_err()
+    );
 }

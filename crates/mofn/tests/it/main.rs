@@ -5,4 +5,6 @@ mod evaluation;
 mod invariants;
 mod noisy;
 mod paper;
+mod seams;
+mod shapes;
 mod steering;

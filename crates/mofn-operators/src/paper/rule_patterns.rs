@@ -2,8 +2,8 @@
 
 use mofn_core::{Definition, Selector};
 
-use crate::condition_patterns::includes;
-use crate::operator::DEFAULT_SIGNIFICANCE;
+use super::DEFAULT_SIGNIFICANCE;
+use super::condition_patterns::includes;
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Names a set of rules that stands behind each of several selectors.
@@ -44,7 +44,7 @@ impl Operator for RulePatterns {
                 })
                 .collect()
         };
-        let gates = crate::contexts::most_used(&rules);
+        let gates = crate::operator::most_used(&rules);
         let sets: Vec<Remainders> = gates.iter().take(GATES).map(behind).collect();
         let pairs =
             sets.iter().enumerate().flat_map(|(i, a)| sets[..i].iter().map(move |b| in_both(a, b)));

@@ -7,13 +7,13 @@ mod arithmetic;
 mod comparisons;
 
 use mofn_core::{AttributeId, Definition};
-use mofn_space::{Sides, Space};
+use mofn_space::{Cost, Mdl, Sides, Space};
 use rayon::prelude::*;
 
 pub use self::arithmetic::Arithmetic;
 pub use self::comparisons::Comparisons;
-use crate::contexts::{Context, Kind, contexts};
-use crate::counts::two_sides;
+use crate::data::contexts::{Context, Kind, contexts};
+use crate::data::counts::two_sides;
 use crate::{Hypothesis, Proposal};
 
 /// The most attributes that are paired in one context, since pairs grow with their square.
@@ -26,7 +26,7 @@ const SAMPLE: usize = 512;
 const LARGE_PART: f64 = 600.0;
 
 /// A sample of one context, with what each attribute tells about the side on its own.
-struct Bench<'a> {
+struct Screen<'a> {
     space: &'a Space,
     /// The sample, with no attribute in use.
     sample: Space,
@@ -41,7 +41,7 @@ struct Find {
     saved: f64,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Screen<'a> {
     /// `bare` is `space` with no attribute in use.
     fn new(space: &'a Space, bare: &Space, sides: &Sides) -> Self {
         let taken = space.sampled(sides, SAMPLE);
@@ -91,8 +91,9 @@ impl<'a> Bench<'a> {
                 .iter()
                 .map(|part| self.savings[part.index()].max(0.0))
                 .collect();
-            let saved =
-                savings[id.index()] - space.definition_bits(&definition) - parts[0].max(parts[1]);
+            let saved = savings[id.index()]
+                - Mdl.definition_bits(&space, &definition)
+                - parts[0].max(parts[1]);
             Find { name, definition, saved }
         };
         let mut finds: Vec<Find> =
@@ -106,9 +107,9 @@ impl<'a> Bench<'a> {
 fn propose(
     hypothesis: &Hypothesis<'_>,
     most: usize,
-    search: impl Fn(&Bench<'_>) -> Vec<Find> + Sync,
+    search: impl Fn(&Screen<'_>) -> Vec<Find> + Sync,
 ) -> Proposal {
-    let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
+    let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
     space.project();
     let mut contexts = contexts(hypothesis, &hypothesis.heaviest_rules(), Vec::new());
     contexts.retain(|context| match context.kind {
@@ -122,7 +123,7 @@ fn propose(
         if hypothesis.observer.cancelled() {
             return Vec::new();
         }
-        search(&Bench::new(space, &bare, &context.sides))
+        search(&Screen::new(space, &bare, &context.sides))
     };
     let finds: Vec<Vec<Find>> = contexts.par_iter().with_max_len(1).map(search).collect();
     for rank in 0..most {

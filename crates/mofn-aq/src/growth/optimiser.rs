@@ -3,23 +3,25 @@
 use std::sync::Arc;
 
 use mofn_core::{AttributeId, ClassId, Error, Observer, Rule, RuleList, Selector};
-use mofn_space::Space;
+use mofn_space::{Cost, Space};
 use rayon::prelude::*;
 
 use super::draft::{Clause, Draft};
-use super::limits::{Limits, Pressure};
-use super::slot::{EPSILON, Slot, Tariff};
+use super::grower::{EPSILON, Grower, Prices};
+use super::limits::{Limits, Penalty};
+use crate::Problem;
 
 #[derive(Clone)]
-pub(super) struct Revision<'a> {
+pub(super) struct Optimiser<'a> {
     pub space: &'a Space,
+    pub cost: &'a dyn Cost,
     pub observer: &'a dyn Observer,
     pub draft: Draft<'a>,
     /// Of two classes, the one that every rule is for.
     pub concept: Option<ClassId>,
     /// The limits that hold now; those on size only once the list is within them.
     pub limits: Limits,
-    pub pressure: Pressure,
+    pub penalty: Penalty,
     /// An attribute that rules must do without.
     banned: Option<AttributeId>,
     /// Attributes that no rule may take up.
@@ -50,61 +52,61 @@ const MOST_USERS: usize = 6;
 /// The bits by which a freshly grown rule may fall short, and still be worth climbing from.
 const NEAR_MISS: f64 = 10.0;
 
-impl<'a> Revision<'a> {
-    pub fn run(
-        space: &'a Space,
-        list: RuleList,
-        limits: Limits,
-        concept: Option<ClassId>,
-        observer: &'a dyn Observer,
-    ) -> Result<RuleList, Error> {
-        let mut revision = Self {
+impl<'a> Optimiser<'a> {
+    pub fn new(problem: Problem<'a>, list: RuleList) -> Self {
+        let Problem { space, cost, concept, observer } = problem;
+        Self {
             space,
+            cost,
             observer,
-            draft: Draft::new(space, list),
+            draft: Draft::new(space, cost, list),
             concept: concept.filter(|_| space.target().classes.len() == 2),
-            limits: Limits { min_rows: limits.min_rows, ..Limits::default() },
-            pressure: Pressure::default(),
+            limits: Limits::default(),
+            penalty: Penalty::default(),
             banned: None,
             barred: Vec::new(),
-        };
-        revision.amend_counts()?;
-        revision.settle()?;
-        revision.confine(limits)?;
-        revision.limits = limits;
-        revision.fall_back();
-        revision.centre_thresholds()?;
-        Ok(revision.finished())
+        }
     }
 
-    pub fn cost(&self) -> f64 {
-        let Pressure { per_rule, per_condition } = self.pressure;
+    pub fn run(mut self, limits: Limits) -> Result<RuleList, Error> {
+        self.limits.min_rows = limits.min_rows;
+        self.settle()?;
+        self.confine(limits)?;
+        self.limits = limits;
+        self.fall_back();
+        self.centre_thresholds()?;
+        Ok(self.finished())
+    }
+
+    /// The description length, with the penalties on size.
+    pub fn penalised(&self) -> f64 {
+        let Penalty { per_rule, per_condition } = self.penalty;
         self.draft.bits()
             + per_rule * self.draft.clauses().len() as f64
             + per_condition * self.draft.conditions() as f64
     }
 
     pub fn clause(&self, selectors: Vec<Selector>, class: ClassId) -> Arc<Clause> {
-        Clause::new(self.space, Rule::new(selectors, class))
+        self.draft.clause(Rule::new(selectors, class))
     }
 
     /// Goes over the list a few times, or until a pass gains little.
     pub fn settle(&mut self) -> Result<(), Error> {
-        type Step<'a> = fn(&mut Revision<'a>) -> Result<(), Error>;
+        type Step<'a> = fn(&mut Optimiser<'a>) -> Result<(), Error>;
         let steps: [Step<'a>; 5] = [
-            |revision| revision.revise_each(Effort::Regrow),
+            |optimiser| optimiser.revise_each(Effort::Regrow),
             Self::drop_attributes,
-            |revision| {
-                revision.draft.settle_otherwise(revision.concept);
-                revision.add_rules()
+            |optimiser| {
+                optimiser.draft.settle_otherwise(optimiser.concept);
+                optimiser.add_rules()
             },
-            |revision| revision.revise_each(Effort::Place),
+            |optimiser| optimiser.revise_each(Effort::Place),
             Self::merge_rules,
         ];
         // Once every step has seen the list as it is and left it so, none will change it.
         let mut idle = 0;
         for _ in 0..PASSES {
-            let before = self.cost();
+            let before = self.penalised();
             for step in steps {
                 let draft = self.draft.clone();
                 step(self)?;
@@ -113,7 +115,7 @@ impl<'a> Revision<'a> {
                     return Ok(());
                 }
             }
-            if self.cost() > before - PROGRESS * before.abs() {
+            if self.penalised() > before - PROGRESS * before.abs() {
                 break;
             }
         }
@@ -125,7 +127,7 @@ impl<'a> Revision<'a> {
         let mut later = 1;
         while later < self.draft.clauses().len() {
             self.observer.check()?;
-            let (before, cost) = (self.draft.clone(), self.cost());
+            let (before, cost) = (self.draft.clone(), self.penalised());
             let rules = before.clauses();
             let union = (0..later).find_map(|earlier| {
                 Some((earlier, union(self.space, &rules[earlier].rule, &rules[later].rule)?))
@@ -134,7 +136,7 @@ impl<'a> Revision<'a> {
                 self.draft.remove(later);
                 self.draft.remove(earlier);
                 self.offer(self.clause(selectors, rules[later].rule.class), earlier);
-                if self.cost() < cost - EPSILON {
+                if self.penalised() < cost - EPSILON {
                     later = (later - 1).max(1);
                     continue;
                 }
@@ -146,7 +148,7 @@ impl<'a> Revision<'a> {
     }
 
     pub fn revise_each(&mut self, effort: Effort) -> Result<(), Error> {
-        self.each_rule(|revision, place| revision.reformed(place, effort), Self::replace)
+        self.each_rule(|optimiser, place| optimiser.reformed(place, effort), Self::replace)
     }
 
     /// Runs `search` at the place of each rule that is not fixed, and has `apply` act on the result.
@@ -175,29 +177,30 @@ impl<'a> Revision<'a> {
         Ok(())
     }
 
-    /// Runs `search` on the slot for a new rule of `class` at `place`.
-    pub fn in_slot<T>(
+    /// Runs `search` on the grower of a new rule of `class` at `place`.
+    pub fn growing<T>(
         &self,
         class: ClassId,
         place: usize,
         errors: f64,
-        search: impl FnOnce(&Slot<'_>) -> T,
+        search: impl FnOnce(&Grower<'_>) -> T,
     ) -> T {
         let open = self.draft.open(place);
-        let mut dues = self.draft.dues();
-        self.banned.iter().chain(&self.barred).for_each(|id| dues[id.index()].0 = f64::INFINITY);
-        let tariff = Tariff {
+        let barred: Vec<_> = self.banned.iter().chain(&self.barred).copied().collect();
+        let code = &self.draft.code;
+        let prices = Prices {
             // Near chance an error costs next to nothing, which would blind the search to the way out.
-            per_error: self.space.bits_per_error(errors).max(self.space.damping(errors)),
-            per_condition: self.pressure.per_condition,
+            per_error: code.marginal(errors).max(code.damping(errors)),
+            per_condition: self.penalty.per_condition,
             room: self
                 .limits
                 .conditions
                 .map_or(usize::MAX, |most| most.saturating_sub(self.draft.conditions())),
-            dues: &dues,
-            quorum: (self.limits.min_rows > 0.0).then_some((&open, self.limits.min_rows)),
+            others: Some(&self.draft),
+            barred: &barred,
+            min_rows: (self.limits.min_rows > 0.0).then_some((&open, self.limits.min_rows)),
         };
-        search(&Slot::new(self.space, self.draft.stakes(class, &open), tariff))
+        search(&Grower::new(self.space, self.cost, self.draft.stakes(class, &open), prices))
     }
 
     /// The best that the rule at `place` can become, given the others; `None` if no form of it fits.
@@ -207,13 +210,13 @@ impl<'a> Revision<'a> {
         let mut start = old.rule.selectors.clone();
         start.retain(|selector| Some(selector.attribute) != self.banned);
         let mut candidate =
-            without.in_slot(old.rule.class, place, self.draft.errors(), |slot| match effort {
+            without.growing(old.rule.class, place, self.draft.errors(), |grower| match effort {
                 Effort::Place => {
                     let (placed, standing) =
-                        (slot.assess(slot.placed(&start, 1.0)), slot.assess(start));
+                        (grower.assess(grower.placed(&start, 1.0)), grower.assess(start));
                     if placed.worth > standing.worth + EPSILON { placed } else { standing }
                 }
-                _ => slot.improved(start, effort == Effort::Regrow),
+                _ => grower.improved(start, effort == Effort::Regrow),
             });
         // Someone may have written the rule, so what is left of it keeps its order.
         let place_of =
@@ -230,14 +233,14 @@ impl<'a> Revision<'a> {
     /// Takes a rule out and offers another form of it, unless that leaves the list worse.
     fn replace(&mut self, place: usize, form: Option<Arc<Clause>>) {
         self.draft.mark(place);
-        let (cost, before) = (self.cost(), self.draft.clone());
+        let (cost, before) = (self.penalised(), self.draft.clone());
         self.draft.remove(place);
         if let Some(form) = form {
             self.offer(form, place);
         }
-        // The slot prices errors only roughly, and knows nothing of the rules that it may starve.
+        // The grower prices errors only roughly, and knows nothing of the rules that it may starve.
         let least = self.limits.min_rows;
-        if self.cost() > cost + EPSILON
+        if self.penalised() > cost + EPSILON
             && self.banned.is_none()
             && before.too_light(least) <= self.draft.too_light(least)
         {
@@ -253,10 +256,10 @@ impl<'a> Revision<'a> {
     }
 
     fn offer_at(&mut self, clause: Arc<Clause>, place: usize) -> bool {
-        let (before, without, least) = (self.cost(), self.draft.clone(), self.limits.min_rows);
+        let (before, without, least) = (self.penalised(), self.draft.clone(), self.limits.min_rows);
         self.draft.insert(place, clause);
         let (draft, own) = (&self.draft, &self.draft.clauses()[place].rows);
-        let accepted = self.cost() < before - EPSILON
+        let accepted = self.penalised() < before - EPSILON
             && self.limits.excess(draft.clauses().len(), draft.conditions()) == (0, 0)
             && (least == 0.0 || self.space.observations(&(draft.open(place) & own)) >= least)
             && draft.too_light(least) <= without.too_light(least);
@@ -295,7 +298,7 @@ impl<'a> Revision<'a> {
         while let Some(place) = trial.draft.clauses().iter().position(|clause| clause.uses(id)) {
             trial.replace(place, trial.reformed(place, Effort::Regrow));
         }
-        (trial.cost() < self.cost() - EPSILON).then_some(trial.draft)
+        (trial.penalised() < self.penalised() - EPSILON).then_some(trial.draft)
     }
 
     /// Looks for new rules for each class, at the end of the list and at its head.
@@ -305,28 +308,28 @@ impl<'a> Revision<'a> {
             .target()
             .ids()
             .filter(|&class| self.concept.is_none_or(|concept| concept == class));
-        let mut seats: Vec<(ClassId, bool)> =
+        let mut places: Vec<(ClassId, bool)> =
             classes.flat_map(|class| [(class, true), (class, false)]).collect();
-        while !seats.is_empty()
+        while !places.is_empty()
             && self.limits.excess(self.draft.clauses().len() + 1, self.draft.conditions() + 1)
                 == (0, 0)
         {
             self.observer.check()?;
             let errors = self.draft.errors();
             self.draft.mark(self.draft.clauses().len());
-            let found = seats.par_iter().with_max_len(1).filter_map(|&(class, last)| {
+            let found = places.par_iter().with_max_len(1).filter_map(|&(class, last)| {
                 let place =
                     if last { self.draft.clauses().len() } else { self.draft.first_free_place() };
-                let candidate = self.in_slot(class, place, errors, |slot| {
-                    let grown = slot.regrown(Vec::new(), -NEAR_MISS)?;
-                    (grown.worth > -NEAR_MISS).then(|| slot.improved(grown.selectors, false))
+                let candidate = self.growing(class, place, errors, |grower| {
+                    let grown = grower.regrown(Vec::new(), -NEAR_MISS)?;
+                    (grown.worth > -NEAR_MISS).then(|| grower.improved(grown.selectors, false))
                 })?;
                 let mends = candidate.positives > candidate.negatives;
                 mends.then(|| (candidate.worth, self.clause(candidate.selectors, class), last))
             });
             let mut found: Vec<_> = found.collect();
             found.sort_by(|a, b| b.0.total_cmp(&a.0));
-            seats.clear();
+            places.clear();
             for (_, clause, last) in found {
                 let (class, clauses) = (clause.rule.class, self.draft.clauses());
                 let after_kin = clauses
@@ -336,7 +339,7 @@ impl<'a> Revision<'a> {
                 let repeated =
                     clauses.iter().any(|known| known.rule.selectors == clause.rule.selectors);
                 if !repeated && self.offer(clause, after_kin.max(self.draft.first_free_place())) {
-                    seats.push((class, last));
+                    places.push((class, last));
                 }
             }
             self.draft.settle_otherwise(self.concept);

@@ -3,11 +3,12 @@
 //! An attribute that matters only under some condition, or only between two classes, is faint in
 //! the whole table and plain in its own context.
 
-use mofn_core::{AttributeId, Bits, ClassId, Definition, Rule, Selector};
+use mofn_core::{AttributeId, Bits, ClassId, Definition, Rule};
 use mofn_space::{Sides, Space, entropy_bits};
 use rayon::prelude::*;
 
 use crate::Hypothesis;
+use crate::operator::most_used;
 
 /// Two sets of examples to tell apart.
 #[derive(Clone, Debug)]
@@ -47,21 +48,6 @@ impl Kind {
     }
 }
 
-/// The selectors of `rules`, by the total share of the rules that use each.
-pub(crate) fn most_used(rules: &[(&Rule, f64)]) -> Vec<Selector> {
-    let mut used: Vec<(&Selector, f64)> = Vec::new();
-    for (selector, share) in
-        rules.iter().flat_map(|(rule, share)| rule.selectors.iter().map(move |s| (s, share)))
-    {
-        match used.iter_mut().find(|known| known.0 == selector) {
-            Some(known) => known.1 += share,
-            None => used.push((selector, *share)),
-        }
-    }
-    used.sort_by(|a, b| b.1.total_cmp(&a.1));
-    used.into_iter().map(|(selector, _)| selector.clone()).collect()
-}
-
 /// The most classes, and pairs of classes, that get a context.
 const MOST_CLASSES: usize = 32;
 
@@ -74,7 +60,7 @@ pub(crate) fn contexts(
     rules: &[(&Rule, f64)],
     counts: Vec<InUse>,
 ) -> Vec<Context> {
-    let (space, list) = (hypothesis.space, hypothesis.list);
+    let (space, list) = (hypothesis.space.whole, hypothesis.list);
     let decided = space.decided(list);
     let wrong = space.wrong_among(list, &decided);
     let classes: Vec<ClassId> = space.target().ids().collect();
@@ -166,7 +152,7 @@ pub(crate) type InUse = (AttributeId, ClassId, Sides);
 
 /// Each count that the `heaviest` rules use.
 pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>, heaviest: &[(&Rule, f64)]) -> Vec<InUse> {
-    let (space, rules, mut counts) = (hypothesis.space, &hypothesis.list.rules, Vec::new());
+    let (space, rules, mut counts) = (hypothesis.space.whole, &hypothesis.list.rules, Vec::new());
     for (rule, _) in heaviest {
         for id in rule.selectors.iter().map(|selector| selector.attribute) {
             if is_count(space, id)

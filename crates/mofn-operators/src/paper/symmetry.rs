@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use mofn_core::{AttributeId, Rule, Selector};
 use mofn_space::Space;
 
-use crate::condition_patterns::includes;
+use super::condition_patterns::includes;
 
 /// Two attributes whose values can be swapped without changing the class.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use mofn_core::Selector;
 
 use crate::{Hypothesis, Operator, Proposal};
 
-/// Retires every attribute that no rule uses.
+/// Retires every attribute that the rules could have used, and do not.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unused;
 
@@ -24,7 +24,7 @@ impl Operator for Unused {
         hypothesis
             .space
             .attributes()
-            .filter(|id| !used[id.index()])
+            .filter(|id| !used[id.index()] && !hypothesis.untried.contains(id))
             .for_each(|id| proposal.retire(id));
         proposal
     }

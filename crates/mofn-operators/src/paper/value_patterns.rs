@@ -3,8 +3,8 @@
 use mofn_core::{AttributeId, Bound, Case, Definition, Selector, Test};
 use mofn_space::Space;
 
-use crate::check::Check;
-use crate::operator::DEFAULT_SIGNIFICANCE;
+use super::DEFAULT_SIGNIFICANCE;
+use super::check::Check;
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Replaces an attribute by one with fewer values: groups of its labels, or intervals of its numbers.
@@ -43,7 +43,7 @@ impl Operator for ValuePatterns {
     }
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
-        let (space, rules) = (hypothesis.space, hypothesis.heaviest_rules());
+        let (space, rules) = (hypothesis.space.whole, hypothesis.heaviest_rules());
         let (mut groupings, mut joins) = (Vec::new(), Vec::new());
         for id in space.attributes().filter(|&id| space.schema().definition(id).is_none()) {
             let on_it = |selector: &&Selector| selector.attribute == id;

@@ -1,7 +1,7 @@
 //! Hill-climbing on the items of a count.
 
 use mofn_core::{AttributeId, Observer, Selector, with_vectors};
-use mofn_space::{Scan, Sides, Space, entropy_bits, fast_entropy_bits};
+use mofn_space::{Cost, DefinitionCosts, Scan, Sides, Space, entropy_bits, fast_entropy_bits};
 
 use super::levels::{Count, cut_errors};
 use super::two_sides;
@@ -39,7 +39,7 @@ impl Aim {
 
 /// A count that no single change improves.
 #[derive(Clone, Debug)]
-pub(super) struct Summit {
+pub(super) struct Optimum {
     pub items: Vec<Selector>,
     /// How much less it costs than no count at all.
     pub saved: f64,
@@ -51,18 +51,21 @@ pub(super) struct Climb<'a> {
     sides: Sides,
     aim: Aim,
     most_items: usize,
-    /// The bits for each attribute's definition.
-    dues: Vec<f64>,
+    cost: &'a dyn Cost,
+    definitions: DefinitionCosts<'a>,
     observer: &'a dyn Observer,
 }
 
 impl<'a> Climb<'a> {
-    pub fn new(sample: &'a Space, aim: Aim, most_items: usize, observer: &'a dyn Observer) -> Self {
-        let due = |id| {
-            if sample.is_active(id) { sample.construction_bits(id) } else { 0.0 }
-        };
-        let dues = sample.schema().ids().map(due).collect();
-        Self { space: sample, sides: two_sides(sample), aim, most_items, dues, observer }
+    pub fn new(
+        sample: &'a Space,
+        cost: &'a dyn Cost,
+        aim: Aim,
+        most_items: usize,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        let (sides, definitions) = (two_sides(sample), DefinitionCosts::new(sample, cost));
+        Self { space: sample, sides, aim, most_items, cost, definitions, observer }
     }
 
     pub fn cost_of(&self, items: Vec<Selector>) -> f64 {
@@ -71,18 +74,19 @@ impl<'a> Climb<'a> {
 
     fn cost(&self, count: &Count) -> f64 {
         let (space, size, weights) = (self.space, count.items.len(), count.weights(self.space));
-        let items = space
-            .count_bits(size, count.items.iter().map(|item| space.selector_bits(&item.0)).sum());
-        let dues: f64 = count.items.iter().map(|item| self.dues[item.0.attribute.index()]).sum();
+        let items = count.items.iter().map(|item| self.cost.selector_bits(space, &item.0));
+        let items = self.cost.count_bits(space, size, items.sum());
+        let used = count.items.iter().map(|item| item.0.attribute);
+        let (definitions, _) = self.definitions.added(used, |_| false);
         let entropy: f64 = weights.iter().map(|&(p, n)| entropy_bits(p, n)).sum();
         let errors = cut_errors(&weights).into_iter().fold(f64::INFINITY, f64::min);
         self.aim.entropy * entropy
             + self.aim.per_error * errors
-            + self.aim.bits * (items + dues + LEVEL * size as f64)
+            + self.aim.bits * (items + definitions + LEVEL * size as f64)
     }
 
     /// Climbs from `start`.
-    pub fn from(&self, start: Vec<Selector>) -> Summit {
+    pub fn from(&self, start: Vec<Selector>) -> Optimum {
         let count = Count::of(self.space, &self.sides, start);
         let mut best = (self.cost(&count), count);
         while best.1.items.len() > self.most_items {
@@ -101,7 +105,7 @@ impl<'a> Climb<'a> {
                 break;
             }
         }
-        Summit { saved: self.cost_of(Vec::new()) - best.0, items: best.1.selectors() }
+        Optimum { saved: self.cost_of(Vec::new()) - best.0, items: best.1.selectors() }
     }
 
     /// Adds items while that pays, looking a little past the first that does not. Most steps look
@@ -121,7 +125,7 @@ impl<'a> Climb<'a> {
             };
             let scores = self.scores(&scan, &count);
             if at_all {
-                *shortlist = scan.leaders(&scores, SHORTLIST, |id| -self.due(id));
+                *shortlist = scan.leaders(&scores, SHORTLIST, |id| -self.definition_cost(id));
             }
             let Some(item) = self.best_item(&count, &scan, &scores) else { break };
             count = count.with(self.space, item);
@@ -163,14 +167,14 @@ impl<'a> Climb<'a> {
         }
     }
 
-    fn due(&self, id: AttributeId) -> f32 {
-        (self.aim.bits * self.dues[id.index()]) as f32
+    fn definition_cost(&self, id: AttributeId) -> f32 {
+        (self.aim.bits * self.definitions.added([id], |_| false).0) as f32
     }
 
     /// Minus the cost, give or take a constant, if each selector of a scan joined `count`.
     fn scores(&self, scan: &Scan<'_>, count: &Count) -> [Vec<f32>; 2] {
-        let per_bit =
-            self.aim.bits * (self.space.count_bits(1, 1.0) - self.space.count_bits(1, 0.0));
+        let per_bit = self.aim.bits
+            * (self.cost.count_bits(self.space, 1, 1.0) - self.cost.count_bits(self.space, 1, 0.0));
         let mut scores = scan.bits().clone();
         scores.iter_mut().flatten().for_each(|bits| *bits *= -per_bit as f32);
         subtract_entropy(scan, count.levels.len(), self.aim.entropy as f32, &mut scores);
@@ -200,7 +204,7 @@ impl<'a> Climb<'a> {
             .collect();
         loop {
             let choice = scan.best(scores, |id| {
-                if spent.contains(&id) { f32::NEG_INFINITY } else { -self.due(id) }
+                if spent.contains(&id) { f32::NEG_INFINITY } else { -self.definition_cost(id) }
             })?;
             if !count.repeats(self.space, &choice.selector) {
                 return Some(choice.selector);
@@ -268,8 +272,13 @@ fn subtract_errors(
 }
 
 /// The items with each numeric threshold moved to its best place on the raw values.
-pub(super) fn placed(space: &Space, sides: &Sides, items: Vec<Selector>) -> Vec<Selector> {
-    let numeric = |item: &Selector| space.is_fine_grained(item.attribute);
+pub(super) fn placed(
+    space: &Space,
+    cost: &dyn Cost,
+    sides: &Sides,
+    items: Vec<Selector>,
+) -> Vec<Selector> {
+    let numeric = |item: &Selector| space.is_fine_grained(item.attribute) && !cost.is_given(item);
     if !items.iter().any(numeric) {
         return items;
     }

@@ -3,7 +3,7 @@
 use mofn_core::{AttributeId, Definition, Domain, Relation, Selector, Test, with_vectors};
 use mofn_space::{Space, split_bits};
 
-use super::{Bench, Find, pairs, propose};
+use super::{Find, Screen, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Proposes `a = b` for attributes that share their values, and `a > b` for ordered ones, where the
@@ -20,7 +20,7 @@ impl Operator for Comparisons {
     }
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
-        let space = hypothesis.space;
+        let space = hypothesis.space.whole;
         let ids: Vec<AttributeId> = space.attributes().filter(|&id| suits(space, id)).collect();
         if pairs(&ids).all(|(&a, &b)| relations(space, a, b).is_empty()) {
             return hypothesis.proposal();
@@ -50,12 +50,12 @@ fn relations(space: &Space, a: AttributeId, b: AttributeId) -> &'static [Relatio
     }
 }
 
-fn search(bench: &Bench<'_>) -> Vec<Find> {
-    let (space, schema) = (bench.space, bench.space.schema());
-    let columns: Vec<_> = bench
+fn search(screen: &Screen<'_>) -> Vec<Find> {
+    let (space, schema) = (screen.space, screen.space.schema());
+    let columns: Vec<_> = screen
         .attributes(|id| suits(space, id))
         .into_iter()
-        .map(|id| (id, bench.cells(id)))
+        .map(|id| (id, screen.cells(id)))
         .collect();
     let mut screened = Vec::new();
     for ((a, left), (b, right)) in pairs(&columns) {
@@ -68,7 +68,7 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
         let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
         let (all_p, all_n) = (left[0].len() as f64, left[1].len() as f64);
         let saved = (0..relations.len()).map(|i| split_bits((all_p, all_n), (p[i], n[i])));
-        let parts = bench.savings[a.index()].max(bench.savings[b.index()]).max(0.0);
+        let parts = screen.savings[a.index()].max(screen.savings[b.index()]).max(0.0);
         // Without ties, `a < b` only negates `a > b`.
         let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
         let worthy = tried.filter(|(_, saved)| *saved > parts + 2.0 * space.cheapest_selector());
@@ -82,7 +82,7 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
             selector.attributes().map(|id| schema.attribute(id).name.as_str()).collect();
         (names.join("_versus_"), Definition::Selector(selector))
     };
-    bench.weigh(screened.into_iter().take(MOST).map(named).collect(), 0.0)
+    screen.weigh(screened.into_iter().take(MOST).map(named).collect(), 0.0)
 }
 
 /// The cells of a nominal attribute, numbered as the labels of another are, where they differ.

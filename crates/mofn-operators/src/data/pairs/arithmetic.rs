@@ -3,7 +3,7 @@
 use mofn_core::{AttributeId, Definition, Domain, Operation, fast_log2, with_vectors};
 use mofn_space::Space;
 
-use super::{Bench, Find, pairs, propose};
+use super::{Find, Screen, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Proposes `a + b`, `a - b`, `a * b` and `a / b` for numeric columns, where the result tells more
@@ -22,7 +22,7 @@ impl Operator for Arithmetic {
     }
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
-        let space = hypothesis.space;
+        let space = hypothesis.space.whole;
         let columns = space.attributes().filter(|&id| suits(space, id)).count();
         if columns < 2 {
             return hypothesis.proposal();
@@ -45,9 +45,9 @@ struct Operand {
     logs: Option<[Vec<f32>; 2]>,
 }
 
-fn search(bench: &Bench<'_>) -> Vec<Find> {
+fn search(screen: &Screen<'_>) -> Vec<Find> {
     let operand = |id| {
-        let mut cells = bench.cells(id);
+        let mut cells = screen.cells(id);
         let known = || cells.iter().flatten().filter(|cell| !cell.is_nan());
         let (mean, positive) =
             (known().sum::<f32>() / known().count() as f32, known().all(|&cell| cell > 0.0));
@@ -61,7 +61,7 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
         }
     };
     let operands: Vec<Operand> =
-        bench.attributes(|id| suits(bench.space, id)).into_iter().map(operand).collect();
+        screen.attributes(|id| suits(screen.space, id)).into_iter().map(operand).collect();
     let mut screened = Vec::new();
     for (a, b) in pairs(&operands) {
         let (top, bottom) = if b.logs.is_some() { (a, b) } else { (b, a) };
@@ -91,11 +91,11 @@ fn search(bench: &Bench<'_>) -> Vec<Find> {
             Operation::Multiply => "times",
             Operation::Divide => "per",
         };
-        let [left, right] = [a, b].map(|id| &bench.space.schema().attribute(id).name);
+        let [left, right] = [a, b].map(|id| &screen.space.schema().attribute(id).name);
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
     let shortlist = screened.into_iter().take(MOST / 2).map(named).collect();
-    bench.weigh(shortlist, MARGIN)
+    screen.weigh(shortlist, MARGIN)
 }
 
 /// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,
@@ -106,18 +106,18 @@ fn separation(
     right: &[Vec<f32>; 2],
     combine: impl Fn(f32, f32) -> f32,
 ) -> f32 {
-    const LANES: usize = 16;
+    const WIDTH: usize = 16;
     // Sums about one of the values lose less precision than sums about zero.
     let origin = left[0].first().zip(right[0].first()).map_or(0.0, |(a, b)| combine(*a, *b));
     let [(mean_p, spread_p), (mean_n, spread_n)] = [0, 1].map(|side| {
         with_vectors(
             #[inline(always)]
             || {
-                let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+                let (mut sums, mut squares) = ([0.0; WIDTH], [0.0; WIDTH]);
                 let ((lefts, left_rest), (rights, right_rest)) =
-                    (left[side].as_chunks::<LANES>(), right[side].as_chunks::<LANES>());
+                    (left[side].as_chunks::<WIDTH>(), right[side].as_chunks::<WIDTH>());
                 for (a, b) in lefts.iter().zip(rights) {
-                    for i in 0..LANES {
+                    for i in 0..WIDTH {
                         let value = combine(a[i], b[i]) - origin;
                         sums[i] += value;
                         squares[i] += value * value;

@@ -1,31 +1,50 @@
 //! The search for one rule, given what covering each example would gain or lose.
 
+use std::iter::once;
+
 use mofn_core::{AttributeId, Bits, Selector};
-use mofn_space::{Scan, Sides, Space, split_bits};
+use mofn_space::{Cost, Scan, Sides, Space, split_bits};
 use rayon::prelude::*;
 
+use super::draft::Draft;
+
 /// What errors, conditions and definitions cost one rule.
-#[derive(Clone, Debug)]
-pub(super) struct Tariff<'a> {
+#[derive(Clone)]
+pub(super) struct Prices<'a> {
     /// The bits that one error costs.
     pub per_error: f64,
     /// Extra bits for each condition, which press a list towards its limits.
     pub per_condition: f64,
     /// The most conditions that the rule may add.
     pub room: usize,
-    /// For each attribute, the bits and conditions that its first use adds. Empty if all are free.
-    pub dues: &'a [(f64, usize)],
+    /// The other rules, which have paid for the definitions that they use. Without them, all are free.
+    pub others: Option<&'a Draft<'a>>,
+    /// The attributes that the rule may not use.
+    pub barred: &'a [AttributeId],
     /// The positions that reach the rule, and how many observations it must decide.
-    pub quorum: Option<(&'a Bits, f64)>,
+    pub min_rows: Option<(&'a Bits, f64)>,
 }
 
-impl Tariff<'_> {
+impl Prices<'_> {
     pub fn free(per_error: f64) -> Self {
-        Self { per_error, per_condition: 0.0, room: usize::MAX, dues: &[], quorum: None }
+        Self {
+            per_error,
+            per_condition: 0.0,
+            room: usize::MAX,
+            others: None,
+            barred: &[],
+            min_rows: None,
+        }
     }
 
-    fn due(&self, id: AttributeId) -> (f64, usize) {
-        self.dues.get(id.index()).copied().unwrap_or_default()
+    /// The bits and conditions of the definitions that a use of some attributes adds.
+    #[inline]
+    fn definitions(&self, used: impl Iterator<Item = AttributeId> + Clone) -> (f64, usize) {
+        let (bits, size) = self.others.map_or((0.0, 0), |others| others.added_by(used.clone()));
+        (
+            if used.into_iter().any(|id| self.barred.contains(&id)) { f64::INFINITY } else { bits },
+            size,
+        )
     }
 }
 
@@ -42,12 +61,13 @@ pub(super) struct Candidate {
     pub worth: f64,
 }
 
-/// One place in a list: the positives would become right if the rule covered them, and the
-/// negatives wrong.
-pub(super) struct Slot<'a> {
+/// The search for the rule at one place in a list: the positives would become right if the rule
+/// covered them, and the negatives wrong.
+pub(super) struct Grower<'a> {
     pub space: &'a Space,
+    cost: &'a dyn Cost,
     pub sides: Sides,
-    pub tariff: Tariff<'a>,
+    pub prices: Prices<'a>,
     /// The attributes to look at; all, if this is empty.
     pub shortlist: Vec<AttributeId>,
 }
@@ -65,9 +85,9 @@ const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
 pub(super) const EPSILON: f64 = 1e-6;
 
-impl<'a> Slot<'a> {
-    pub fn new(space: &'a Space, sides: Sides, tariff: Tariff<'a>) -> Self {
-        Self { space, sides, tariff, shortlist: Vec::new() }
+impl<'a> Grower<'a> {
+    pub fn new(space: &'a Space, cost: &'a dyn Cost, sides: Sides, prices: Prices<'a>) -> Self {
+        Self { space, cost, sides, prices, shortlist: Vec::new() }
     }
 
     pub fn scan(&self, rows: &Bits) -> Scan<'a> {
@@ -79,7 +99,7 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// The slot for changing one rule, if there are attributes enough to make a shortlist: those of
+    /// The grower for changing one rule, if there are attributes enough to make a shortlist: those of
     /// the rule, and those that tell most within it and among the examples that it nearly covers.
     fn around(&self, selectors: &[Selector]) -> Option<Self> {
         self.space.attributes().nth(4 * SHORTLIST)?;
@@ -94,13 +114,17 @@ impl<'a> Slot<'a> {
         let (within, nearby) =
             rayon::join(|| self.most_telling(&covered), || self.most_telling(&near));
         shortlist.extend(within.into_iter().chain(nearby));
-        Some(Self { shortlist, ..Self::new(self.space, self.sides.clone(), self.tariff.clone()) })
+        Some(Self {
+            shortlist,
+            ..Self::new(self.space, self.cost, self.sides.clone(), self.prices.clone())
+        })
     }
 
     fn most_telling(&self, rows: &Bits) -> Vec<AttributeId> {
         let savings = self.space.savings(&self.sides.within(rows));
-        let saved =
-            |id: &AttributeId| savings[id.index()] - f64::from(TOLL) * self.tariff.due(*id).0;
+        let saved = |id: &AttributeId| {
+            savings[id.index()] - f64::from(TOLL) * self.prices.definitions(once(*id)).0
+        };
         let mut ids: Vec<AttributeId> = self.space.attributes().collect();
         ids.sort_by(|a, b| saved(b).total_cmp(&saved(a)));
         ids.truncate(SHORTLIST);
@@ -113,20 +137,18 @@ impl<'a> Slot<'a> {
     }
 
     pub fn assess_rows(&self, selectors: Vec<Selector>, rows: &Bits) -> Candidate {
-        let Self { space, sides, tariff, .. } = self;
+        let Self { space, sides, prices, .. } = self;
         let positives = space.weight_of_both(rows, &sides.positive);
         let negatives = space.weight_of_both(rows, &sides.negative);
-        let (mut bits, mut size) = (space.conjunction_bits(&selectors), 0);
-        for selector in &selectors {
-            let due = tariff.due(selector.attribute);
-            (bits, size) = (bits + due.0, size + due.1 + space.schema().selector_size(selector));
-        }
-        let cost = bits + tariff.per_condition * size as f64;
-        let quorate =
-            tariff.quorum.is_none_or(|(open, least)| space.observations(&(rows & open)) >= least);
-        let allowed = quorate && size <= tariff.room && !selectors.is_empty();
+        let (bits, mut size) = prices.definitions(selectors.iter().map(|s| s.attribute));
+        size += selectors.iter().map(|s| space.schema().selector_size(s)).sum::<usize>();
+        let cost =
+            self.cost.rule_bits(space, &selectors) + bits + prices.per_condition * size as f64;
+        let large_enough =
+            prices.min_rows.is_none_or(|(open, least)| space.observations(&(rows & open)) >= least);
+        let allowed = large_enough && size <= prices.room && !selectors.is_empty();
         let worth = if allowed {
-            tariff.per_error * (positives - negatives) - cost
+            prices.per_error * (positives - negatives) - cost
         } else {
             f64::NEG_INFINITY
         };
@@ -144,13 +166,13 @@ impl<'a> Slot<'a> {
 
     /// What using an attribute adds to the score of a selector that joins `selectors`.
     pub fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
-        let (bits, size) = self.tariff.due(id);
+        let (bits, size) = self.prices.definitions(once(id));
         if bits == 0.0 || selectors.iter().any(|selector| selector.attribute == id) {
             0.0
-        } else if size + selectors.len() >= self.tariff.room {
+        } else if size + selectors.len() >= self.prices.room {
             f32::NEG_INFINITY
         } else {
-            -(bits + self.tariff.per_condition * size as f64) as f32
+            -(bits + self.prices.per_condition * size as f64) as f32
         }
     }
 
@@ -210,8 +232,8 @@ impl<'a> Slot<'a> {
             bar = bar.max(step.worth);
             let size: usize =
                 step.selectors.iter().map(|s| self.space.schema().selector_size(s)).sum();
-            size < self.tariff.room
-                && self.tariff.per_error * step.positives
+            size < self.prices.room
+                && self.prices.per_error * step.positives
                     - step.cost
                     - self.space.cheapest_selector()
                     > bar
@@ -223,13 +245,13 @@ impl<'a> Slot<'a> {
     fn completed(&self, selectors: Vec<Selector>, bar: f64) -> Option<Candidate> {
         let rows = self.space.rows_of_all(&selectors);
         let bare = self.assess_rows(selectors, &rows);
-        if self.tariff.per_error * bare.positives - bare.cost - self.space.cheapest_selector()
+        if self.prices.per_error * bare.positives - bare.cost - self.space.cheapest_selector()
             <= bar.max(bare.worth)
         {
             return Some(bare);
         }
         let scan = self.scan(&rows);
-        let per_error = self.tariff.per_error as f32;
+        let per_error = self.prices.per_error as f32;
         let scores = scan.scores(
             #[inline(always)]
             move |p, n, bits| per_error * (p - n) - bits,
@@ -271,10 +293,12 @@ impl<'a> Slot<'a> {
     /// The rule with each numeric threshold moved to its best place on the raw values. `trust` is
     /// the share of an error's cost that counts as evidence for a place.
     pub fn placed(&self, selectors: &[Selector], trust: f64) -> Vec<Selector> {
-        let (mut sides, stake) = (self.space.one_sided(selectors), trust * self.tariff.per_error);
+        let (mut sides, stake) = (self.space.one_sided(selectors), trust * self.prices.per_error);
         let unmoved = sides.clone();
         for place in 0..sides.len() {
-            if self.space.schema().domain(sides[place].attribute).size().is_none() {
+            if self.space.schema().domain(sides[place].attribute).size().is_none()
+                && !self.cost.is_given(&sides[place])
+            {
                 let selector = sides.remove(place);
                 let rows = self.space.rows_of_all(&sides) & &self.sides.both();
                 let gain =

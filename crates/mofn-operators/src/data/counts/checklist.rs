@@ -1,7 +1,7 @@
 //! The best single "at least M of these N" list.
 
 use mofn_core::{Bits, ClassId, Observer, Selector};
-use mofn_space::{Sides, Space, fast_entropy_bits, log2_choose};
+use mofn_space::{Mdl, Sides, Space, fast_entropy_bits, log2_choose};
 use rayon::prelude::*;
 
 use super::climb::{Aim, Climb, placed};
@@ -55,12 +55,17 @@ impl Checklist {
             PER_ERROR / each(&sides.positive).min(each(&sides.negative)).clamp(1e-6, 1.0);
         let supported = Aim { entropy: 1.0, per_error: 0.1, bits: 1.0 };
         let bound = most_items.map_or(MOST_ITEMS, |most| most.min(MOST_ITEMS));
-        let first = Climb::new(&sample, supported, bound, observer).from(Vec::new()).items;
+        let first = Climb::new(&sample, &Mdl, supported, bound, observer).from(Vec::new()).items;
         let most_items = if most_items.is_some() { bound } else { first.len().max(1) };
 
         // From that list, and from lists that differ in a few items, climb to the fewest errors.
-        let fewest =
-            Climb::new(&sample, Aim { entropy: 0.02, per_error, bits: 0.01 }, most_items, observer);
+        let fewest = Climb::new(
+            &sample,
+            &Mdl,
+            Aim { entropy: 0.02, per_error, bits: 0.01 },
+            most_items,
+            observer,
+        );
         let mut found = vec![first.clone()];
         let mut best = fewest.from(first);
         let splits = sample.scan(&[two_sides(&sample)]).splits().max(1);
@@ -68,14 +73,14 @@ impl Checklist {
         for _ in 0..(RESTART_BUDGET / splits / 8).min(24) {
             let starts: Vec<Vec<Selector>> =
                 (0..8).map(|_| shaken(&sample, &best.items, most_items, &mut random)).collect();
-            let summits: Vec<_> = starts.into_par_iter().map(|start| fewest.from(start)).collect();
-            best = summits
-                .into_iter()
-                .fold(best, |best, summit| if summit.saved > best.saved { summit } else { best });
+            let optima: Vec<_> = starts.into_par_iter().map(|start| fewest.from(start)).collect();
+            best = optima.into_iter().fold(best, |best, optimum| {
+                if optimum.saved > best.saved { optimum } else { best }
+            });
         }
         // Its shorter forms may be as good.
         let shorter = (1..best.items.len()).map(|most| {
-            Climb::new(&sample, Aim { entropy: 1.0, per_error, bits: 0.0 }, most, observer)
+            Climb::new(&sample, &Mdl, Aim { entropy: 1.0, per_error, bits: 0.0 }, most, observer)
         });
         found.extend(shorter.map(|climb| climb.from(best.items.clone()).items));
         found.push(best.items);
@@ -85,12 +90,12 @@ impl Checklist {
                 Count::of(space, &sides, items.clone()).best_cut(space, min_rows)?;
             Some((
                 errors,
-                Climb::new(&sample, aim, most_items, observer).cost_of(items.clone()),
+                Climb::new(&sample, &Mdl, aim, most_items, observer).cost_of(items.clone()),
                 Self { items, at_least },
             ))
         };
         let fitted =
-            found.into_iter().flat_map(|items| [placed(space, &sides, items.clone()), items]);
+            found.into_iter().flat_map(|items| [placed(space, &Mdl, &sides, items.clone()), items]);
         let mut measured: Vec<_> = fitted.filter_map(|items| measure(items, supported)).collect();
         let telling = most_telling(&sample, most_items);
         let obvious = (1..=telling.len()).map(|size| {

@@ -2,7 +2,7 @@
 
 use mofn_core::{Definition, Selector};
 
-use crate::operator::DEFAULT_SIGNIFICANCE;
+use super::DEFAULT_SIGNIFICANCE;
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Names each conjunction that enough rules share for the name to save conditions.

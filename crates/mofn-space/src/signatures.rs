@@ -46,7 +46,7 @@ impl Space {
     /// The positions that lose the vote among those with their signature. The heaviest class wins,
     /// and a tie goes to the class that is heavier in the whole table.
     pub fn outvoted(&self, signatures: &Signatures) -> Bits {
-        let overall = self.class_weights(self.all());
+        let overall = self.class_totals();
         let mut votes = Vec::new();
         for stratum in &self.layout.strata {
             let vote = |p: usize| (signatures.0[p], stratum.class.index(), p, stratum.weight);

@@ -3,9 +3,9 @@
 use mofn_core::{AttributeId, Definition, Selector};
 use mofn_space::Space;
 
-use crate::check::Check;
-use crate::operator::DEFAULT_SIGNIFICANCE;
-use crate::symmetry::{self, Symmetry, SymmetryClass};
+use super::DEFAULT_SIGNIFICANCE;
+use super::check::Check;
+use super::symmetry::{self, Symmetry, SymmetryClass};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Replaces each maximal symmetry class of two-valued attributes by a count.
@@ -54,7 +54,7 @@ impl Operator for ClassPatterns {
     }
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
-        let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
+        let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
         if collapse_twins(space, &mut proposal) {
             return proposal;
         }

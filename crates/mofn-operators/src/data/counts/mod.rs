@@ -12,9 +12,11 @@ use rayon::prelude::*;
 
 pub use self::amendments::Amendments;
 pub use self::checklist::Checklist;
-use self::climb::{Aim, Climb, Summit};
-use crate::contexts::{Context, Kind, contexts, counts_in_use, is_count, most_used};
-use crate::{Hypothesis, Operator, Proposal, symmetry};
+use self::climb::{Aim, Climb, Optimum};
+use crate::data::contexts::{Context, Kind, contexts, counts_in_use, is_count};
+use crate::operator::most_used;
+use crate::paper::symmetry;
+use crate::{Hypothesis, Operator, Proposal};
 
 /// Class-patterns refined against the data: counts whose value tells much about the class.
 ///
@@ -43,7 +45,7 @@ impl Operator for Counts {
     }
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
-        let (space, mut proposal) = (hypothesis.space, hypothesis.proposal());
+        let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
         let plain = without_counts(space);
         let rules = hypothesis.heaviest_rules();
         let contexts = contexts(hypothesis, &rules, counts_in_use(hypothesis, &rules));
@@ -51,8 +53,8 @@ impl Operator for Counts {
             .par_iter()
             .with_max_len(1)
             .map(|context| search(hypothesis, &rules, &plain, context));
-        for (context, summits) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
-            for Summit { items, saved, .. } in summits {
+        for (context, optima) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+            for Optimum { items, saved, .. } in optima {
                 let definition = Definition::Count(items);
                 let rows = space.weight(&context.sides.both());
                 let (text, class) = (
@@ -88,12 +90,18 @@ fn search(
     heaviest: &[(&Rule, f64)],
     space: &Space,
     context: &Context,
-) -> Vec<Summit> {
+) -> Vec<Optimum> {
     if hypothesis.observer.cancelled() {
         return Vec::new();
     }
     let sample = space.sample(&context.sides, SAMPLE);
-    let climb = Climb::new(&sample, Aim::INFORMATION, most_items(hypothesis), hypothesis.observer);
+    let climb = Climb::new(
+        &sample,
+        hypothesis.cost,
+        Aim::INFORMATION,
+        most_items(hypothesis),
+        hypothesis.observer,
+    );
 
     let mut starts = Vec::new();
     if let Kind::Count(id) = context.kind {
@@ -135,7 +143,7 @@ fn search(
     // A parity that the rules have missed leaves them little better than guessing.
     let guessing = matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest)
         && context.errors > STILL_WRONG * positives.min(negatives);
-    let (mut summits, from_parity): (Vec<Summit>, _) = rayon::join(
+    let (mut optima, from_parity): (Vec<Optimum>, _) = rayon::join(
         || starts.into_par_iter().map(|start| climb.from(start)).collect(),
         || {
             guessing
@@ -144,16 +152,21 @@ fn search(
                 .map(|start| climb.from(start))
         },
     );
-    summits.extend(from_parity);
-    summits.retain(|summit| summit.items.len() > 1 && summit.saved > 0.0);
-    summits.sort_by(|a, b| b.saved.total_cmp(&a.saved));
-    summits.dedup_by(|a, b| a.items == b.items);
-    summits.truncate(KEPT);
+    optima.extend(from_parity);
+    optima.retain(|optimum| optimum.items.len() > 1 && optimum.saved > 0.0);
+    optima.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+    optima.dedup_by(|a, b| a.items == b.items);
+    optima.truncate(KEPT);
     // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
-    summits.par_iter_mut().for_each(|summit| {
-        summit.items = climb::placed(space, &context.sides, std::mem::take(&mut summit.items));
+    optima.par_iter_mut().for_each(|optimum| {
+        optimum.items = climb::placed(
+            space,
+            hypothesis.cost,
+            &context.sides,
+            std::mem::take(&mut optimum.items),
+        );
     });
-    summits
+    optima
 }
 
 /// The sides of a space that [`Space::sample`] made.

@@ -1,0 +1,38 @@
+//! Rules that stand noise, with attributes found in the data.
+
+use mofn_aq::{Growth, Limits};
+use mofn_core::{ClassId, Error};
+use mofn_space::Budgets;
+
+use super::{Method, Step, operators};
+use crate::tidy::tidy;
+use crate::{Description, Driver, FewestBits, LearnError, Options};
+
+/// After the first round of construction, a description with more selectors than this is only
+/// revised. Learning it afresh takes as long again, and seldom does better.
+const SHORT: usize = 32;
+
+pub(super) struct Grow {
+    pub limits: Limits,
+}
+
+impl Method for Grow {
+    fn driver(&self, options: &Options, budgets: &Budgets) -> Driver {
+        Driver {
+            search: Box::new(Growth { limits: self.limits }),
+            stages: vec![operators(options).collect()],
+            judge: Box::new(FewestBits),
+            max_rounds: budgets.rounds,
+            max_conditions: self.limits.conditions,
+        }
+    }
+
+    fn describe(&self, step: Step<'_>) -> Result<Vec<Description>, LearnError> {
+        let short = step.earlier.is_none_or(|list| list.selectors().count() <= SHORT);
+        step.rules(short || step.round <= 1)
+    }
+
+    fn finish(&self, found: &mut Description, concept: Option<ClassId>) -> Result<(), Error> {
+        tidy(&mut found.space, &mut found.list, self.limits, concept.is_some())
+    }
+}

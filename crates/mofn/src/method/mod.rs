@@ -1,0 +1,110 @@
+//! The ways of learning. Each sets up the same loop with parts of its own.
+
+mod checklist;
+mod exact;
+mod growth;
+mod revise;
+
+use mofn_aq::{Problem, RuleSearch};
+use mofn_core::{ClassId, Error, Examples, RuleList};
+use mofn_operators::{
+    Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, DEFAULT_SIGNIFICANCE,
+    Operator, RulePatterns, Unused, ValuePatterns,
+};
+use mofn_space::{Budgets, Cost, Mdl, Space, Tuning};
+
+use crate::{Description, Driver, LearnError, Options, Stock};
+
+/// A way of learning.
+pub(crate) trait Method: Send + Sync {
+    /// Its search, operators and judge.
+    fn driver(&self, options: &Options, budgets: &Budgets) -> Driver;
+
+    /// What it starts from, before any class weights.
+    fn start(&self, examples: &Examples, seed: u64, tuning: &Tuning) -> Result<Start, LearnError> {
+        Ok(Start::afresh(Space::seeded(examples, seed, tuning)?))
+    }
+
+    /// One or more descriptions of the examples, of which the judge takes the best.
+    fn describe(&self, step: Step<'_>) -> Result<Vec<Description>, LearnError>;
+
+    /// Makes the best description of all the rounds read well.
+    fn finish(
+        &self,
+        _description: &mut Description,
+        _concept: Option<ClassId>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The method that some checked options ask for.
+pub(crate) fn of(options: &Options) -> Box<dyn Method> {
+    let limits = options.limits();
+    match &options.from {
+        Some(model) => Box::new(revise::Revise { model: model.clone(), limits }),
+        None if options.exact => Box::new(exact::Exact),
+        None if options.checklist => Box::new(checklist::OneChecklist { limits }),
+        None => Box::new(growth::Grow { limits }),
+    }
+}
+
+/// What learning starts from.
+pub(crate) struct Start {
+    pub space: Space,
+    pub cost: Box<dyn Cost>,
+    /// The rules to revise.
+    pub given: Option<RuleList>,
+    /// The class that rules are for, unless an option names one.
+    pub concept: Option<ClassId>,
+}
+
+impl Start {
+    pub fn afresh(space: Space) -> Self {
+        Self { space, cost: Box::new(Mdl), given: None, concept: None }
+    }
+}
+
+/// What a method has to go on in one round.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'a> {
+    pub search: &'a dyn RuleSearch,
+    pub problem: Problem<'a>,
+    /// The given rules or those of the last round, if their attributes are all still in use.
+    pub earlier: Option<&'a RuleList>,
+    /// Round 0 is in the original space.
+    pub round: usize,
+}
+
+impl Step<'_> {
+    /// A list of rules in the round's space.
+    pub fn measured(self, list: RuleList) -> Description {
+        Description::new(self.problem.space.clone(), list, self.problem.cost)
+    }
+
+    /// The rules learned `afresh`, and the earlier rules revised.
+    pub fn rules(self, afresh: bool) -> Result<Vec<Description>, LearnError> {
+        let Self { search, problem, earlier, .. } = self;
+        let (fresh, revised) = rayon::join(
+            || (afresh || earlier.is_none()).then(|| search.induce(problem)),
+            || earlier.map(|list| search.revise(problem, list.clone())),
+        );
+        fresh.into_iter().chain(revised).map(|list| Ok(self.measured(list?))).collect()
+    }
+}
+
+/// The stock operators that the options ask for.
+fn operators(options: &Options) -> impl Iterator<Item = Box<dyn Operator>> {
+    let significance = options.significance.unwrap_or(DEFAULT_SIGNIFICANCE);
+    let evidence = options.symmetries.unwrap_or_default();
+    options.stock().into_iter().map(move |stock| match stock {
+        Stock::Unused => Box::new(Unused) as Box<dyn Operator>,
+        Stock::ValuePatterns => Box::new(ValuePatterns { significance }),
+        Stock::ClassPatterns => Box::new(ClassPatterns { significance, evidence }),
+        Stock::ConditionPatterns => Box::new(ConditionPatterns { significance }),
+        Stock::RulePatterns => Box::new(RulePatterns { significance }),
+        Stock::Arithmetic => Box::new(Arithmetic),
+        Stock::Comparisons => Box::new(Comparisons),
+        Stock::Counts => Box::new(Counts),
+    })
+}
