@@ -99,8 +99,8 @@ pub fn run(args: &Args) -> Result<()> {
 /// The names of the output's own columns, and for each rule the cells that depend only on it.
 fn verdicts(model: &Model, args: &Args, delimiter: char) -> Result<(Vec<String>, Vec<String>)> {
     let mut names = vec!["prediction".to_owned()];
-    let label = |place| vec![model.target().label(model.list().class_at(place)).to_owned()];
-    let mut cells: Vec<Vec<String>> = (0..=model.rules().len()).map(label).collect();
+    let label = |place| vec![model.target().label(model.class_at(place)).to_owned()];
+    let mut cells: Vec<Vec<String>> = (0..model.places()).map(label).collect();
     if args.probabilities {
         let path = output::shell_word(&args.model.to_string_lossy());
         let probabilities = model.probabilities().with_context(|| {

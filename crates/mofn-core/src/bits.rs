@@ -32,6 +32,10 @@ impl Bits {
         Self(words.into())
     }
 
+    pub(crate) fn from_slice(words: &[u64]) -> Self {
+        Self(SmallVec::from_slice(words))
+    }
+
     /// The words that hold the set.
     #[inline]
     pub fn words(&self) -> &[u64] {

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 use std::mem::discriminant;
 
+use rayon::prelude::*;
+
 use crate::bits::ones;
 use crate::evaluator::Words;
 use crate::simd::with_vectors;
-use crate::{Block, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test};
+use crate::{
+    AttributeId, Block, ClassId, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test,
+};
 
 /// [`Model::decide`], prepared once for many tables.
 ///
@@ -31,6 +35,7 @@ use crate::{Block, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test}
 #[derive(Debug)]
 pub struct Decider<'m> {
     schema: &'m Schema,
+    model: Option<&'m Model>,
     /// Each distinct selector, with its number.
     distinct: Vec<(usize, &'m Selector)>,
     /// For each rule, the numbers of its selectors.
@@ -40,7 +45,7 @@ pub struct Decider<'m> {
 impl<'m> Decider<'m> {
     /// Prepares `model`, once for any number of tables.
     pub fn new(model: &'m Model) -> Self {
-        Self::over(model.schema(), model.rules())
+        Self { model: Some(model), ..Self::over(model.schema(), model.rules()) }
     }
 
     pub(crate) fn over(schema: &'m Schema, rules: &'m [Rule]) -> Self {
@@ -64,12 +69,59 @@ impl<'m> Decider<'m> {
         // An attribute's cells stay in the cache while its selectors are tested.
         let mut distinct: Vec<_> = distinct.into_iter().enumerate().collect();
         distinct.sort_by_key(|(_, selector)| selector.attribute);
-        Self { schema, rules, distinct }
+        Self { schema, model: None, rules, distinct }
     }
 
-    /// For each row, the place of the rule that decides it. `otherwise` comes after the last rule.
+    /// For each row, which of the model's [places](Model::places) decides it.
     pub fn decide(&self, table: &Table) -> Result<Vec<u32>, Error> {
         Ok(self.of_blocks(&Evaluator::new(self.schema, table)?))
+    }
+
+    /// The class of each row, and the probability of every class.
+    pub fn verdicts(&self, table: &Table) -> Result<Verdicts, Error> {
+        let Some(model) = self.model else { return Ok(Verdicts::default()) };
+        let grades = |place| model.odds(place).map_or(&[][..], |odds| &odds.grades);
+        let mut scores =
+            Vec::from_iter((0..=self.rules.len()).flat_map(grades).map(|g| g.attribute));
+        scores.sort_unstable();
+        scores.dedup();
+        let column = |id: AttributeId| scores.partition_point(|&score| score < id);
+        let blocks = Evaluator::new(self.schema, table)?
+            .map_blocks(|block| (self.of_block(block), block.whole_cells(&scores)));
+
+        // Rows share a verdict if they share their place, and the values that grade it.
+        let (mut firsts, mut of_rows) = (Vec::new(), Vec::with_capacity(table.rows()));
+        let (mut plain, mut graded, mut key) = (vec![None; model.places()], HashMap::new(), vec![]);
+        for (places, values) in &blocks {
+            for (row, &place) in places.iter().enumerate() {
+                let (place, values) =
+                    (place as usize, &values[row * scores.len()..][..scores.len()]);
+                let mut new = || {
+                    firsts.push((place, values));
+                    firsts.len() as u32 - 1
+                };
+                of_rows.push(if grades(place).is_empty() {
+                    *plain[place].get_or_insert_with(new)
+                } else if model.class_scores().is_empty() {
+                    key.clear();
+                    key.extend(grades(place).iter().map(|grade| values[column(grade.attribute)]));
+                    key.push(place as i32);
+                    let known = graded.get(&key).copied();
+                    known.unwrap_or_else(|| *graded.entry(key.clone()).or_insert(new()))
+                } else {
+                    // With a score for each class, few rows are alike.
+                    new()
+                });
+            }
+        }
+        let verdict = |(place, values): (usize, &[i32])| Verdict {
+            place,
+            class: model.class_at(place),
+            probabilities: (model.odds(place))
+                .map_or_else(Vec::new, |odds| odds.probabilities(|id| values[column(id)].into())),
+        };
+        let distinct = firsts.into_par_iter().with_min_len(1024).map(verdict).collect();
+        Ok(Verdicts { distinct, of_rows })
     }
 
     pub(crate) fn of_blocks(&self, evaluator: &Evaluator<'_>) -> Vec<u32> {
@@ -82,9 +134,18 @@ impl<'m> Decider<'m> {
         let mut open = Words::default();
         (0..block.words()).for_each(|word| open[word] = block.matches(&[], word, u64::MAX));
         let mut places = vec![self.rules.len() as u32; block.rows().len()];
+        let scores = self.model.map_or(&[][..], Model::class_scores);
+        let mut highest = vec![f64::NEG_INFINITY; if scores.is_empty() { 0 } else { places.len() }];
         with_vectors(
             #[inline(always)]
             || {
+                for (place, &(_, score)) in (self.rules.len() as u32..).zip(scores) {
+                    let rows = places.iter_mut().zip(&mut highest).zip(block.cells(score));
+                    for ((winner, highest), &points) in rows {
+                        *winner = if points > *highest { place } else { *winner };
+                        *highest = if points > *highest { points } else { *highest };
+                    }
+                }
                 for (place, selectors) in (0..).zip(&self.rules) {
                     let mut decided = open;
                     for &selector in selectors {
@@ -102,5 +163,32 @@ impl<'m> Decider<'m> {
             },
         );
         places
+    }
+}
+
+/// What a model says of a row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// Which of the model's [places](Model::places) decides it.
+    pub place: usize,
+    /// The class that is predicted. A cut or class weights can make it another than the likeliest.
+    pub class: ClassId,
+    /// The probability of each class; empty if the model has no statistics.
+    pub probabilities: Vec<f64>,
+}
+
+/// What a model says of each row of a table. Rows that it cannot tell apart mostly share a verdict.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdicts {
+    /// The verdicts that some row has.
+    pub distinct: Vec<Verdict>,
+    /// For each row, where its verdict is in `distinct`.
+    pub of_rows: Vec<u32>,
+}
+
+impl Verdicts {
+    /// The verdict on each row.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Verdict> {
+        self.of_rows.iter().map(|&verdict| &self.distinct[verdict as usize])
     }
 }

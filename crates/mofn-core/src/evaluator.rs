@@ -1,14 +1,14 @@
 //! The one evaluator: what selectors, definitions and rules mean on a table.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use crate::bits::ones;
 use crate::simd::mask;
 use crate::{
-    Attribute, AttributeId, Bits, Column, Decider, Definition, Domain, Error, Relation, Rule,
-    Schema, Selector, Table, Test,
+    Attribute, AttributeId, Bits, Column, Decider, Domain, Error, Relation, Rule, Schema, Selector,
+    Source, Table, Test,
 };
 
 /// Rows evaluated together: few enough that their cells stay in cache.
@@ -32,6 +32,7 @@ pub struct Evaluator<'a> {
 struct Texts {
     seen: Vec<f64>,
     unseen: Vec<f64>,
+    unseen_labels: Vec<String>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -51,7 +52,9 @@ impl<'a> Evaluator<'a> {
             };
             let labels = attribute.domain.labels().unwrap_or_default();
             let seen = labels.iter().map(|label| number(label)).collect();
-            texts.push(Texts { seen, unseen: unseen.into_iter().map(number).collect() });
+            let unseen_labels = unseen.iter().map(|&label| label.to_owned()).collect();
+            let unseen = unseen.into_iter().map(number).collect();
+            texts.push(Texts { seen, unseen, unseen_labels });
             columns.push(column);
         }
         Ok(Self { schema, rows: table.rows(), columns, texts })
@@ -137,6 +140,27 @@ impl Block<'_> {
         &self.cells[id.index()].as_flattened()[..self.rows]
     }
 
+    /// The cells of some attributes that hold whole numbers, row after row.
+    pub(crate) fn whole_cells(&self, ids: &[AttributeId]) -> Vec<i32> {
+        let mut cells = vec![0; ids.len() * self.rows];
+        for (column, &id) in ids.iter().enumerate() {
+            let rows = cells.chunks_mut(ids.len()).zip(self.cells(id));
+            rows.for_each(|(row, &cell)| row[column] = cell as i32);
+        }
+        cells
+    }
+
+    /// The label that a cell of an attribute stands for, even if the schema lacks it.
+    pub fn label(&self, id: AttributeId, cell: f64) -> Option<&str> {
+        let Evaluator { schema, texts, .. } = self.evaluator;
+        let label = match cell {
+            0.0.. => schema.domain(id).labels()?.get(cell as usize),
+            ..0.0 => texts[id.index()].unseen_labels.get((-cell - 1.0) as usize),
+            _ => None,
+        };
+        label.map(String::as_str)
+    }
+
     /// Which of the rows `among`, in one word, satisfy all of `selectors`.
     pub fn matches(&self, selectors: &[Selector], word: usize, among: u64) -> u64 {
         let present = u64::MAX >> (64 - (self.rows - 64 * word).min(64));
@@ -165,7 +189,7 @@ impl Block<'_> {
             if let Some(column) = &columns[id.index()] {
                 column.read(start, &mut cells.as_flattened_mut()[..self.rows]);
             } else if let Some(definition) = schema.definition(id) {
-                compute(self, definition, &mut cells);
+                definition.evaluate(self, &mut cells.as_flattened_mut()[..self.rows]);
             }
             self.cells[id.index()] = cells;
         }
@@ -226,6 +250,16 @@ impl Block<'_> {
     }
 }
 
+impl Source for Block<'_> {
+    fn cells(&self, id: AttributeId) -> Cow<'_, [f64]> {
+        self.cells(id).into()
+    }
+
+    fn holding(&self, selector: &Selector) -> Bits {
+        Bits::from_slice(&self.holding(selector))
+    }
+}
+
 /// Adds to `rows` those whose cell passes.
 #[inline(always)]
 fn add(rows: &mut [u64], cells: &[[f64; 64]], passes: impl Fn(f64) -> bool) {
@@ -253,48 +287,5 @@ vectorised! {
             rows &= holds[0];
         }
         rows
-    }
-}
-
-vectorised! {
-    fn compute(block: &Block, definition: &Definition, out: &mut [[f64; 64]]) {
-        let joined = |items: &[Selector], join: fn(u64, u64) -> u64| {
-            let each = items.iter().map(|item| block.holding(item));
-            each.reduce(|a, b| std::array::from_fn(|i| join(a[i], b[i]))).unwrap_or_default()
-        };
-        out.as_flattened_mut().fill(0.0);
-        match definition {
-            Definition::Selector(selector) => count(out, block.holding(selector)),
-            Definition::All(items) => count(out, joined(items, |a, b| a & b)),
-            Definition::Any(items) => count(out, joined(items, |a, b| a | b)),
-            Definition::Count(items) => {
-                for item in items {
-                    count(out, block.holding(item));
-                }
-            }
-            Definition::Arithmetic(left, operation, right) => {
-                let [left, right] = [left, right].map(|id| block.cells[id.index()].as_flattened());
-                out.as_flattened_mut().copy_from_slice(left);
-                operation.apply_to(out.as_flattened_mut(), right);
-            }
-            Definition::Mapping(cases) => {
-                out.as_flattened_mut().fill(f64::NAN);
-                for (label, case) in cases.iter().enumerate().rev() {
-                    for (out, rows) in out.iter_mut().zip(block.holding(&case.selector)) {
-                        ones(rows).for_each(|row| out[row] = label as f64);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Adds 1 to the cell of each of `rows`.
-#[inline(always)]
-fn count(cells: &mut [[f64; 64]], rows: Words) {
-    for (cells, rows) in cells.iter_mut().zip(rows) {
-        for (i, cell) in cells.iter_mut().enumerate() {
-            *cell += if rows >> i & 1 == 1 { 1.0 } else { 0.0 };
-        }
     }
 }

@@ -4,7 +4,7 @@ use crate::{AttributeId, Block, Error, Evaluator, Model, Selector, Table, Test};
 
 /// The constructed attributes that a model's rules need, and then its comparisons of two attributes.
 ///
-/// A count or a piece of arithmetic gives its value, and a mapping the place of its label; the last
+/// A count, a score or a piece of arithmetic gives its value, and a mapping the place of its label; the last
 /// two are NaN where they are missing. Whatever holds or does not gives 1 or 0.
 ///
 /// ```
@@ -37,7 +37,7 @@ impl<'m> Invented<'m> {
     /// Finds what `model` invented.
     pub fn new(model: &'m Model) -> Self {
         let schema = model.schema();
-        let needed = schema.needed_by(model.list());
+        let needed = model.needed();
         let definitions = || schema.definitions().filter(|(id, _)| needed[id.index()]);
         let items = definitions().flat_map(|(_, definition)| definition.selectors());
         let mut comparisons = Vec::new();

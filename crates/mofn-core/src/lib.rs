@@ -39,25 +39,29 @@ mod rule;
 mod schema;
 mod selector;
 mod table;
+mod unknowns;
 mod watch;
 
 pub use attribute::{Attribute, AttributeId, ClassId, Domain, Target};
 pub use bits::Bits;
 pub use column::{Codes, Column};
-pub use decider::Decider;
-pub use definition::{Case, Definition, Operation};
+pub use decider::{Decider, Verdict, Verdicts};
+pub use definition::{Case, Definition, Item, Operation, Source, Steps, Term};
 pub use error::{Error, Nearest};
 pub use evaluator::{Block, Evaluator};
 pub use examples::{Examples, Weights};
 pub use explain::{Explainer, Explanations};
 pub use invented::Invented;
-pub use model::{CountRecord, Model, Record, RoundSummary, RuleRecord, Statistics};
+pub use model::{
+    CountRecord, Counter, Grade, Group, Model, Odds, Record, RoundSummary, RuleRecord, Statistics,
+};
 pub use reading::{DateOrder, Reading};
 pub use rule::{Rule, RuleList};
 pub use schema::Schema;
 pub use selector::{Bound, Relation, Selector, Test};
 pub use simd::{fast_log2, with_vectors};
 pub use table::Table;
+pub use unknowns::Unknowns;
 pub use watch::{Observer, Progress};
 
 /// The pieces that vectorised loops over cells and sets are built from.

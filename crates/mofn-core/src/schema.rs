@@ -35,7 +35,7 @@ impl Schema {
     /// Adds a constructed attribute.
     pub fn define(&mut self, name: &str, definition: Definition) -> Result<AttributeId, Error> {
         let invalid = |problem| Error::invalid(format!("the definition of {name:?}"), problem);
-        self.check_definition(&definition).map_err(invalid)?;
+        definition.check(self).map_err(invalid)?;
         let depths = definition.attributes().into_iter().map(|id| self.entries[id.index()].depth);
         let depth = 1 + depths.max().unwrap_or(0);
         Error::check_limit("definitions resting on one another", depth, limits::DEFINITION_DEPTH)?;
@@ -94,6 +94,11 @@ impl Schema {
         self.entries[id.index()].definition.as_ref()
     }
 
+    /// Whether an attribute is a count or a score.
+    pub fn is_score(&self, id: AttributeId) -> bool {
+        self.definition(id).is_some_and(Definition::is_score)
+    }
+
     /// The attribute called `name`.
     pub fn find(&self, name: &str) -> Option<AttributeId> {
         self.ids.get(name).copied()
@@ -125,22 +130,21 @@ impl Schema {
 
     /// How many conditions a definition adds. A single selector adds none: it stands for its uses.
     pub fn definition_size(&self, definition: &Definition) -> usize {
-        match definition {
-            Definition::Selector(selector) => self.selector_size(selector) - 1,
-            Definition::Arithmetic(..) => 1,
-            _ => definition.selectors().into_iter().map(|s| self.selector_size(s)).sum(),
-        }
+        definition.size(self)
     }
 
     /// The size of a description: the conditions in its rules and, once, in each definition used.
     pub fn conditions(&self, rules: &RuleList) -> usize {
-        let needed = self.needed_by(rules);
+        self.size_of(rules, &self.needed_by(rules))
+    }
+
+    pub(crate) fn size_of(&self, rules: &RuleList, needed: &[bool]) -> usize {
         let definitions = self.definitions().filter(|(id, _)| needed[id.index()]);
         rules.selectors().map(|selector| self.selector_size(selector)).sum::<usize>()
             + definitions.map(|(_, definition)| self.definition_size(definition)).sum::<usize>()
     }
 
-    fn known_domain(&self, id: AttributeId) -> Result<&Domain, String> {
+    pub(crate) fn known_domain(&self, id: AttributeId) -> Result<&Domain, String> {
         let entry = self.entries.get(id.index());
         entry
             .map(|e| &e.attribute.domain)
@@ -183,18 +187,5 @@ impl Schema {
         };
         let name = &self.attribute(selector.attribute).name;
         problem.map_or(Ok(()), |problem| Err(format!("{name:?} is {}: {problem}", domain.kind())))
-    }
-
-    fn check_definition(&self, definition: &Definition) -> Result<(), String> {
-        if let Definition::Arithmetic(left, _, right) = definition {
-            let numbers =
-                self.known_domain(*left)?.is_number() && self.known_domain(*right)?.is_number();
-            return if numbers { Ok(()) } else { Err("arithmetic needs two numbers".to_owned()) };
-        }
-        let selectors = definition.selectors();
-        if selectors.is_empty() {
-            return Err("it has no selectors".to_owned());
-        }
-        selectors.into_iter().try_for_each(|selector| self.check_selector(selector))
     }
 }

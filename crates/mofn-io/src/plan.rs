@@ -55,7 +55,7 @@ enum Cells {
 impl<'a> Plan<'a> {
     pub(crate) fn new(source: &Source, model: &'a Model) -> Result<Self, Error> {
         let schema = model.schema();
-        let needed = schema.needed_by(model.list());
+        let needed = model.needed();
         let mut plan = Self { inputs: Vec::new(), idle: Vec::new(), width: source.names().len() };
         let thresholds = thresholds(model);
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {

@@ -117,8 +117,8 @@ impl Model {
 
     /// For each rule and then `otherwise`, its name and the place of its class.
     fn rules(&self) -> Vec<(String, usize)> {
-        let rule = |place| (self.0.rule_name(place), self.0.list().class_at(place).index());
-        (0..=self.0.rules().len()).map(rule).collect()
+        let rule = |place| (self.0.rule_name(place), self.0.class_at(place).index());
+        (0..self.0.places()).map(rule).collect()
     }
 
     /// For each rule and then `otherwise`, the probability of each class; `None` without counts.

@@ -1,11 +1,22 @@
 //! Projecting the examples onto an attribute: its cells, and their bins.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::Space;
 use crate::bins::{Bins, NARROW};
 use crate::dimension::Dimension;
-use mofn_core::{AttributeId, Bits, Codes, Column, Definition, Domain};
+use mofn_core::{AttributeId, Bits, Codes, Column, Definition, Domain, Selector, Source};
+
+impl Source for Space {
+    fn cells(&self, id: AttributeId) -> Cow<'_, [f64]> {
+        self.cells(id).into()
+    }
+
+    fn holding(&self, selector: &Selector) -> Bits {
+        self.rows(selector)
+    }
+}
 
 impl Space {
     /// Whether an attribute has missing cells.
@@ -25,6 +36,9 @@ impl Space {
     fn constructed_cell(&self, id: AttributeId, position: usize) -> f64 {
         if let Some(&Definition::Arithmetic(left, operation, right)) = self.schema.definition(id) {
             return operation.apply(self.cell(left, position), self.cell(right, position));
+        }
+        if self.schema.domain(id).size().is_none() {
+            return self.cells_at(id, &[position as u32])[0];
         }
         let dimension = self.dimension(id);
         let bin = if position < dimension.codes.len() { dimension.codes.get(position) } else { 0 };
@@ -59,6 +73,11 @@ impl Space {
                 operation.apply_to(&mut cells, &self.computed(right, rows, positions));
                 cells
             }
+            Some(definition) if self.schema.domain(id).size().is_none() => {
+                let mut cells = vec![0.0; self.layout.rows.len()];
+                definition.evaluate(self, &mut cells);
+                positions.map(|position| cells[position]).collect()
+            }
             Some(_) => positions.map(|position| self.constructed_cell(id, position)).collect(),
         }
     }
@@ -66,7 +85,7 @@ impl Space {
     pub(crate) fn dimension(&self, id: AttributeId) -> &Dimension {
         // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
         self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
-            None | Some(Definition::Arithmetic(..)) => self.bin_cells(id),
+            None | Some(Definition::Arithmetic(..) | Definition::Score(_)) => self.bin_cells(id),
             Some(definition) => self.bin_selectors(definition),
         })
     }
@@ -112,7 +131,7 @@ impl Space {
                 }
                 add(&unmapped, size as u32);
             }
-            Definition::Arithmetic(..) => {}
+            Definition::Arithmetic(..) | Definition::Score(_) => {}
         }
         let codes = Codes::below(size + 1, sums.into_iter());
         Dimension::new(Arc::new(Bins::Values(size)), !unmapped.is_empty(), codes)

@@ -53,7 +53,7 @@ impl Note {
             return notes;
         }
         let even = target.ids().map(weight).sum::<f64>() / target.classes.len() as f64;
-        let predicted = |class| (0..=list.rules.len()).any(|place| list.class_at(place) == class);
+        let predicted = |class| (0..model.places()).any(|place| model.class_at(place) == class);
         let neglected =
             target.ids().filter(|&c| !predicted(c) && weight(c) > 0.0 && weight(c) < RARE * even);
         let neglected: Vec<String> = neglected.map(label).collect();

@@ -48,7 +48,7 @@ pub(crate) fn record(model: &Model, class: ClassId) -> (f64, f64) {
     for (place, rule) in
         model.statistics().iter().flat_map(|statistics| statistics.rules.iter().enumerate())
     {
-        let (weights, predicted) = (&rule.decided.classes, model.list().class_at(place));
+        let (weights, predicted) = (&rule.decided.classes, model.class_at(place));
         all += weights[class.index()];
         found += if predicted == class { weights[class.index()] } else { 0.0 };
         errors += weights.iter().sum::<f64>() - weights[predicted.index()];

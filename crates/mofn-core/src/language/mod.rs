@@ -21,22 +21,27 @@
 //! # Ok::<(), mofn_core::language::SyntaxError>(())
 //! ```
 
-mod cuts;
+mod card;
+mod definition;
 mod error;
 mod literal;
 mod page;
 mod phrase;
+mod points;
 mod read;
 mod scope;
+mod score;
 mod summary;
 mod syntax;
 mod table;
 mod tokens;
 mod usual;
 
-pub use cuts::Cut;
+pub use card::{Band, Cut};
 pub use error::SyntaxError;
 pub use literal::{counted, date_text, label_text, number_text, percent_text, rows_text};
+pub use points::{PointsRow, PointsTable};
+pub(crate) use score::START;
 pub use summary::{
     ClassShare, ColumnSummary, DefinitionSummary, LevelSummary, RuleSummary, Summary,
 };

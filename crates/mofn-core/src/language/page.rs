@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::cuts::write_cuts;
+use super::card::write_bands;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
+use super::points::MOST_POINTS;
 use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
 use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Target};
 
@@ -52,7 +53,8 @@ impl Schema {
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let summary = self.summary();
-        let rules = self.schema().rule_texts(self.target(), self.list());
+        let mut rules = self.schema().rule_texts(self.target(), self.list());
+        rules.truncate(self.rules().len() + usize::from(summary.points.is_none()));
         let widest = rules.iter().map(|rule| width(rule)).max().unwrap_or(0);
         for (text, rule) in rules.iter().zip(&summary.rules) {
             match record(rule) {
@@ -61,28 +63,41 @@ impl fmt::Display for Model {
                 Some(record) => writeln!(f, "{text}\n    # {record}")?,
             }
         }
+        if let Some(points) = &summary.points {
+            write!(f, "otherwise {MOST_POINTS}:\n{}", points.text())?;
+            write_winners(f, &summary.rules[self.rules().len()..])?;
+        }
+        let card = self.card().map(|card| &self.schema().attribute(card.cut.attribute).name);
         let mut after_one_line = false;
         for definition in &summary.definitions {
             let DefinitionSummary { name, lead, items, .. } = definition;
             let gap = if after_one_line && items.is_empty() { "" } else { "\n" };
             after_one_line = items.is_empty();
             write!(f, "{gap}{}", definition_lines(name, lead, items))?;
-            write_levels(f, definition, &summary.classes)?;
+            let heading = if definition.kind == "count" { "hold" } else { "score" };
+            if card == Some(name) && !summary.risks.is_empty() {
+                write_bands(f, heading, &summary.risks)?;
+            } else {
+                write_levels(f, heading, definition, &summary.classes)?;
+            }
         }
-        write_cuts(f, &summary)?;
         writeln!(f)?;
-        write_legend(f, &summary)?;
+        write_legend(f, self, &summary)?;
         writeln!(f)?;
         write_declarations(f, self, &summary)
     }
 }
 
-fn width(text: &str) -> usize {
+pub(super) fn width(text: &str) -> usize {
     text.chars().count()
 }
 
 /// `start` and then `pieces` with spaces between, going on to indented lines where they overflow.
-fn wrapped(start: String, pieces: impl Iterator<Item = String>, indent: usize) -> String {
+pub(super) fn wrapped(
+    start: String,
+    pieces: impl Iterator<Item = String>,
+    indent: usize,
+) -> String {
     let (mut column, mut text) = (width(&start), start);
     for (place, piece) in pieces.enumerate() {
         if place > 0 && column + 1 + width(&piece) > WIDTH {
@@ -99,7 +114,11 @@ fn wrapped(start: String, pieces: impl Iterator<Item = String>, indent: usize) -
 }
 
 /// `items` with `separator` after each but the last, which has `end`.
-fn separated(items: Vec<String>, separator: &str, end: &str) -> impl Iterator<Item = String> {
+pub(super) fn separated(
+    items: Vec<String>,
+    separator: &str,
+    end: &str,
+) -> impl Iterator<Item = String> {
     let last = items.len().saturating_sub(1);
     items
         .into_iter()
@@ -133,9 +152,21 @@ impl RuleSummary {
     }
 }
 
+/// How often each class with a score wins, and is right.
+fn write_winners(out: &mut impl Write, places: &[RuleSummary]) -> fmt::Result {
+    let row = |place: &RuleSummary| {
+        let (class, right) = (label_text(&place.class).into(), place.precision_text());
+        Some([class, counted(place.rows?, "row"), right.unwrap_or_default()])
+    };
+    let rows: Vec<_> = places.iter().filter_map(row).collect();
+    let table = table_text(&rows, &[Align::Left, Align::Right, Align::Left]);
+    table.lines().try_for_each(|line| writeln!(out, "  #  {line}"))
+}
+
 /// A count's table, from its value to the rates of the classes.
 fn write_levels(
     out: &mut impl Write,
+    heading: &str,
     count: &DefinitionSummary,
     classes: &[String],
 ) -> fmt::Result {
@@ -144,7 +175,7 @@ fn write_levels(
     }
     let tabled = classes.len() <= TABLED_CLASSES;
     let row = |level: &LevelSummary| {
-        let mut cells = vec![level.count.to_string(), rows_text(level.rows)];
+        let mut cells = vec![level.scores.clone(), rows_text(level.rows)];
         if tabled {
             cells.extend(level.rates.iter().map(|rate| percent_text(rate.share)));
         } else {
@@ -155,7 +186,7 @@ fn write_levels(
         }
         cells
     };
-    let mut header = vec!["hold".to_owned(), "rows".to_owned()];
+    let mut header = vec![heading.to_owned(), "rows".to_owned()];
     header.extend(classes.iter().filter(|_| tabled).map(|class| label_text(class).into_owned()));
     header.extend((!tabled).then(|| "commonest classes".to_owned()));
     let rows: Vec<_> = [header].into_iter().chain(count.levels.iter().map(row)).collect();
@@ -163,9 +194,12 @@ fn write_levels(
     table_text(&rows, &sides).lines().try_for_each(|line| writeln!(out, "  #  {line}"))
 }
 
-fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
-    let rules = summary.rules.len() - 1;
-    if rules == 0 {
+fn write_legend(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::Result {
+    let rules = model.rules().len();
+    if rules == 0 && summary.points.is_some() {
+        let size = counted(summary.conditions as f64, "condition");
+        write!(out, "# The most points win, and the earlier class on a tie. {size}")?;
+    } else if rules == 0 {
         write!(out, "# There are no rules, so every row gets the same class")?;
     } else {
         let size = (counted(rules as f64, "rule"), counted(summary.conditions as f64, "condition"));
@@ -179,6 +213,13 @@ fn write_legend(out: &mut impl Write, summary: &Summary) -> fmt::Result {
         writeln!(
             out,
             "# Ranges are 95% intervals. t = rows of its class that a rule matches; u = that it alone matches."
+        )?;
+    }
+    if !summary.risks.is_empty() {
+        let class = label_text(&summary.rules[0].class);
+        writeln!(
+            out,
+            "# Risk is the probability of {class}. Sensitivity and specificity are for a cut at that line."
         )?;
     }
     Ok(())

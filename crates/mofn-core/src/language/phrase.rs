@@ -1,7 +1,7 @@
 //! The text of selectors and definitions.
 
 use super::literal::{self, COLUMN, MISSING, number_text};
-use crate::{AttributeId, Bound, Definition, Domain, Relation, Schema, Selector, Test};
+use crate::{AttributeId, Bound, Domain, Relation, Schema, Selector, Test};
 
 impl Schema {
     /// An attribute's name as the rule language writes it, in quotes if it needs them.
@@ -44,40 +44,6 @@ impl Schema {
     pub fn conditions_text(&self, selectors: &[Selector]) -> String {
         let texts: Vec<_> = selectors.iter().map(|s| self.selector_text(s)).collect();
         texts.join(" & ")
-    }
-
-    /// A definition on one line, such as `how many of these 2 hold: [a = x] [b > 3]`.
-    pub fn definition_text(&self, definition: &Definition) -> String {
-        let (lead, items) = self.definition_parts(definition);
-        let between = if matches!(definition, Definition::Mapping(_)) { ", " } else { " " };
-        if items.is_empty() { lead } else { format!("{lead} {}", items.join(between)) }
-    }
-
-    /// The opening words of a definition, and the items that follow them.
-    pub(super) fn definition_parts(&self, definition: &Definition) -> (String, Vec<String>) {
-        let texts = |items: &[Selector]| items.iter().map(|s| self.selector_text(s)).collect();
-        match definition {
-            Definition::Selector(selector) => (self.selector_text(selector), Vec::new()),
-            Definition::All(items) => ("all of these hold:".to_owned(), texts(items)),
-            Definition::Any(items) => ("any of these holds:".to_owned(), texts(items)),
-            Definition::Count(items) if items.len() == 1 => {
-                ("how many hold:".to_owned(), texts(items))
-            }
-            Definition::Count(items) => {
-                (format!("how many of these {} hold:", items.len()), texts(items))
-            }
-            Definition::Arithmetic(left, operation, right) => {
-                let (left, right) = (self.name_text(*left), self.name_text(*right));
-                (format!("{left} {} {right}", operation.symbol()), Vec::new())
-            }
-            Definition::Mapping(cases) => {
-                let case = |case: &crate::Case| {
-                    let (label, test) = (&case.label, &case.selector);
-                    format!("{} if {}", literal::label_text(label), self.selector_text(test))
-                };
-                ("the first of these:".to_owned(), cases.iter().map(case).collect())
-            }
-        }
     }
 
     fn range_text(&self, id: AttributeId, lower: Option<Bound>, upper: Option<Bound>) -> String {

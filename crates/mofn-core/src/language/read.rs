@@ -1,11 +1,13 @@
 //! From statements to a checked model.
 
+use indexmap::IndexMap;
+
 use super::error::{Fault, Outcome, SyntaxError};
 use super::literal::{self, parse_number};
 use super::scope::{Named, Scope};
-use super::syntax::{Body, Condition, Declaration, Statements, Text, statements};
+use super::syntax::{Declaration, Statements, Text, statements};
 use crate::{
-    Attribute, AttributeId, Case, ClassId, Definition, Domain, Error, Examples, Model, Nearest,
+    Attribute, AttributeId, ClassId, Definition, Domain, Error, Examples, Item, Model, Nearest,
     Rule, RuleList, Schema, Selector, Target, limits,
 };
 
@@ -50,22 +52,37 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
 
     let mut definitions: Vec<Option<Definition>> = vec![None; scope.entries.len()];
     for (name, body) in &all.definitions {
-        definitions[scope.find(name)?.index()] = Some(definition(&mut scope, body)?);
+        definitions[scope.find(name)?.index()] = Some(scope.definition(body)?);
     }
     let mut class = |label| target.cell(label).map(|cell| ClassId::new(cell as usize));
     let mut rules = Vec::new();
     for line in &all.rules {
-        let (class, selectors) = (class(&line.class)?, selectors(&mut scope, &line.conditions)?);
+        let (class, selectors) = (class(&line.class)?, scope.selectors(&line.conditions)?);
         rules.push(Rule { selectors, class, fixed: line.fixed });
     }
     let mut list = RuleList { rules, otherwise: class(otherwise)? };
+    let mut scores = IndexMap::<ClassId, Vec<Item>>::new();
+    for label in all.points.iter().flat_map(|table| &table.classes) {
+        if scores.insert(class(label)?, Vec::new()).is_some() {
+            return Err(label.fault("this class has a column already"));
+        }
+    }
+    for (term, given) in all.points.iter().flat_map(|table| &table.rows) {
+        let term = scope.term(term)?;
+        for (label, points) in given {
+            let item = (*points != 0).then(|| Item::new(*points, term.clone()));
+            scores.entry(class(label)?).or_default().extend(item);
+        }
+    }
+    let (scored, mut scores): (Vec<_>, Vec<_>) =
+        scores.into_iter().map(|(class, items)| (class, Definition::Score(items))).unzip();
     let mut weights = Vec::new();
     for (label, weight) in &all.weights {
         let number = parse_number(&weight.text).ok_or_else(|| weight.fault("expected a number"))?;
         weights.push((class(label)?, number));
     }
 
-    let schema = schema(scope, definitions, &mut list)?;
+    let schema = schema(scope, definitions, &mut list, &mut scores)?;
     for (selector, written) in list.selectors().zip(all.rules.iter().flat_map(|l| &l.conditions)) {
         schema.check_selector(selector).map_err(|problem| written.name.fault(problem))?;
     }
@@ -80,6 +97,10 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
     let mut model = Model::new(schema, Target { name, classes, reading }, list)
         .map_err(|error| Fault::new(target.at, error))?;
     model.unlisted = unlisted;
+    if !scores.is_empty() {
+        let scores = scored.into_iter().zip(scores.iter().flat_map(Definition::items)).collect();
+        model = model.with_class_scores(scores).map_err(|error| otherwise.fault(error))?;
+    }
     model.with_class_weights(all_weights).map_err(|error| Fault::new(weights_at, error))
 }
 
@@ -109,13 +130,7 @@ fn scope(all: &Statements, examples: Option<&Examples>) -> Outcome<(Scope, Optio
         }
     }
     for (name, body) in &all.definitions {
-        let domain = match body {
-            Body::Selector(_) | Body::All(_) | Body::Any(_) => Domain::logical(),
-            Body::Count(items) => Domain::Count(items.len() as u32),
-            Body::Arithmetic(..) => Domain::Numeric,
-            Body::Mapping(cases) => Domain::Nominal(texts(cases.iter().map(|(label, _)| label))),
-        };
-        scope.add(name, Named::new(Attribute::new(&name.text, domain), name.at, false))?;
+        scope.add(name, Named::new(Attribute::new(&name.text, body.domain()), name.at, false))?;
     }
     if let Some(examples) = examples {
         for attribute in examples.table().attributes() {
@@ -148,36 +163,17 @@ fn declared_domain(Declaration { kind, labels, open, .. }: &Declaration) -> Outc
     }
 }
 
-fn selectors(scope: &mut Scope, conditions: &[Condition]) -> Outcome<Vec<Selector>> {
-    conditions.iter().map(|condition| scope.selector(condition)).collect()
-}
-
-fn definition(scope: &mut Scope, body: &Body) -> Outcome<Definition> {
-    Ok(match body {
-        Body::Selector(condition) => Definition::Selector(scope.selector(condition)?),
-        Body::All(items) => Definition::All(selectors(scope, items)?),
-        Body::Any(items) => Definition::Any(selectors(scope, items)?),
-        Body::Count(items) => Definition::Count(selectors(scope, items)?),
-        Body::Arithmetic(left, operation, right) => {
-            Definition::Arithmetic(scope.find(left)?, *operation, scope.find(right)?)
-        }
-        Body::Mapping(cases) => {
-            let case = |(label, condition): &(Text, Condition)| {
-                Ok(Case { selector: scope.selector(condition)?, label: label.text.clone() })
-            };
-            Definition::Mapping(cases.iter().map(case).collect::<Outcome<_>>()?)
-        }
-    })
-}
-
-/// The schema of what `list` needs, in the text's order where that can be kept. Renumbers `list`.
+/// The schema of what `list` and the `scores` of classes need, in the text's order where that can be
+/// kept. Renumbers them.
 fn schema(
     scope: Scope,
     definitions: Vec<Option<Definition>>,
     list: &mut RuleList,
+    scores: &mut [Definition],
 ) -> Outcome<Schema> {
     let mut needed = vec![false; definitions.len()];
     let mut waiting: Vec<_> = list.selectors().flat_map(Selector::attributes).collect();
+    waiting.extend(scores.iter().flat_map(Definition::attributes));
     while let Some(id) = waiting.pop() {
         if !std::mem::replace(&mut needed[id.index()], true) {
             waiting.extend(definitions[id.index()].iter().flat_map(Definition::attributes));
@@ -190,6 +186,7 @@ fn schema(
         builder.add(place)?;
     }
     list.selectors_mut().for_each(|selector| selector.renumber(|id| builder.new_id(id)));
+    scores.iter_mut().for_each(|score| score.renumber(|id| builder.new_id(id)));
     Ok(builder.schema)
 }
 

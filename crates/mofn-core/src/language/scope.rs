@@ -105,6 +105,10 @@ impl Scope {
         })
     }
 
+    pub(super) fn selectors(&mut self, conditions: &[Condition]) -> Outcome<Vec<Selector>> {
+        conditions.iter().map(|condition| self.selector(condition)).collect()
+    }
+
     pub(super) fn selector(&mut self, condition: &Condition) -> Outcome<Selector> {
         let Condition { name, ask, or_missing } = condition;
         let (attribute, mut missing) = (self.find(name)?, *or_missing);

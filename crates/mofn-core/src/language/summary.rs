@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::cuts::Cut;
-use crate::{AttributeId, ClassId, Definition, Model, Record, RuleRecord};
+use super::card::Run;
+use super::{Band, Cut, PointsTable};
+use crate::{AttributeId, Definition, Model, Record, RuleRecord};
 
 /// A model as a reader sees it: text and figures, with no identifiers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,14 +22,18 @@ pub struct Summary {
     pub rows: Option<f64>,
     /// The share of those rows that it gets right.
     pub accuracy: Option<f64>,
-    /// Each rule, and then `otherwise`.
+    /// Each rule, and then `otherwise`: once, or once for each class in `points`.
     pub rules: Vec<RuleSummary>,
     /// The constructed attributes that the rules need.
     pub definitions: Vec<DefinitionSummary>,
     /// The columns that the rules need.
     pub columns: Vec<ColumnSummary>,
-    /// If the model is one "at least M of these N" list for one of two classes, how each M does.
+    /// For a counted scorecard or checklist, how each cut does.
     pub cuts: Vec<Cut>,
+    /// For such a card, its table from score to risk.
+    pub risks: Vec<Band>,
+    /// The table of points, if each class has a score.
+    pub points: Option<PointsTable>,
 }
 
 /// One rule, or `otherwise`, as a flat row for a data frame. Figures are `None` without statistics.
@@ -63,22 +68,24 @@ pub struct RuleSummary {
 pub struct DefinitionSummary {
     /// Its name.
     pub name: String,
-    /// `count`, `all`, `any`, `selector`, `arithmetic` or `mapping`.
+    /// `count`, `score`, `all`, `any`, `selector`, `arithmetic` or `mapping`.
     pub kind: &'static str,
     /// The opening words of its definition, which are all of it where there are no items.
     pub lead: String,
-    /// The selectors or cases that follow.
+    /// The selectors, items or cases that follow.
     pub items: Vec<String>,
-    /// For a count with statistics, the rows seen at each value from 0 up.
+    /// For a count or a score with statistics, the rows seen at its values, from the lowest up.
     pub levels: Vec<LevelSummary>,
 }
 
-/// The rows seen at one value of a count.
+/// The rows seen at one value of a count, or at neighbouring values of a score.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LevelSummary {
-    /// How many items hold.
-    pub count: usize,
+    /// How many items hold, or the lowest of the scores.
+    pub count: i32,
+    /// The value or values as they print, such as `4`, `4..5` or `>=9`.
+    pub scores: String,
     /// How many rows.
     pub rows: f64,
     /// The rate of each class among them; empty where there are no rows.
@@ -104,25 +111,11 @@ pub struct ColumnSummary {
     pub kind: &'static str,
 }
 
-impl Record {
-    /// Wilson's 95% interval for the share of `class`; `None` where there are no rows.
-    pub fn interval(&self, class: ClassId) -> Option<(f64, f64)> {
-        /// The normal quantile that leaves 2.5% in each tail.
-        const Z: f64 = 1.959_963_984_540_054;
-        let (share, rows) = (self.share(class)?, Some(self.rows).filter(|&rows| rows > 0.0)?);
-        let centre = rows * share + Z * Z / 2.0;
-        let reach = Z * (rows * share * (1.0 - share) + Z * Z / 4.0).sqrt();
-        let end = |end: f64| end / (rows + Z * Z);
-        let low = if share == 0.0 { 0.0 } else { end(centre - reach) };
-        Some((low, if share == 1.0 { 1.0 } else { end(centre + reach) }))
-    }
-}
-
 impl Model {
     /// What its printed text says, as data.
     pub fn summary(&self) -> Summary {
         let schema = self.schema();
-        let needed = schema.needed_by(self.list());
+        let needed = self.needed();
         let column = |id| {
             let attribute = schema.attribute(id);
             ColumnSummary { name: attribute.name.clone(), kind: attribute.domain.kind() }
@@ -130,7 +123,7 @@ impl Model {
         let records = self.statistics().map(|s| s.rules.iter().map(|rule| &rule.decided));
         let accuracy = records.clone().and_then(|records| {
             let all: f64 = records.clone().flat_map(|record| &record.classes).sum();
-            let own = |(place, r): (usize, &Record)| r.classes[self.list().class_at(place).index()];
+            let own = |(place, r): (usize, &Record)| r.classes[self.class_at(place).index()];
             (all > 0.0).then(|| records.enumerate().map(own).sum::<f64>() / all)
         });
         Summary {
@@ -141,10 +134,14 @@ impl Model {
             rows: records.map(|records| records.map(|record| record.rows).sum()),
             accuracy,
             cuts: self.cuts().unwrap_or_default(),
-            rules: (0..=self.rules().len()).map(|place| self.rule_summary(place)).collect(),
-            definitions: (schema.definitions().filter(|(id, _)| needed[id.index()]))
-                .map(|(id, definition)| self.definition_summary(id, definition))
-                .collect(),
+            risks: self.bands(),
+            points: self.points_table(),
+            rules: (0..self.places()).map(|place| self.rule_summary(place)).collect(),
+            definitions: (schema
+                .definitions()
+                .filter(|&(id, _)| needed[id.index()] && !self.is_class_score(id)))
+            .map(|(id, definition)| self.definition_summary(id, definition))
+            .collect(),
             columns: (schema.ids())
                 .filter(|&id| needed[id.index()] && schema.definition(id).is_none())
                 .map(column)
@@ -152,23 +149,28 @@ impl Model {
         }
     }
 
-    /// A remark on each rule that decides no row, or whose rows are more probably of another class.
+    /// A remark on each rule that decides no row, or whose rows are mostly of another class, under
+    /// the class weights. The cut of a card may well take in such rows.
     pub fn doubts(&self) -> Vec<String> {
         let records = self.statistics().map_or(&[][..], |statistics| &statistics.rules);
-        let doubt = |(place, (record, shares)): (usize, (&RuleRecord, Vec<f64>))| {
+        let is_card = self.card().is_some();
+        let doubt = |(place, record): (usize, &RuleRecord)| {
             let is_rule = place < self.rules().len();
             let name = format!("{}{}", if is_rule { "rule " } else { "" }, self.rule_name(place));
-            let own = shares[self.list().class_at(place).index()];
-            let best =
-                self.target().classes.iter().zip(shares).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let weight = |class: usize| {
+                record.decided.classes[class] * self.class_weights().map_or(1.0, |w| w[class])
+            };
+            let classes = 0..record.decided.classes.len();
+            let best = classes.max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
             if record.decided.rows == 0.0 {
-                is_rule.then(|| format!("{name} decides none of these rows"))
-            } else {
-                (best.1 > own).then(|| format!("the rows of {name} are more probably {:?}", best.0))
+                return is_rule.then(|| format!("{name} decides none of these rows"));
             }
+            let outweighed = weight(best) > weight(self.class_at(place).index());
+            (outweighed && !is_card && (is_rule || self.class_scores().is_empty())).then(|| {
+                format!("the rows of {name} are more probably {:?}", self.target().classes[best])
+            })
         };
-        let shares = self.probabilities().unwrap_or_default();
-        records.iter().zip(shares).enumerate().filter_map(doubt).collect()
+        records.iter().enumerate().filter_map(doubt).collect()
     }
 
     /// What the rule at `place` is called: its number from 1, or `otherwise`.
@@ -177,7 +179,7 @@ impl Model {
     }
 
     fn rule_summary(&self, place: usize) -> RuleSummary {
-        let (rule, class) = (self.rules().get(place), self.list().class_at(place));
+        let (rule, class) = (self.rules().get(place), self.class_at(place));
         let record = self.statistics().map(|statistics| &statistics.rules[place]);
         let interval = record.and_then(|record| record.decided.interval(class));
         RuleSummary {
@@ -196,34 +198,23 @@ impl Model {
 
     fn definition_summary(&self, id: AttributeId, definition: &Definition) -> DefinitionSummary {
         let (lead, items) = self.schema().definition_parts(definition);
-        let counts = self.statistics().map_or(&[][..], |statistics| &statistics.counts);
-        let found = counts.binary_search_by_key(&id, |count| count.attribute);
-        let level = |(count, record): (usize, &Record)| {
+        let level = |count: i32, scores: String, record: &Record| {
             let rate = |class| {
                 let share = record.share(class)?;
                 Some(ClassShare { class: self.target().label(class).to_owned(), share })
             };
             let rates = self.target().ids().map_while(rate).collect();
-            LevelSummary { count, rows: record.rows, rates }
+            LevelSummary { count, scores, rows: record.rows, rates }
         };
-        DefinitionSummary {
-            name: self.schema().attribute(id).name.clone(),
-            kind: match definition {
-                Definition::Selector(_) => "selector",
-                Definition::All(_) => "all",
-                Definition::Any(_) => "any",
-                Definition::Count(_) => "count",
-                Definition::Arithmetic(..) => "arithmetic",
-                Definition::Mapping(_) => "mapping",
-            },
-            lead,
-            items,
-            levels: found
-                .iter()
-                .flat_map(|&i| counts[i].levels.iter().enumerate())
-                .map(level)
-                .collect(),
-        }
+        let levels = if self.schema().domain(id).size().is_some() {
+            let levels = self.statistics().into_iter().flat_map(|all| all.levels(id));
+            levels.map(|(count, record)| level(count, count.to_string(), record)).collect()
+        } else {
+            let run = |Run { levels, text, record }| level(levels[0].0, text, &record);
+            self.runs(id).into_iter().map(run).collect()
+        };
+        let name = self.schema().attribute(id).name.clone();
+        DefinitionSummary { name, kind: definition.kind(), lead, items, levels }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The grammar: from tokens to statements whose names are not yet looked up.
 
+use super::definition::Body;
 use super::error::{Fault, Outcome};
-use super::literal::{COLUMN, KEYWORDS, MISSING, OPERATIONS};
+use super::literal::{COLUMN, KEYWORDS, MISSING};
+use super::points::{MOST_POINTS, WrittenPoints};
 use super::tokens::{Kind, Token, tokens};
 use super::usual::EXACT;
-use crate::{Nearest, Operation, Reading, Relation};
+use crate::{Nearest, Reading, Relation};
 
 /// A name, label, number or date.
 #[derive(Clone, Debug)]
@@ -45,16 +47,6 @@ pub(super) enum Ask {
 }
 
 #[derive(Debug)]
-pub(super) enum Body {
-    Selector(Condition),
-    All(Vec<Condition>),
-    Any(Vec<Condition>),
-    Count(Vec<Condition>),
-    Arithmetic(Text, Operation, Text),
-    Mapping(Vec<(Text, Condition)>),
-}
-
-#[derive(Debug)]
 pub(super) struct Declaration {
     pub(super) names: Vec<Text>,
     pub(super) kind: Text,
@@ -77,7 +69,9 @@ pub(super) struct Line {
 #[derive(Debug, Default)]
 pub(super) struct Statements {
     pub(super) rules: Vec<Line>,
+    /// The class after `otherwise`, or the first in the table of points that stands for it.
     pub(super) otherwise: Option<Text>,
+    pub(super) points: Option<WrittenPoints>,
     pub(super) definitions: Vec<(Text, Body)>,
     pub(super) declarations: Vec<Declaration>,
     pub(super) weights: Vec<(Text, Text)>,
@@ -86,9 +80,7 @@ pub(super) struct Statements {
 }
 
 const EQUALS: Kind<'static> = Kind::Relation(Relation::Equal);
-const RULE: &str = "a rule reads `target = class if [a > 1] & [b = x]`";
-const DEFINITION: &str = "a definition reads `name = how many of these hold:` (or `all of`, \
-    `any of`, `the first of`), `name = a / b` with spaces round the sign, or `name = [a > b]`";
+pub(super) const RULE: &str = "a rule reads `target = class if [a > 1] & [b = x]`";
 
 pub(super) fn statements(text: &str) -> Outcome<Statements> {
     let tokens = tokens(text)?;
@@ -107,18 +99,18 @@ pub(super) fn statements(text: &str) -> Outcome<Statements> {
 
 /// The tokens still to read. The final [`Kind::End`] is never passed.
 #[derive(Clone, Copy)]
-struct Cursor<'a>(&'a [Token<'a>]);
+pub(super) struct Cursor<'a>(&'a [Token<'a>]);
 
 impl<'a> Cursor<'a> {
-    fn kind(&self) -> &'a Kind<'a> {
+    pub(super) fn kind(&self) -> &'a Kind<'a> {
         &self.0[0].kind
     }
 
-    fn at(&self) -> usize {
+    pub(super) fn at(&self) -> usize {
         self.0[0].at
     }
 
-    fn take_if(&mut self, wanted: impl Fn(&Kind<'_>) -> bool) -> bool {
+    pub(super) fn take_if(&mut self, wanted: impl Fn(&Kind<'_>) -> bool) -> bool {
         let taken = self.0.len() > 1 && wanted(self.kind());
         self.0 = &self.0[usize::from(taken)..];
         taken
@@ -128,12 +120,31 @@ impl<'a> Cursor<'a> {
         self.take_if(|kind| kind == wanted)
     }
 
-    fn sign(&mut self, sign: &str) -> bool {
+    pub(super) fn sign(&mut self, sign: &str) -> bool {
         self.take(&Kind::Sign(sign))
     }
 
-    fn word(&mut self, word: &str) -> bool {
+    pub(super) fn word(&mut self, word: &str) -> bool {
         self.take_if(|kind| matches!(kind, Kind::Word(found) if found.eq_ignore_ascii_case(word)))
+    }
+
+    /// Takes all the words of `phrase`, or none.
+    pub(super) fn words(&mut self, phrase: &str) -> bool {
+        let mut ahead = *self;
+        phrase.split(' ').all(|word| ahead.word(word)).then(|| *self = ahead).is_some()
+    }
+
+    /// `(fixed)`, with or without its brackets.
+    pub(super) fn fixed(&mut self) -> bool {
+        self.word("fixed")
+            || self.attempt(|cursor| cursor.sign("(") && cursor.word("fixed") && cursor.sign(")"))
+    }
+
+    /// One word, or quoted text.
+    pub(super) fn single_text(&mut self) -> Option<Text> {
+        let &Kind::Word(word) = self.kind() else { return self.text("").ok() };
+        let text = Text { text: word.to_owned(), quoted: false, at: self.at() };
+        self.take_if(|_| true).then_some(text)
     }
 
     fn relation(&mut self) -> Option<Relation> {
@@ -141,18 +152,18 @@ impl<'a> Cursor<'a> {
         self.take_if(|_| true).then_some(relation)
     }
 
-    fn skip_lines(&mut self) {
+    pub(super) fn skip_lines(&mut self) {
         while self.take(&Kind::LineEnd) {}
     }
 
     /// Moves on if `read` succeeds, even on a later line.
-    fn attempt(&mut self, read: impl FnOnce(&mut Self) -> bool) -> bool {
+    pub(super) fn attempt(&mut self, read: impl FnOnce(&mut Self) -> bool) -> bool {
         let mut ahead = *self;
         ahead.skip_lines();
         read(&mut ahead).then(|| *self = ahead).is_some()
     }
 
-    fn expected(&self, what: &str) -> Fault {
+    pub(super) fn expected(&self, what: &str) -> Fault {
         let found = match self.kind() {
             Kind::Word(text) | Kind::Sign(text) => format!("`{text}`"),
             Kind::Quoted(text) => format!("{text:?}"),
@@ -162,12 +173,12 @@ impl<'a> Cursor<'a> {
         Fault::new(self.at(), format!("found {found}, but expected {what}"))
     }
 
-    fn expect(&mut self, kind: &Kind<'_>, what: &str) -> Outcome<()> {
+    pub(super) fn expect(&mut self, kind: &Kind<'_>, what: &str) -> Outcome<()> {
         if self.take(kind) { Ok(()) } else { Err(self.expected(what)) }
     }
 
     /// Quoted text, or bare words up to a keyword or one of `stops`.
-    fn text_before(&mut self, what: &str, stops: &[&str]) -> Outcome<Text> {
+    pub(super) fn text_before(&mut self, what: &str, stops: &[&str]) -> Outcome<Text> {
         let at = self.at();
         if let Kind::Quoted(text) = self.kind() {
             self.take_if(|_| true);
@@ -186,7 +197,7 @@ impl<'a> Cursor<'a> {
         Ok(Text { text: words.join(" "), quoted: false, at })
     }
 
-    fn text(&mut self, what: &str) -> Outcome<Text> {
+    pub(super) fn text(&mut self, what: &str) -> Outcome<Text> {
         self.text_before(what, &[])
     }
 
@@ -194,10 +205,19 @@ impl<'a> Cursor<'a> {
         let at = self.at();
         if self.word("otherwise") {
             self.sign(":");
-            let mut class = self.text("a class")?;
-            if self.take(&EQUALS) {
-                all.targets.push(std::mem::replace(&mut class, self.text("a class")?));
+            let mut ahead = *self;
+            if let Ok(target) = ahead.text("")
+                && ahead.take(&EQUALS)
+            {
+                all.targets.push(target);
+                *self = ahead;
             }
+            let class = if self.attempt(|cursor| cursor.words(MOST_POINTS) && cursor.sign(":")) {
+                let table = all.points.insert(self.points_table()?);
+                table.classes.first().unwrap_or(&table.rows[0].1[0].0).clone()
+            } else {
+                self.text("a class")?
+            };
             let earlier = all.otherwise.replace(class);
             return earlier
                 .map_or(Ok(()), |_| Err(Fault::new(at, "there is a second `otherwise`")));
@@ -231,15 +251,14 @@ impl<'a> Cursor<'a> {
             self.skip_lines();
             return Err(Fault::new(self.at(), "a rule has no `or`; write a second rule instead"));
         }
-        let fixed = self.word("fixed")
-            || self.attempt(|cursor| cursor.sign("(") && cursor.word("fixed") && cursor.sign(")"));
+        let fixed = self.fixed();
         all.targets.push(name);
         all.rules.push(Line { class: class?, conditions, fixed });
         Ok(())
     }
 
     /// One selector or more, over any number of lines. Those of a list may have commas between.
-    fn conditions(&mut self, list: bool) -> Outcome<Vec<Condition>> {
+    pub(super) fn conditions(&mut self, list: bool) -> Outcome<Vec<Condition>> {
         self.skip_lines();
         let mut conditions = vec![self.condition()?];
         loop {
@@ -252,12 +271,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn at_condition(&mut self) -> bool {
+    pub(super) fn at_condition(&mut self) -> bool {
         self.skip_lines();
         self.kind() == &Kind::Sign("[")
     }
 
-    fn condition(&mut self) -> Outcome<Condition> {
+    pub(super) fn condition(&mut self) -> Outcome<Condition> {
         self.expect(&Kind::Sign("["), "a selector in brackets, such as `[age > 40]`")?;
         let mut name = self.text("a name")?;
         if self.sign("]") {
@@ -308,52 +327,6 @@ impl<'a> Cursor<'a> {
             }
             self.skip_lines();
             value = self.text("a value")?;
-        }
-    }
-
-    fn body(&mut self) -> Outcome<Body> {
-        if self.kind() == &Kind::Sign("[") {
-            return Ok(match <[Condition; 1]>::try_from(self.conditions(false)?) {
-                Ok([only]) => Body::Selector(only),
-                Err(several) => Body::All(several),
-            });
-        }
-        let at = self.at();
-        let unknown =
-            || Fault::new(at, format!("this is not understood: {RULE}, and {DEFINITION}"));
-        let signs = OPERATIONS.map(Operation::symbol);
-        let lead = self.text_before("a name", &signs).map_err(|_| unknown())?;
-        if let Some(operation) = OPERATIONS.into_iter().find(|o| self.word(o.symbol())) {
-            return Ok(Body::Arithmetic(lead, operation, self.text_before("a name", &signs)?));
-        }
-        self.sign(":");
-        // The number of items is there for the reader, so that an edit need not keep it right.
-        let filler = |word: &&str| {
-            ["the", "of", "these", "hold", "holds"].contains(word) || word.parse::<u32>().is_ok()
-        };
-        let lead = lead.text.to_ascii_lowercase();
-        match lead.split(' ').filter(|word| !filler(word)).collect::<Vec<_>>()[..] {
-            ["how", "many"] | ["count"] => self.conditions(true).map(Body::Count),
-            ["all"] => self.conditions(true).map(Body::All),
-            ["any"] => self.conditions(true).map(Body::Any),
-            ["first"] => self.cases().map(Body::Mapping),
-            _ => Err(unknown()),
-        }
-    }
-
-    fn cases(&mut self) -> Outcome<Vec<(Text, Condition)>> {
-        let mut cases = Vec::new();
-        loop {
-            self.skip_lines();
-            let label = self.text("a case such as `low if [age < 30]`")?;
-            if !self.word("if") {
-                return Err(self.expected("`if`"));
-            }
-            cases.push((label, self.condition()?));
-            self.sign(",");
-            if !{ *self }.attempt(|cursor| cursor.text("").is_ok() && cursor.word("if")) {
-                return Ok(cases);
-            }
         }
     }
 

@@ -1,16 +1,26 @@
 //! A finished model.
 
+mod calibration;
+mod class_scores;
+mod counter;
 mod file;
 mod labels;
+mod odds;
+mod regression;
 mod statistics;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use calibration::Card;
+pub use counter::{Counter, Group};
+pub use odds::{Grade, Odds};
 pub use statistics::{CountRecord, Record, RuleRecord, Statistics};
 
-use crate::{ClassId, Decider, Error, Examples, Rule, RuleList, Schema, Table, Target};
+use crate::{
+    AttributeId, ClassId, Decider, Error, Examples, Rule, RuleList, Schema, Selector, Table, Target,
+};
 
 /// An ordered list of rules, with the definitions that it needs. It stands alone, and has been
 /// checked.
@@ -19,8 +29,11 @@ pub struct Model {
     schema: Schema,
     target: Target,
     list: RuleList,
+    class_scores: Vec<(ClassId, AttributeId)>,
     class_weights: Option<Vec<f64>>,
     statistics: Option<Statistics>,
+    /// For each rule and then `otherwise`, if there are statistics.
+    odds: Vec<Odds>,
     rounds: Vec<RoundSummary>,
     /// The nominal columns that written rules declare without a full list of labels.
     pub(crate) unlisted: BTreeSet<String>,
@@ -68,14 +81,17 @@ impl Model {
             schema,
             target,
             list,
+            class_scores: Vec::new(),
             class_weights: None,
             statistics: None,
+            odds: Vec::new(),
             rounds: Vec::new(),
             unlisted: BTreeSet::new(),
         })
     }
 
-    /// The model with a weight for each class, which its probabilities then take into account.
+    /// The model with a record of the class weights that it was learned under. They move no
+    /// probability.
     pub fn with_class_weights(mut self, weights: Vec<f64>) -> Result<Self, Error> {
         let usable = weights.iter().all(|weight| (1e-100..1e100).contains(weight));
         if weights.len() != self.target.classes.len() || !usable {
@@ -91,17 +107,22 @@ impl Model {
         self
     }
 
-    /// The model with its statistics counted on `examples`. Classes that only they have are added.
-    pub fn recounted(mut self, examples: &Examples) -> Result<Self, Error> {
-        for label in &examples.target().classes {
+    /// The model with its statistics and probabilities counted on `examples`. Classes that only they
+    /// have are added.
+    pub fn recounted(self, examples: &Examples) -> Result<Self, Error> {
+        counter::count(&self.with_classes(&examples.target().classes)?, examples)
+    }
+
+    /// The model with no statistics, and with those of `labels` that it lacks as further classes.
+    pub fn with_classes(mut self, labels: &[String]) -> Result<Self, Error> {
+        for label in labels {
             if self.target.class(label).is_err() {
                 self.target.classes.push(label.clone());
                 self.class_weights.iter_mut().for_each(|weights| weights.push(1.0));
             }
         }
         self.target.check()?;
-        self.statistics = Some(Statistics::count(&self, examples)?);
-        Ok(self)
+        Ok(Self { statistics: None, odds: Vec::new(), ..self })
     }
 
     /// Its attributes and their definitions.
@@ -141,42 +162,50 @@ impl Model {
 
     /// How much a reader must take in. See [`Schema::conditions`].
     pub fn conditions(&self) -> usize {
-        self.schema.conditions(&self.list)
+        self.schema.size_of(&self.list, &self.needed())
     }
 
-    /// For each row, the place of the rule that decides it. `otherwise` comes after the last rule.
+    /// For each attribute, whether deciding needs it.
+    pub fn needed(&self) -> Vec<bool> {
+        let of_rules = self.list.selectors().flat_map(Selector::attributes);
+        self.schema.needed(of_rules.chain(self.class_scores.iter().map(|&(_, score)| score)))
+    }
+
+    /// The counts and scores, in the order of the schema.
+    pub fn scores(&self) -> Vec<AttributeId> {
+        self.schema.ids().filter(|&id| self.schema.is_score(id)).collect()
+    }
+
+    /// How many places can decide a row: each rule, and then `otherwise`, which has one for each of
+    /// the [`class_scores`](Self::class_scores) if there are any.
+    pub fn places(&self) -> usize {
+        self.rules().len() + self.class_scores.len().max(1)
+    }
+
+    /// The class of the rows that are decided at `place`.
+    pub fn class_at(&self, place: usize) -> ClassId {
+        let scored = place.checked_sub(self.rules().len()).and_then(|n| self.class_scores.get(n));
+        scored.map_or_else(|| self.list.class_at(place), |&(class, _)| class)
+    }
+
+    /// How probable each class is for the rows that are decided at `place`; `None` without statistics.
+    pub fn odds(&self, place: usize) -> Option<&Odds> {
+        self.odds.get(place.min(self.rules().len()))
+    }
+
+    /// For each row, which of its [`places`](Self::places) decides it.
     pub fn decide(&self, table: &Table) -> Result<Vec<u32>, Error> {
         Decider::new(self).decide(table)
     }
 
     /// The class of each row.
     pub fn predict(&self, table: &Table) -> Result<Vec<ClassId>, Error> {
-        Ok(self
-            .decide(table)?
-            .into_iter()
-            .map(|place| self.list.class_at(place as usize))
-            .collect())
+        Ok(self.decide(table)?.into_iter().map(|place| self.class_at(place as usize)).collect())
     }
 
-    /// For each rule and then `otherwise`, the probability of each class; `None` without statistics.
-    ///
-    /// These are the class shares of the rows that the rule decides, under the class weights. One
-    /// imagined row keeps them off 0 and 1: it is spread evenly, but for a small lean to the rule's
-    /// own class that settles ties.
+    /// For each place, the probability of each class among all its rows; `None` without statistics.
     pub fn probabilities(&self) -> Option<Vec<Vec<f64>>> {
-        const LEAN: f64 = 0.01;
-        let statistics = self.statistics.as_ref()?;
-        let weight =
-            |class: usize| self.class_weights.as_ref().map_or(1.0, |weights| weights[class]);
-        let even = (1.0 - LEAN) / self.target.classes.len() as f64;
-        let of_rule = |(place, rule): (usize, &RuleRecord)| {
-            let own = self.list.class_at(place).index();
-            let prior = |class| if class == own { even + LEAN } else { even };
-            let shares =
-                rule.decided.classes.iter().enumerate().map(|(c, w)| w * weight(c) + prior(c));
-            let total: f64 = shares.clone().sum();
-            shares.map(|share| share / total).collect()
-        };
-        Some(statistics.rules.iter().enumerate().map(of_rule).collect())
+        let rules = self.statistics.as_ref()?.rules.iter();
+        Some(rules.map(|rule| calibration::smoothed(&rule.decided).collect()).collect())
     }
 }

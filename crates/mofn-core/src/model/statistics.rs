@@ -1,22 +1,108 @@
 //! How a model's rules do on labelled rows.
 
-use crate::bits::ones;
-use crate::{AttributeId, Block, ClassId, Decider, Domain, Error, Evaluator, Examples, Model};
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use crate::{AttributeId, ClassId, Error, Model};
+
+/// The running sums of some rows. See [`Group`](crate::Group).
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sums {
+    pub(super) rows: f64,
+    pub(super) weight: f64,
+    pub(super) squares: f64,
+}
+
+impl AddAssign for Sums {
+    fn add_assign(&mut self, other: Self) {
+        self.rows += other.rows;
+        self.weight += other.weight;
+        self.squares += other.squares;
+    }
+}
+
+impl Sums {
+    /// Sums of fractional weights depend on row order in their last digits, so those are dropped.
+    pub(super) fn settled(self) -> Self {
+        let [weight, squares] = [self.weight, self.squares].map(short);
+        Self { weight, squares, ..self }
+    }
+
+    /// Kish's effective sample size.
+    pub(super) fn effective(&self) -> f64 {
+        match self.weight == self.rows && self.squares == self.rows {
+            true => self.rows,
+            false => short(self.weight * (self.weight / self.squares)).min(self.rows),
+        }
+    }
+}
+
+fn short(number: f64) -> f64 {
+    let single = number as f32;
+    if number.fract() != 0.0 && single.is_normal() { single.into() } else { number }
+}
 
 /// Some rows, by class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     /// How many rows, each counted as often as its frequency says.
     pub rows: f64,
+    /// How many rows of equal weight would be as much evidence: fewer, if relative weights differ.
+    pub effective: f64,
     /// The weight of the rows of each class, with relative weights but without class weights.
     pub classes: Vec<f64>,
 }
 
 impl Record {
+    pub(super) fn of(classes: &[Sums]) -> Self {
+        let mut all = Sums::default();
+        classes.iter().for_each(|sums| all += sums.settled());
+        let classes = classes.iter().map(|sums| sums.settled().weight).collect();
+        Self { rows: all.rows, effective: all.effective(), classes }
+    }
+
+    /// The rows of all of `records`, each of which has that many `classes`.
+    pub fn sum<'a>(classes: usize, records: impl IntoIterator<Item = &'a Self>) -> Self {
+        let (mut all, mut classes) = (Sums::default(), vec![0.0; classes]);
+        for record in records.into_iter().filter(|record| record.effective > 0.0) {
+            let weight = record.weight();
+            all +=
+                Sums { rows: record.rows, weight, squares: weight * (weight / record.effective) };
+            classes.iter_mut().zip(&record.classes).for_each(|(sum, weight)| *sum += weight);
+        }
+        Self { rows: all.rows, effective: all.effective(), classes }
+    }
+
+    /// The weight of all its rows.
+    pub fn weight(&self) -> f64 {
+        self.classes.iter().sum()
+    }
+
     /// The share of the weight that belongs to `class`; `None` where there are no rows.
     pub fn share(&self, class: ClassId) -> Option<f64> {
-        let total: f64 = self.classes.iter().sum();
+        let total = self.weight();
         self.classes.get(class.index()).filter(|_| total > 0.0).map(|weight| weight / total)
+    }
+
+    /// Wilson's 95% interval for the share of `class`, on the effective number of rows; `None` where
+    /// there are none.
+    pub fn interval(&self, class: ClassId) -> Option<(f64, f64)> {
+        /// The normal quantile that leaves 2.5% in each tail.
+        const Z: f64 = 1.959_963_984_540_054;
+        let (share, rows) = (self.share(class)?, Some(self.effective).filter(|&rows| rows > 0.0)?);
+        let centre = rows * share + Z * Z / 2.0;
+        let reach = Z * (rows * share * (1.0 - share) + Z * Z / 4.0).sqrt();
+        let end = |end: f64| end / (rows + Z * Z);
+        let low = if share == 0.0 { 0.0 } else { end(centre - reach) };
+        Some((low, if share == 1.0 { 1.0 } else { end(centre + reach) }))
+    }
+
+    /// The effective rows of each class.
+    pub(super) fn evidence(&self) -> impl Iterator<Item = f64> {
+        let total = self.weight();
+        let rows =
+            move |weight: &f64| if total > 0.0 { weight / total * self.effective } else { 0.0 };
+        self.classes.iter().map(rows)
     }
 }
 
@@ -31,95 +117,30 @@ pub struct RuleRecord {
     pub unique: f64,
 }
 
-/// The classes seen at each value of a counting attribute.
+/// The classes seen at each value of a count or a score.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CountRecord {
-    /// The counting attribute.
+    /// The count or score.
     pub attribute: AttributeId,
-    /// The rows at each value, from 0 up.
-    pub levels: Vec<Record>,
+    /// The rows at each value: every value of a count, and those of a score that occur.
+    pub levels: BTreeMap<i32, Record>,
 }
 
 /// A model's record on some labelled rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
-    /// One record for each rule, then one for `otherwise`. Their rows add up to the table.
+    /// One record for each of the model's [places](Model::places). Their rows add up to the table.
     pub rules: Vec<RuleRecord>,
-    /// One record for each counting attribute, in the order of the schema.
+    /// One record for each count or score, but for those of classes, in the order of the schema.
     pub counts: Vec<CountRecord>,
 }
 
-/// What one block of rows adds to the statistics.
-struct Findings {
-    places: Vec<u32>,
-    /// The t- and u-weight of each rule.
-    weights: Vec<(f64, f64)>,
-    levels: Vec<Vec<u32>>,
-}
-
 impl Statistics {
-    /// The statistics of no rows.
-    fn blank(model: &Model) -> Self {
-        let record = Record { rows: 0.0, classes: vec![0.0; model.target().classes.len()] };
-        let count = |attribute| match model.schema().domain(attribute) {
-            Domain::Count(items) => {
-                Some(CountRecord { attribute, levels: vec![record.clone(); *items as usize + 1] })
-            }
-            _ => None,
-        };
-        let counts = model.schema().ids().filter_map(count).collect();
-        let rule = RuleRecord { decided: record, total: 0.0, unique: 0.0 };
-        Self { rules: vec![rule; model.rules().len() + 1], counts }
-    }
-
-    pub(super) fn count(model: &Model, examples: &Examples) -> Result<Self, Error> {
-        let labels = examples.target().classes.iter();
-        let classes: Vec<ClassId> =
-            labels.map(|l| model.target().class(l)).collect::<Result<_, _>>()?;
-        let class = |row: usize| classes[examples.class(row).index()].index();
-        let mut statistics = Self::blank(model);
-        let counts: Vec<AttributeId> =
-            statistics.counts.iter().map(|count| count.attribute).collect();
-        let decider = Decider::new(model);
-        let findings =
-            Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| Findings {
-                places: decider.of_block(block),
-                weights: t_and_u(model, block, class, |row| examples.frequency(row)),
-                levels: counts
-                    .iter()
-                    .map(|&id| block.cells(id).iter().map(|&v| v as u32).collect())
-                    .collect(),
-            });
-
-        let mut start = 0;
-        for Findings { places, weights, levels } in findings {
-            let add = |record: &mut Record, offset: usize| {
-                record.rows += examples.frequency(start + offset);
-                record.classes[class(start + offset)] += examples.weight(start + offset);
-            };
-            for (offset, &place) in places.iter().enumerate() {
-                add(&mut statistics.rules[place as usize].decided, offset);
-            }
-            for (count, levels) in statistics.counts.iter_mut().zip(levels) {
-                (0..)
-                    .zip(levels)
-                    .for_each(|(offset, level)| add(&mut count.levels[level as usize], offset));
-            }
-            for (rule, (total, unique)) in statistics.rules.iter_mut().zip(weights) {
-                rule.total += total;
-                rule.unique += unique;
-            }
-            start += places.len();
-        }
-        // Sums of fractional weights depend on row order in their last digits, so those are dropped.
-        let weights = statistics.records_mut().flat_map(|record| &mut record.classes);
-        weights.filter(|w| w.fract() != 0.0).for_each(|w| *w = f64::from(*w as f32));
-        Ok(statistics)
-    }
-
-    fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
-        let levels = self.counts.iter_mut().flat_map(|count| &mut count.levels);
-        self.rules.iter_mut().map(|rule| &mut rule.decided).chain(levels)
+    /// The rows at each value of a count or a score, from the lowest up.
+    pub fn levels(&self, score: AttributeId) -> impl Iterator<Item = (i32, &Record)> {
+        let found = self.counts.binary_search_by_key(&score, |count| count.attribute);
+        let levels = found.into_iter().flat_map(|place| &self.counts[place].levels);
+        levels.map(|(&value, record)| (value, record))
     }
 
     /// Checks that statistics from a file have the shape of `model`, and hold counts.
@@ -127,50 +148,19 @@ impl Statistics {
         let count = |number: &f64| (0.0..1e100).contains(number);
         let sound = |record: &Record| {
             record.classes.len() == model.target().classes.len()
-                && record.classes.iter().chain([&record.rows]).all(count)
+                && record.classes.iter().chain([&record.rows, &record.effective]).all(count)
         };
         let schema = model.schema();
-        let counts = schema.ids().filter(|&id| matches!(schema.domain(id), Domain::Count(_)));
-        let fits = self.rules.len() == model.rules().len() + 1
+        let complete = |CountRecord { attribute, levels }: &CountRecord| {
+            let size = schema.domain(*attribute).size();
+            size.is_none_or(|size| levels.keys().copied().eq(0..size as i32))
+                && levels.values().all(sound)
+        };
+        let tabled = model.scores().into_iter().filter(|&id| !model.is_class_score(id));
+        let fits = self.rules.len() == model.places()
             && self.rules.iter().all(|r| sound(&r.decided) && count(&r.total) && count(&r.unique))
-            && (counts.map(|id| (id, schema.domain(id).size())))
-                .eq(self.counts.iter().map(|count| (count.attribute, Some(count.levels.len()))))
-            && self.counts.iter().flat_map(|count| &count.levels).all(sound);
+            && tabled.eq(self.counts.iter().map(|count| count.attribute))
+            && self.counts.iter().all(complete);
         if fits { Ok(()) } else { Err(Error::invalid("statistics", "they do not fit the rules")) }
     }
-}
-
-/// The t- and u-weight that one block gives each rule, and then `otherwise`.
-fn t_and_u(
-    model: &Model,
-    block: &Block<'_>,
-    class: impl Fn(usize) -> usize,
-    frequency: impl Fn(usize) -> f64,
-) -> Vec<(f64, f64)> {
-    let rules = model.rules();
-    let mut weights = vec![(0.0, 0.0); rules.len() + 1];
-    let mut of_class = vec![0u64; model.target().classes.len()];
-    let mut matched = vec![0; rules.len() + 1];
-    for word in 0..block.words() {
-        let start = block.rows().start + 64 * word;
-        of_class.fill(0);
-        (start..block.rows().end.min(start + 64))
-            .for_each(|row| of_class[class(row)] |= 1 << (row - start));
-        let (mut once, mut twice) = (0, 0);
-        let mut open = of_class[model.list().otherwise.index()];
-        for (rule, matched) in rules.iter().zip(&mut matched) {
-            let own = of_class[rule.class.index()];
-            let rows = block.matches(&rule.selectors, word, own | open);
-            open &= !rows;
-            *matched = rows & own;
-            twice |= once & *matched;
-            once |= *matched;
-        }
-        matched[rules.len()] = open;
-        let sum = |rows: u64| ones(rows).map(|bit| frequency(start + bit)).sum::<f64>();
-        for (weights, &rows) in weights.iter_mut().zip(&matched).filter(|(_, rows)| **rows != 0) {
-            *weights = (weights.0 + sum(rows), weights.1 + sum(rows & !twice));
-        }
-    }
-    weights
 }

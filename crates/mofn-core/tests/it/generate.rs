@@ -95,10 +95,32 @@ fn selectors(rng: &mut Rng, schema: &Schema, most: usize) -> Vec<Selector> {
     (0..rng.usize(1..=most)).map(|_| selector(rng, schema)).collect()
 }
 
+fn items(rng: &mut Rng, schema: &Schema) -> Vec<Item> {
+    let item = |_| {
+        let attribute = AttributeId::new(rng.usize(..schema.len()));
+        let (steps, rising) = (rng.u32(1..=4), rng.bool());
+        let term = match schema.domain(attribute) {
+            _ if rng.usize(..8) == 0 => Term::All(Vec::new()),
+            Domain::Ordinal(_) => {
+                let from = if rising { 0.0 } else { 4.0 };
+                Term::Steps(Steps { attribute, from, width: 1.0, steps, rising })
+            }
+            domain @ (Domain::Numeric | Domain::Date) if rng.bool() => {
+                let widths = if *domain == Domain::Date { [0.5, 86_400.0] } else { [0.1, 1.0] };
+                let (from, width) = (number(rng, schema.attribute(attribute)), pick(rng, &widths));
+                Term::Steps(Steps { attribute, from, width, steps, rising })
+            }
+            _ => Term::All(selectors(rng, schema, 2)),
+        };
+        Item { points: rng.i32(-3..=3), term, fixed: rng.usize(..8) == 0 }
+    };
+    (0..4).map(item).collect()
+}
+
 fn definition(rng: &mut Rng, schema: &Schema) -> Definition {
     use Operation::*;
     let numbers: Vec<_> = schema.ids().filter(|&id| schema.domain(id).is_number()).collect();
-    match rng.usize(..8) {
+    match rng.usize(..10) {
         0 => Definition::Selector(selector(rng, schema)),
         1 => Definition::All(selectors(rng, schema, 3)),
         2 => Definition::Any(selectors(rng, schema, 3)),
@@ -111,6 +133,7 @@ fn definition(rng: &mut Rng, schema: &Schema) -> Definition {
             let operation = pick(rng, &[Add, Subtract, Multiply, Divide]);
             Definition::Arithmetic(pick(rng, &numbers), operation, pick(rng, &numbers))
         }
+        6 | 7 => Definition::Score(items(rng, schema)),
         _ => Definition::Count(selectors(rng, schema, 5)),
     }
 }
@@ -133,7 +156,10 @@ pub fn model(rng: &mut Rng) -> Model {
     };
     let list = RuleList { rules: (0..5).map(rule).collect(), otherwise: ClassId::new(5) };
     let weights = (0..6).map(|_| pick(rng, &[1.0, 1.0, 1.0, 1.0, 1.0, 2.5])).collect();
-    Model::new(schema, target, list).unwrap().with_class_weights(weights).unwrap()
+    let scored = [5, 0, 3, 2, 4, 1].into_iter().take(pick(rng, &[0, 0, 0, 0, 0, 2, 6]));
+    let scores: Vec<_> = scored.map(|class| (ClassId::new(class), items(rng, &schema))).collect();
+    let model = Model::new(schema, target, list).unwrap().with_class_weights(weights).unwrap();
+    if scores.is_empty() { model } else { model.with_class_scores(scores).unwrap() }
 }
 
 /// A table for `model`, with missing cells and labels that it has not seen.

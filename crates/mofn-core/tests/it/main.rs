@@ -4,3 +4,5 @@ mod decider;
 mod generate;
 mod language;
 mod model_file;
+mod probabilities;
+mod scores;

@@ -51,13 +51,15 @@ fn a_model_of_the_first_release_opens_and_decides_as_it_did() {
     let seen = mofn_core::Attribute::new("seen", mofn_core::Domain::Date);
     table.push(seen, mofn_core::Column::plain(vec![0.0, 0.0, 2e9, 0.0, 0.0])).unwrap();
     assert_eq!(model.decide(&table).unwrap(), [0, 3, 2, 1, 3]);
-    assert!(model.probabilities().is_some());
+    // Class weights no longer move the probabilities: 33 of these 36 rows were sick.
+    let sick = model.odds(0).unwrap().probabilities(|_| 0.0)[0];
+    assert!((0.85..33.0 / 36.0).contains(&sick), "{sick}");
 }
 
 #[test]
 fn a_broken_file_gets_a_clear_error() {
     let edits = [
-        ("\"version\": 1", "\"version\": 2"),
+        ("\"version\": 1", "\"version\": 3"),
         ("mofn-model", "forest"),
         ("\"above\": 40", "\"over\": 40"),
         ("\"above\": 40", "\"above\": \"forty\""),

@@ -45,7 +45,7 @@ struct Cell {
 }
 
 struct CutRow {
-    at_least: usize,
+    at_least: i32,
     sensitivity: String,
     specificity: String,
     chosen: bool,

@@ -39,7 +39,7 @@ struct Definition {
 }
 
 struct Level {
-    count: usize,
+    count: i32,
     rows: String,
     parts: Vec<Part>,
 }

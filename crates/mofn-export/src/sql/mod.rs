@@ -56,18 +56,28 @@ pub fn sql(model: &Model, dialect: Dialect, table: &str) -> Result<String, SqlEr
     check_names(model, dialect)?;
     let mut query = Query::new(model, dialect);
     let schema = model.schema();
-    let needed = schema.needed_by(model.list());
+    let needed = model.needed();
     for id in schema.ids().filter(|id| needed[id.index()]) {
         query.add(id)?;
     }
 
     let class = |class| dialect.string(model.target().label(class));
-    let mut decision = class(model.list().otherwise);
-    if !model.rules().is_empty() {
+    let mut decision = class(model.class_at(model.places() - 1));
+    if model.places() > 1 {
         let mut cases = String::new();
         for (number, rule) in (1..).zip(model.rules()) {
             let (test, class) = (query.joined(&rule.selectors, " AND ")?, class(rule.class));
             cases += &format!("    WHEN {test} THEN {class} -- rule {number}\n");
+        }
+        let mut scores = model.class_scores();
+        while let [(winner, score), later @ ..] = scores
+            && !later.is_empty()
+        {
+            let beats =
+                |&(_, other): &_| format!("{} >= {}", query.value(*score), query.value(other));
+            let test = later.iter().map(beats).collect::<Vec<_>>().join(" AND ");
+            cases += &format!("    WHEN {test} THEN {}\n", class(*winner));
+            scores = later;
         }
         decision = format!("CASE\n{cases}    ELSE {decision}\n  END");
     }
@@ -111,7 +121,9 @@ impl<'m> Query<'m> {
         let schema = model.schema();
         let mut used = vec![BTreeSet::new(); schema.len()];
         let defining = schema.definitions().flat_map(|(_, definition)| definition.selectors());
-        for selector in model.list().selectors().chain(defining) {
+        let addends = schema.definitions().flat_map(|(_, definition)| definition.addends());
+        let steps: Vec<_> = addends.flatten().flat_map(|(_, selectors)| selectors).collect();
+        for selector in model.list().selectors().chain(defining).chain(&steps) {
             for id in selector.attributes() {
                 match &selector.test {
                     Test::In(codes) | Test::NotIn(codes) if !codes.is_empty() => {
@@ -157,15 +169,22 @@ impl<'m> Query<'m> {
             Definition::Selector(selector) => truth(self.condition(selector)?),
             Definition::All(items) => truth(self.joined(items, " AND ")?),
             Definition::Any(items) => truth(self.joined(items, " OR ")?),
-            Definition::Count(items) => {
-                let one =
-                    |item| Ok(format!("CASE WHEN {} THEN 1 ELSE 0 END", self.condition(item)?));
-                items.iter().map(one).collect::<Result<Vec<_>, _>>()?.join("\n      + ")
+            Definition::Count(_) | Definition::Score(_) => {
+                let one = |(points, selectors): (i32, Vec<Selector>)| match &selectors[..] {
+                    [] => Ok(points.to_string()),
+                    all => Ok(format!(
+                        "CASE WHEN {} THEN {points} ELSE 0 END",
+                        self.joined(all, " AND ")?
+                    )),
+                };
+                let addends = definition.addends().into_iter().flatten().map(one);
+                let addends = addends.collect::<Result<Vec<_>, _>>()?;
+                if addends.is_empty() { "0".to_owned() } else { addends.join("\n      + ") }
             }
             Definition::Arithmetic(left, operation, right) => {
-                let [left, right] = [left, right].map(|&id| match self.schema.domain(id) {
-                    Domain::Count(_) => self.dialect.as_double(self.value(id)),
-                    _ => self.value(id).to_owned(),
+                let [left, right] = [left, right].map(|&id| match self.schema.is_score(id) {
+                    true => self.dialect.as_double(self.value(id)),
+                    false => self.value(id).to_owned(),
                 });
                 scales::arithmetic(self.dialect, &left, *operation, &right)
             }

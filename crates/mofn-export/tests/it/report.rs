@@ -78,7 +78,7 @@ fn any_model_gets_a_page_with_no_markup_of_its_own() {
         let table = table.with_nominal(&model.target().name, classes).unwrap();
         let page = report(&model, &Examples::new(table, &model.target().name).unwrap()).unwrap();
         for html in [page, fragment(&model)] {
-            assert_eq!(html.matches(r#"<div class="rule">"#).count(), model.rules().len() + 1);
+            assert_eq!(html.matches(r#"<div class="rule">"#).count(), model.places());
             assert!(!html.contains("<script") && !html.contains("a\"b") && !html.contains("NaN"));
         }
     }

@@ -96,7 +96,7 @@ impl<'t> Tally<'t> {
         let records = recounted.statistics().map_or(&[][..], |statistics| &statistics.rules);
         for (rule, record) in records.iter().enumerate() {
             self.rows += record.decided.rows;
-            let predicted = places[model.list().class_at(rule).index()];
+            let predicted = places[model.class_at(rule).index()];
             for (&actual, weight) in places.iter().zip(&record.decided.classes) {
                 self.confusion[actual][predicted] += weight;
             }

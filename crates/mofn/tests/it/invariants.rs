@@ -81,7 +81,7 @@ fn limits_hold_in_the_final_model() {
 }
 
 #[test]
-fn statistics_add_up_and_the_prediction_is_the_most_probable_class() {
+fn statistics_add_up_and_the_prediction_is_the_heaviest_class() {
     for seed in 0..40 {
         let rows = awkward(seed);
         let class_weight = (seed % 2 == 0).then_some(ClassWeights::Balanced);
@@ -89,10 +89,15 @@ fn statistics_add_up_and_the_prediction_is_the_most_probable_class() {
             rows.learn(Options { class_weight, exact: seed % 5 == 0, ..Options::default() });
         assert_eq!(model.summary().rows, Some(rows.cells.len() as f64));
         assert_eq!(model.clone().recounted(&rows.examples()).unwrap(), model);
-        for (place, shares) in model.probabilities().unwrap().iter().enumerate() {
-            let own = shares[model.list().class_at(place).index()];
-            assert!(shares.iter().all(|&share| share <= own), "seed {seed}, rule {place}\n{model}");
-            assert!((shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        for (place, rule) in model.statistics().unwrap().rules.iter().enumerate() {
+            let weight =
+                |c: usize| rule.decided.classes[c] * model.class_weights().map_or(1.0, |w| w[c]);
+            let own = weight(model.class_at(place).index()) * (1.0 + 1e-9);
+            let mut classes = 0..rule.decided.classes.len();
+            assert!(
+                classes.all(|class| weight(class) <= own),
+                "seed {seed}, rule {place}\n{model}"
+            );
         }
         for copy in [
             Model::from_json(&model.to_json()).unwrap(),

@@ -3,6 +3,7 @@
 //! The types here are the format. They refer to attributes and labels by name, and are apart from
 //! the model's own types so that those can change while saved files still open.
 
+mod expression;
 mod layout;
 mod read;
 mod write;
@@ -13,11 +14,12 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::expression::{Expression, Item};
 use super::RoundSummary;
 use crate::{Reading, Target};
 
 const FORMAT: &str = "mofn-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +32,8 @@ struct File {
     attributes: Vec<Entry>,
     rules: Vec<Rule>,
     otherwise: Rule,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    class_scores: Vec<ClassScore>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rounds: Vec<RoundSummary>,
 }
@@ -57,28 +61,7 @@ struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     is: Option<Expression>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    levels: Option<Vec<Record>>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Expression {
-    Selector(Box<Selector>),
-    All(Vec<Selector>),
-    Any(Vec<Selector>),
-    Count(Vec<Selector>),
-    Sum(String, String),
-    Difference(String, String),
-    Product(String, String),
-    Ratio(String, String),
-    Cases(Vec<Case>),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Case {
-    label: String,
-    r#if: Selector,
+    levels: Option<Vec<Counts>>,
 }
 
 /// One test: a list of values, one or two ends of a range, or a comparison. A value is a label
@@ -106,31 +89,64 @@ struct Selector {
     or_missing: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rule {
-    class: String,
+    /// Only an `otherwise` that goes by `class_scores` has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    class: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     r#if: Vec<Selector>,
     #[serde(default, skip_serializing_if = "Not::not")]
     fixed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     counts: Option<Counts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    odds: Option<Odds>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClassScore {
+    class: String,
+    score: Vec<Item>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    counts: Option<Counts>,
+}
+
+/// The rows of a rule, with `t` and `u`, or those at one `value` of a score. Classes with no rows are
+/// left out, which keeps a model of many classes small.
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Counts {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    value: Option<i32>,
     rows: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    effective_rows: Option<f64>,
     classes: BTreeMap<String, f64>,
-    t: f64,
-    u: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    t: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    u: Option<f64>,
 }
 
-/// Classes with no rows are left out, which keeps a model of many classes small.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Record {
-    rows: f64,
-    classes: BTreeMap<String, f64>,
+struct Odds {
+    start: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    grades: Vec<Grade>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Grade {
+    class: String,
+    /// Without one, it is the score of that class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    attribute: Option<String>,
+    log_odds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    at_least: Option<i32>,
 }

@@ -1,14 +1,15 @@
 //! From a file to a model, which is checked as one built in code is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Entry, Expression, FORMAT, File, Rule, Selector, Type, VERSION};
+use super::{ClassScore, Counts, Entry, FORMAT, File, Rule, Selector, Type, VERSION};
+use crate::model::calibration::{self, Sample};
 use crate::{
-    Attribute, AttributeId, Bound, Case, ClassId, CountRecord, Definition, Domain, Error, Model,
-    Nearest, Operation, Record, Relation, RuleList, RuleRecord, Schema, Statistics, Test,
+    Attribute, AttributeId, Bound, ClassId, CountRecord, Domain, Error, Grade, Model, Nearest,
+    Odds, Record, Relation, RuleList, RuleRecord, Schema, Statistics, Test,
 };
 
 const RELATIONS: [Relation; 6] = [
@@ -40,10 +41,10 @@ fn parse(text: &str) -> Result<File, String> {
         return Err(format!("this is not a mofn model, which has \"format\": {FORMAT:?}"));
     }
     match version {
-        Some(found) if found != VERSION => {
+        Some(found) if !(1..=VERSION).contains(&found) => {
             let advice = if found > VERSION { "; it needs a newer mofn" } else { "" };
             Err(format!(
-                "the model has format version {found}, and this mofn reads version {VERSION}{advice}"
+                "the model has format version {found}, and this mofn reads versions 1 to {VERSION}{advice}"
             ))
         }
         _ => serde_json::from_str(text).map_err(broken),
@@ -53,37 +54,37 @@ fn parse(text: &str) -> Result<File, String> {
 impl Model {
     /// Opens and checks the text of a JSON model file.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let file = parse(text).map_err(Error::ModelFile)?;
+        let mut file = parse(text).map_err(Error::ModelFile)?;
         file.target.check()?;
         let mut loader = Loader { classes: places(&file.target.classes), ..Loader::default() };
         let mut counts = Vec::new();
-        for entry in file.attributes {
+        for entry in std::mem::take(&mut file.attributes) {
             counts.extend(loader.add(entry)?);
         }
-
-        let (mut rules, mut records) = (Vec::new(), Vec::new());
-        for (number, rule) in (1..).zip(&file.rules) {
-            let read = loader.rule(rule, &mut records);
-            rules.push(read.map_err(|problem| Error::invalid(format!("rule {number}"), problem))?);
-        }
-        let otherwise = loader.rule(&file.otherwise, &mut records).and_then(|rule| {
-            rule.selectors
-                .is_empty()
-                .then_some(rule.class)
-                .ok_or_else(|| "it can have no conditions".to_owned())
-        });
-        let otherwise = otherwise.map_err(|problem| Error::invalid("otherwise", problem))?;
-
-        let mut model = Self::new(loader.schema, file.target, RuleList { rules, otherwise })?
-            .with_rounds(file.rounds);
+        let mut model = loader.model(&file)?.with_rounds(file.rounds);
         if let Some(weights) = file.class_weights {
             model = model.with_class_weights(weights)?;
         }
-        if !records.is_empty() || !counts.is_empty() {
-            let statistics = Statistics { rules: records, counts };
-            statistics.check(&model)?;
-            model.statistics = Some(statistics);
+
+        let rules = || file.rules.iter().chain([&file.otherwise]);
+        let counted = rules().map(|r| &r.counts).chain(file.class_scores.iter().map(|s| &s.counts));
+        let records: Result<Vec<_>, _> = counted.flatten().map(|c| loader.rule_record(c)).collect();
+        let records = records.map_err(|problem| Error::invalid("statistics", problem))?;
+        if records.is_empty() && counts.is_empty() {
+            return Ok(model);
         }
+        let statistics = Statistics { rules: records, counts };
+        statistics.check(&model)?;
+        let odds = rules().flat_map(|rule| &rule.odds).map(|odds| loader.odds(odds, &model));
+        let odds: Result<Vec<_>, _> = odds.collect();
+        model.odds = match odds.map_err(|problem| Error::invalid("odds", problem))? {
+            odds if odds.len() == rules().count() => odds,
+            // Version 1 has none.
+            odds if odds.is_empty() => calibration::odds(&model, &statistics, Sample::each(&model)),
+            _ => return Err(Error::invalid("odds", "either every rule has them, or none has")),
+        };
+        model.odds.iter().try_for_each(|odds| odds.check(&model))?;
+        model.statistics = Some(statistics);
         Ok(model)
     }
 }
@@ -96,7 +97,7 @@ fn places(labels: &[String]) -> Places {
 
 /// Looks up names. Its errors say what is wrong, and its caller says where.
 #[derive(Default)]
-struct Loader {
+pub(super) struct Loader {
     schema: Schema,
     /// For each attribute, the place of each of its labels.
     labels: Vec<Places>,
@@ -122,28 +123,32 @@ impl Loader {
         }?;
         self.labels.push(places(self.schema.domain(attribute).labels().unwrap_or_default()));
         let Some(levels) = levels else { return Ok(None) };
-        let levels = levels.iter().map(|level| self.record(level.rows, &level.classes));
+        // Version 1 gives a count's levels in order, without their values.
+        let level = |(place, level): (i32, &Counts)| {
+            Ok((level.value.unwrap_or(place), self.record(level)?))
+        };
+        let levels = (0..).zip(&levels).map(level);
         Ok(Some(CountRecord {
             attribute,
             levels: levels.collect::<Result<_, _>>().map_err(invalid)?,
         }))
     }
 
-    fn attribute(&self, name: &str) -> Result<AttributeId, String> {
+    pub(super) fn attribute(&self, name: &str) -> Result<AttributeId, String> {
         self.schema.find(name).ok_or_else(|| {
             let names = self.schema.ids().map(|id| self.schema.attribute(id).name.as_str());
             format!("there is no attribute {name:?} above it{}", Nearest::among(name, names))
         })
     }
 
-    fn class(&self, label: &str) -> Result<usize, String> {
+    fn class(&self, label: &str) -> Result<ClassId, String> {
         self.classes
             .get(label)
-            .copied()
+            .map(|&place| ClassId::new(place))
             .ok_or_else(|| format!("{label:?} is not one of the target's classes"))
     }
 
-    fn value(&self, id: AttributeId, value: &Value) -> Result<f64, String> {
+    pub(super) fn value(&self, id: AttributeId, value: &Value) -> Result<f64, String> {
         let Attribute { name, domain, .. } = self.schema.attribute(id);
         let (found, what) = match domain.labels() {
             Some(_) => (
@@ -158,7 +163,7 @@ impl Loader {
         found.ok_or_else(|| format!("{value} is not {what} of {name:?}"))
     }
 
-    fn selector(&self, saved: &Selector) -> Result<crate::Selector, String> {
+    pub(super) fn selector(&self, saved: &Selector) -> Result<crate::Selector, String> {
         let attribute = self.attribute(&saved.attribute)?;
         let wrong = |problem: &str| format!("a selector on {:?} {problem}", saved.attribute);
         let listed = |values: &[Value]| {
@@ -195,50 +200,62 @@ impl Loader {
         Ok(crate::Selector { attribute, test, missing: saved.or_missing })
     }
 
-    fn selectors(&self, saved: &[Selector]) -> Result<Vec<crate::Selector>, String> {
+    pub(super) fn selectors(&self, saved: &[Selector]) -> Result<Vec<crate::Selector>, String> {
         saved.iter().map(|selector| self.selector(selector)).collect()
     }
 
-    fn definition(&self, expression: &Expression) -> Result<Definition, String> {
-        let arithmetic = |left, operation, right| {
-            Ok(Definition::Arithmetic(self.attribute(left)?, operation, self.attribute(right)?))
-        };
-        let case = |case: &super::Case| {
-            Ok(Case { selector: self.selector(&case.r#if)?, label: case.label.clone() })
-        };
-        match expression {
-            Expression::Selector(selector) => self.selector(selector).map(Definition::Selector),
-            Expression::All(items) => self.selectors(items).map(Definition::All),
-            Expression::Any(items) => self.selectors(items).map(Definition::Any),
-            Expression::Count(items) => self.selectors(items).map(Definition::Count),
-            Expression::Sum(left, right) => arithmetic(left, Operation::Add, right),
-            Expression::Difference(left, right) => arithmetic(left, Operation::Subtract, right),
-            Expression::Product(left, right) => arithmetic(left, Operation::Multiply, right),
-            Expression::Ratio(left, right) => arithmetic(left, Operation::Divide, right),
-            Expression::Cases(cases) => {
-                cases.iter().map(case).collect::<Result<_, _>>().map(Definition::Mapping)
-            }
-        }
-    }
-
-    /// Reads a rule, and adds its counts, if it has any, to `records`.
-    fn rule(&self, saved: &Rule, records: &mut Vec<RuleRecord>) -> Result<crate::Rule, String> {
-        if let Some(counts) = &saved.counts {
-            records.push(RuleRecord {
-                decided: self.record(counts.rows, &counts.classes)?,
-                total: counts.t,
-                unique: counts.u,
-            });
-        }
-        let class = ClassId::new(self.class(&saved.class)?);
+    fn rule(&self, saved: &Rule) -> Result<crate::Rule, String> {
+        let class = self.class(saved.class.as_deref().ok_or("it needs a class")?)?;
         Ok(crate::Rule { selectors: self.selectors(&saved.r#if)?, class, fixed: saved.fixed })
     }
 
-    fn record(&self, rows: f64, present: &BTreeMap<String, f64>) -> Result<Record, String> {
-        let mut classes = vec![0.0; self.classes.len()];
-        for (label, &weight) in present {
-            classes[self.class(label)?] = weight;
+    /// The model without its statistics.
+    fn model(&self, file: &File) -> Result<Model, Error> {
+        let rule = |(number, rule)| {
+            self.rule(rule).map_err(|problem| Error::invalid(format!("rule {number}"), problem))
+        };
+        let rules = (1..).zip(&file.rules).map(rule).collect::<Result<_, _>>()?;
+        let otherwise = match (&file.otherwise.class, file.class_scores.first()) {
+            _ if !file.otherwise.r#if.is_empty() => Err("it can have no conditions".to_owned()),
+            (Some(class), None) | (None, Some(ClassScore { class, .. })) => self.class(class),
+            _ => Err("it needs either a class, or `class_scores` beside it".to_owned()),
+        };
+        let otherwise = otherwise.map_err(|problem| Error::invalid("otherwise", problem))?;
+        let list = RuleList { rules, otherwise };
+        let model = Model::new(self.schema.clone(), file.target.clone(), list)?;
+        let score = |saved: &ClassScore| Ok((self.class(&saved.class)?, self.items(&saved.score)?));
+        let scores: Result<Vec<_>, String> = file.class_scores.iter().map(score).collect();
+        match scores.map_err(|problem| Error::invalid("class_scores", problem))? {
+            scores if scores.is_empty() => Ok(model),
+            scores => model.with_class_scores(scores),
         }
-        Ok(Record { rows, classes })
+    }
+
+    fn rule_record(&self, counts: &Counts) -> Result<RuleRecord, String> {
+        let (total, unique) = counts.t.zip(counts.u).ok_or("a rule's counts need `t` and `u`")?;
+        Ok(RuleRecord { decided: self.record(counts)?, total, unique })
+    }
+
+    fn record(&self, counts: &Counts) -> Result<Record, String> {
+        let mut classes = vec![0.0; self.classes.len()];
+        for (label, &weight) in &counts.classes {
+            classes[self.class(label)?.index()] = weight;
+        }
+        let effective = counts.effective_rows.unwrap_or(counts.rows);
+        Ok(Record { rows: counts.rows, effective, classes })
+    }
+
+    fn odds(&self, saved: &super::Odds, model: &Model) -> Result<Odds, String> {
+        let grade = |saved: &super::Grade| {
+            let class = self.class(&saved.class)?;
+            let own = || model.class_scores().iter().find(|score| score.0 == class);
+            let attribute = match &saved.attribute {
+                Some(name) => self.attribute(name)?,
+                None => own().ok_or("a grade needs an attribute")?.1,
+            };
+            Ok(Grade { attribute, class, log_odds: saved.log_odds, at_least: saved.at_least })
+        };
+        let grades = saved.grades.iter().map(grade).collect::<Result<_, String>>()?;
+        Ok(Odds { start: saved.start.clone(), grades })
     }
 }

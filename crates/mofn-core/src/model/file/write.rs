@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::layout::Layout;
-use super::{Case, Counts, Entry, Expression, FORMAT, File, Record, Rule, Selector, Type, VERSION};
-use crate::{Attribute, AttributeId, Bound, Definition, Domain, Model, Operation, Test};
+use super::{ClassScore, Counts, Entry, FORMAT, File, Grade, Odds, Rule, Selector, Type, VERSION};
+use crate::{Attribute, AttributeId, Bound, ClassId, Definition, Domain, Model, Record, Test};
 
 impl Model {
     /// The model as the text of its JSON file. Numbers have the digits to reload exactly.
@@ -20,9 +20,15 @@ impl Model {
             version: VERSION,
             target: self.target.clone(),
             class_weights: self.class_weights.clone(),
-            attributes: self.schema.ids().map(entry).collect(),
+            attributes: self
+                .schema
+                .ids()
+                .filter(|&id| !self.is_class_score(id))
+                .map(entry)
+                .collect(),
             rules: (0..self.rules().len()).map(|place| saver.rule(place)).collect(),
             otherwise: saver.rule(self.rules().len()),
+            class_scores: saver.class_scores(),
             rounds: self.rounds.clone(),
         };
         let mut bytes = Vec::new();
@@ -49,58 +55,32 @@ fn input(attribute: &Attribute) -> Entry {
     }
 }
 
-struct Saver<'a>(&'a Model);
+pub(super) struct Saver<'a>(&'a Model);
 
 impl Saver<'_> {
-    fn name(&self, id: AttributeId) -> String {
+    pub(super) fn name(&self, id: AttributeId) -> String {
         self.0.schema.attribute(id).name.clone()
     }
 
     fn defined(&self, id: AttributeId, definition: &Definition) -> Entry {
-        let is = match *definition {
-            Definition::Selector(ref selector) => {
-                Expression::Selector(self.selector(selector).into())
-            }
-            Definition::All(ref items) => Expression::All(self.selectors(items)),
-            Definition::Any(ref items) => Expression::Any(self.selectors(items)),
-            Definition::Count(ref items) => Expression::Count(self.selectors(items)),
-            Definition::Arithmetic(left, operation, right) => {
-                let expression = match operation {
-                    Operation::Add => Expression::Sum,
-                    Operation::Subtract => Expression::Difference,
-                    Operation::Multiply => Expression::Product,
-                    Operation::Divide => Expression::Ratio,
-                };
-                expression(self.name(left), self.name(right))
-            }
-            Definition::Mapping(ref cases) => {
-                let case = |case: &crate::Case| Case {
-                    label: case.label.clone(),
-                    r#if: self.selector(&case.selector),
-                };
-                Expression::Cases(cases.iter().map(case).collect())
-            }
-        };
-        let count = self
-            .0
-            .statistics
-            .iter()
-            .flat_map(|all| &all.counts)
-            .find(|count| count.attribute == id);
-        let levels =
-            count.map(|count| count.levels.iter().map(|level| self.record(level)).collect());
-        Entry { name: self.name(id), is: Some(is), levels, ..Entry::default() }
+        let level = |(value, record)| Counts { value: Some(value), ..self.record(record) };
+        let statistics = self.0.statistics.as_ref().filter(|_| definition.is_score());
+        let levels = statistics.map(|all| all.levels(id).map(level).collect());
+        let is = Some(self.expression(definition));
+        Entry { name: self.name(id), is, levels, ..Entry::default() }
     }
 
-    fn selectors(&self, selectors: &[crate::Selector]) -> Vec<Selector> {
+    pub(super) fn value(&self, id: AttributeId, cell: f64) -> Value {
+        let labels = self.0.schema.domain(id).labels();
+        labels.map_or(Value::from(cell), |labels| labels[cell as usize].as_str().into())
+    }
+
+    pub(super) fn selectors(&self, selectors: &[crate::Selector]) -> Vec<Selector> {
         selectors.iter().map(|selector| self.selector(selector)).collect()
     }
 
-    fn selector(&self, selector: &crate::Selector) -> Selector {
-        let labels = self.0.schema.domain(selector.attribute).labels();
-        let value = |value: f64| {
-            labels.map_or(Value::from(value), |labels| labels[value as usize].as_str().into())
-        };
+    pub(super) fn selector(&self, selector: &crate::Selector) -> Selector {
+        let value = |cell| self.value(selector.attribute, cell);
         let values =
             |values: &[u32]| Some(values.iter().map(|&index| value(index.into())).collect());
         let end = |end: &Option<Bound>, inclusive| {
@@ -125,28 +105,55 @@ impl Saver<'_> {
         saved
     }
 
+    fn label(&self, class: ClassId) -> String {
+        self.0.target.label(class).to_owned()
+    }
+
     /// The rule at `place`, or `otherwise` after the last.
     fn rule(&self, place: usize) -> Rule {
         let rule = self.0.rules().get(place);
-        let counts = self.0.statistics.as_ref().map(|statistics| {
-            let counted = &statistics.rules[place];
-            let Record { rows, classes } = self.record(&counted.decided);
-            Counts { rows, classes, t: counted.total, u: counted.unique }
-        });
+        let has_class = rule.is_some() || self.0.class_scores.is_empty();
+        let grade = |&crate::Grade { attribute, class, log_odds, at_least }| Grade {
+            class: self.label(class),
+            attribute: (!self.0.is_class_score(attribute)).then(|| self.name(attribute)),
+            log_odds,
+            at_least,
+        };
         Rule {
-            class: self.0.target.label(self.0.list.class_at(place)).to_owned(),
+            class: has_class.then(|| self.label(self.0.class_at(place))),
             r#if: rule.map_or_else(Vec::new, |rule| self.selectors(&rule.selectors)),
             fixed: rule.is_some_and(|rule| rule.fixed),
-            counts,
+            counts: self.counts(place).filter(|_| has_class),
+            odds: self.0.odds(place).map(|odds| Odds {
+                start: odds.start.clone(),
+                grades: odds.grades.iter().map(grade).collect(),
+            }),
         }
     }
 
-    fn record(&self, record: &crate::Record) -> Record {
+    fn class_scores(&self) -> Vec<ClassScore> {
+        let saved = |(place, &(class, id)): (usize, &(ClassId, AttributeId))| {
+            let Some(Definition::Score(items)) = self.0.schema.definition(id) else { return None };
+            let (class, counts) = (self.label(class), self.counts(place));
+            Some(ClassScore { class, score: self.items(items), counts })
+        };
+        (self.0.rules().len()..).zip(&self.0.class_scores).filter_map(saved).collect()
+    }
+
+    fn counts(&self, place: usize) -> Option<Counts> {
+        let counted = &self.0.statistics.as_ref()?.rules[place];
+        let (t, u) = (Some(counted.total), Some(counted.unique));
+        Some(Counts { t, u, ..self.record(&counted.decided) })
+    }
+
+    fn record(&self, record: &Record) -> Counts {
         let present =
             self.0.target.classes.iter().zip(&record.classes).filter(|(_, weight)| **weight != 0.0);
-        Record {
+        Counts {
             rows: record.rows,
+            effective_rows: (record.effective != record.rows).then_some(record.effective),
             classes: present.map(|(class, &weight)| (class.clone(), weight)).collect(),
+            ..Counts::default()
         }
     }
 }

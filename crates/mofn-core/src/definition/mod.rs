@@ -1,0 +1,145 @@
+//! The expressions that define constructed attributes.
+//!
+//! All that depends on the kind of a definition is here and in `evaluate`, but for its spelling in
+//! `language::definition` and `model::file::expression`.
+
+mod arithmetic;
+mod evaluate;
+mod score;
+
+pub use arithmetic::Operation;
+pub use evaluate::Source;
+pub(crate) use score::sort_for_reading;
+pub use score::{Item, Steps, Term};
+
+use crate::{AttributeId, Domain, Schema, Selector};
+
+/// One label of a [`Definition::Mapping`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    /// The values or the interval that get the label.
+    pub selector: Selector,
+    /// The label, which no other case has.
+    pub label: String,
+}
+
+/// How a constructed attribute is computed from earlier ones.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Definition {
+    /// `true` where the selector, which may be a comparison, holds; else `false`.
+    Selector(Selector),
+    /// `true` where all of these hold; else `false`.
+    All(Vec<Selector>),
+    /// `true` where any of these holds; else `false`.
+    Any(Vec<Selector>),
+    /// How many of these hold.
+    Count(Vec<Selector>),
+    /// The sum of the points of these.
+    Score(Vec<Item>),
+    /// A sum, difference, product or ratio of two numeric or counting attributes.
+    Arithmetic(AttributeId, Operation, AttributeId),
+    /// The label of the first case that holds; missing where none does.
+    Mapping(Vec<Case>),
+}
+
+impl Definition {
+    /// The values that it takes.
+    pub fn domain(&self) -> Domain {
+        match self {
+            Self::Selector(_) | Self::All(_) | Self::Any(_) => Domain::logical(),
+            Self::Count(items) => Domain::Count(items.len() as u32),
+            Self::Score(_) | Self::Arithmetic(..) => Domain::Numeric,
+            Self::Mapping(cases) => {
+                Domain::Nominal(cases.iter().map(|c| c.label.clone()).collect())
+            }
+        }
+    }
+
+    /// The selectors in it.
+    pub fn selectors(&self) -> Vec<&Selector> {
+        match self {
+            Self::Selector(selector) => vec![selector],
+            Self::All(items) | Self::Any(items) | Self::Count(items) => items.iter().collect(),
+            Self::Score(items) => items.iter().flat_map(|item| item.term.selectors()).collect(),
+            Self::Arithmetic(..) => Vec::new(),
+            Self::Mapping(cases) => cases.iter().map(|case| &case.selector).collect(),
+        }
+    }
+
+    /// The selectors in it, to change.
+    pub fn selectors_mut(&mut self) -> Vec<&mut Selector> {
+        match self {
+            Self::Selector(selector) => vec![selector],
+            Self::All(items) | Self::Any(items) | Self::Count(items) => items.iter_mut().collect(),
+            Self::Score(items) => (items.iter_mut())
+                .flat_map(|item| match &mut item.term {
+                    Term::All(selectors) => &mut selectors[..],
+                    Term::Steps(_) => &mut [],
+                })
+                .collect(),
+            Self::Arithmetic(..) => Vec::new(),
+            Self::Mapping(cases) => cases.iter_mut().map(|case| &mut case.selector).collect(),
+        }
+    }
+
+    /// The attributes that it looks at, perhaps with repeats.
+    pub fn attributes(&self) -> Vec<AttributeId> {
+        match self {
+            Self::Arithmetic(left, _, right) => vec![*left, *right],
+            Self::Score(items) => items.iter().flat_map(|item| item.term.attributes()).collect(),
+            _ => self.selectors().into_iter().flat_map(Selector::attributes).collect(),
+        }
+    }
+
+    /// Gives the attributes that it looks at new identifiers.
+    pub fn renumber(&mut self, new: impl Fn(AttributeId) -> AttributeId) {
+        match self {
+            Self::Arithmetic(left, _, right) => (*left, *right) = (new(*left), new(*right)),
+            Self::Score(items) => {
+                for item in items {
+                    if let Term::Steps(steps) = &mut item.term {
+                        steps.attribute = new(steps.attribute);
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.selectors_mut().into_iter().for_each(|selector| selector.renumber(&new));
+    }
+
+    /// The word for its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Selector(_) => "selector",
+            Self::All(_) => "all",
+            Self::Any(_) => "any",
+            Self::Count(_) => "count",
+            Self::Score(_) => "score",
+            Self::Arithmetic(..) => "arithmetic",
+            Self::Mapping(_) => "mapping",
+        }
+    }
+
+    pub(crate) fn size(&self, schema: &Schema) -> usize {
+        match self {
+            Self::Selector(selector) => schema.selector_size(selector) - 1,
+            Self::Score(items) => items.iter().map(|item| item.term.size(schema)).sum(),
+            Self::Arithmetic(..) => 1,
+            _ => self.selectors().into_iter().map(|s| schema.selector_size(s)).sum(),
+        }
+    }
+
+    /// Says what is wrong with it, if it does not fit `schema`.
+    pub(crate) fn check(&self, schema: &Schema) -> Result<(), String> {
+        match self {
+            Self::Score(items) => score::check(items, schema),
+            Self::Arithmetic(left, _, right) => {
+                let (left, right) = (schema.known_domain(*left)?, schema.known_domain(*right)?);
+                let numbers = left.is_number() && right.is_number();
+                if numbers { Ok(()) } else { Err("arithmetic needs two numbers".to_owned()) }
+            }
+            _ if self.selectors().is_empty() => Err("it has no selectors".to_owned()),
+            _ => self.selectors().into_iter().try_for_each(|s| schema.check_selector(s)),
+        }
+    }
+}
