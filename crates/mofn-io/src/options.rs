@@ -53,4 +53,8 @@ pub struct Columns {
     pub group: Option<String>,
     /// Whether, with no [`group`](Self::group), rows that share an identifier belong together.
     pub group_by_identifiers: bool,
+    /// The column that says when each row happened. It is not learned from.
+    pub time: Option<String>,
+    /// A column for each of whose values figures are wanted. It keeps any role that it has.
+    pub by: Option<String>,
 }

@@ -4,6 +4,7 @@ mod identifiers;
 mod infer;
 mod roles;
 mod rows;
+mod sides;
 mod summary;
 mod target;
 
@@ -28,6 +29,10 @@ pub struct Labelled {
     pub examples: Examples,
     /// With [`Columns::group`] or [`Columns::group_by_identifiers`], a number for each example's group, which does not depend on row order.
     pub groups: Option<Vec<u32>>,
+    /// With [`Columns::time`], a number for each example that rises with time; NaN if it has none.
+    pub times: Option<Vec<f64>>,
+    /// With [`Columns::by`], that column's values, and which of them each example has.
+    pub parts: Option<(Vec<String>, Vec<u32>)>,
     /// What was read, in a line: the rows, the types of the columns and the target.
     pub summary: String,
     /// What was skipped, left out or decided on the user's behalf.
@@ -44,17 +49,17 @@ impl Source {
     /// Reads labelled rows as the types of `model`, to evaluate or recount it.
     ///
     /// The target is the model's unless `columns` names another. Of the rest of `columns`, only the
-    /// weight, the frequency and the group apply.
+    /// weight, the frequency, the group and `by` apply.
     pub fn examples_for(self, model: &Model, columns: &Columns) -> Result<Labelled, Error> {
         let name = self.name.clone();
         let read = || {
             if columns.target.is_none() {
                 self.find(&model.target().name)?;
             }
-            let Columns { target, weight, frequency, group, .. } = columns.clone();
+            let Columns { target, weight, frequency, group, by, .. } = columns.clone();
             let target = target.or_else(|| Some(model.target().name.clone()));
             self.labelled(
-                &Columns { target, weight, frequency, group, ..Columns::default() },
+                &Columns { target, weight, frequency, group, by, ..Columns::default() },
                 Some(model),
             )
         };
@@ -63,6 +68,7 @@ impl Source {
 
     fn labelled(mut self, columns: &Columns, model: Option<&Model>) -> Result<Labelled, Error> {
         let wishes = roles::wishes(&self, columns)?;
+        let by = self.find_all("by", columns.by.as_slice())?;
         let hints = Hints::new(&self.format, self.opened.delimiter);
         let mut plan = model.map(|model| Plan::new(&self, model)).transpose()?;
         let Opened { fields, reader, notes, delimiter, .. } = &mut self.opened;
@@ -94,13 +100,14 @@ impl Source {
         let linking = columns.group_by_identifiers && columns.group.is_none();
         let links: Vec<usize> = (0..fields.len()).filter(|_| linking).filter(may_link).collect();
         let inputs = plan.iter().flat_map(Plan::columns);
-        let wanted: Vec<usize> = typed.iter().chain(&links).copied().chain(inputs).collect();
+        let wanted: Vec<usize> =
+            typed.iter().chain(&links).chain(&by).copied().chain(inputs).collect();
         reader.prepare(&wanted, false);
 
         let gatherer = |&place: &usize| {
             Gatherer::new(infer::expect(&fields[place], &wishes[place]), hints.clone())
         };
-        let labels = links.iter().map(|_| Gatherer::new(Expect::Labels, hints.clone()));
+        let labels = links.iter().chain(&by).map(|_| Gatherer::new(Expect::Labels, hints.clone()));
         let mut cells: Vec<Gatherer> = typed.iter().map(gatherer).chain(labels).collect();
         let mut tally = Tally::new(columns);
         each_wave(&mut **reader, |mut wave| {
@@ -119,10 +126,14 @@ impl Source {
         parts.notes.extend(reader.notes().into_iter().chain(tally.notes.drain(..).rev()));
         if let Some(plan) = &plan {
             let mut unseen = Unseen::default();
-            parts.table =
-                plan.table(cells.split_off(typed.len() + links.len()), tally.rows, &mut unseen)?;
+            parts.table = plan.table(
+                cells.split_off(typed.len() + links.len() + by.len()),
+                tally.rows,
+                &mut unseen,
+            )?;
             parts.notes.extend(unseen.notes());
         }
+        let by = by.first().and_then(|_| cells.pop()).map(|cells| cells.into_labels(&[], false));
         let links = links.iter().zip(cells.split_off(typed.len())).map(|(&place, mut cells)| {
             let words = cells.texts().filter(|text| Meaning::of(text, &[]) == Meaning::Missing);
             cells.treat_as_missing(words.map(Into::into).collect());
@@ -160,11 +171,15 @@ impl Source {
             let (outcome, Inference { field, wish, notes, .. }) = typed?;
             parts.column_notes.extend(notes);
             match outcome {
+                Outcome::LeftOut(_) if wish.role == Role::Time => {
+                    return Err(sides::unordered("other text").in_column(&field.name));
+                }
                 Outcome::LeftOut(reason) => parts.left_out.push((reason, field)),
                 Outcome::Kept(attribute, column) => parts.add(wish.role, attribute, column)?,
             }
         }
-        parts.finish(&tally, columns)
+        let read = parts.finish(&tally, columns)?;
+        Ok(Labelled { parts: by.map(|by| sides::parts(&by, &read.examples)).transpose()?, ..read })
     }
 }
 
@@ -175,6 +190,7 @@ struct Parts<'a> {
     target: String,
     weights: Weights,
     groups: Option<Vec<u32>>,
+    times: Option<Vec<f64>>,
     left_out: Vec<(Unused, &'a Field)>,
     /// Notes on the whole table, which come first.
     notes: Vec<String>,
@@ -199,13 +215,15 @@ impl Parts<'_> {
                 let groups = identifiers::numbered(labels, &column).into_iter();
                 self.groups = Some(groups.map(|g| g.unwrap_or(labels.len() as u32)).collect());
             }
+            Role::Time => self.times = Some(sides::times(&attribute, &column)?),
             _ => self.table.push(attribute, column)?,
         }
         Ok(())
     }
 
     fn finish(self, tally: &Tally, columns: &Columns) -> Result<Labelled, Error> {
-        let Self { table, target, weights, groups, left_out, mut notes, column_notes } = self;
+        let Self { table, target, weights, groups, times, left_out, mut notes, column_notes } =
+            self;
         let (_, classes) = table.column(&target)?;
         let unlabelled = classes.iter().filter(|class| class.is_nan()).count();
         let weights = tally.weigh(weights, classes);
@@ -215,10 +233,14 @@ impl Parts<'_> {
         let groups = groups.map(|groups| {
             (0..examples.len()).map(|row| groups[examples.source_row(row)]).collect()
         });
+        let times =
+            times.map(|all| (0..examples.len()).map(|row| all[examples.source_row(row)]).collect());
         Ok(Labelled {
             summary: summary::line(&examples, tally.rows, unlabelled),
             examples,
             groups,
+            times,
+            parts: None,
             notes,
         })
     }

@@ -14,6 +14,7 @@ pub(super) enum Role {
     Weight,
     Frequency,
     Group,
+    Time,
     Ignored,
 }
 
@@ -50,12 +51,13 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
         ("weight", Role::Weight, columns.weight.as_slice()),
         ("frequency", Role::Frequency, columns.frequency.as_slice()),
         ("group", Role::Group, columns.group.as_slice()),
+        ("time", Role::Time, columns.time.as_slice()),
         ("ignore", Role::Ignored, &columns.ignore),
     ] {
         for place in source.find_all(option, names)? {
             match wishes[place].role {
                 Role::Input => (wishes[place].role, options[place]) = (role, option),
-                Role::Weight | Role::Frequency | Role::Group | Role::Ignored
+                Role::Weight | Role::Frequency | Role::Group | Role::Time | Role::Ignored
                     if role == Role::Ignored => {}
                 _ => return Err(clash(place, options[place], option)),
             }

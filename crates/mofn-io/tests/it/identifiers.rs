@@ -42,6 +42,21 @@ fn distinct_numbers_that_run_with_the_rows_are_row_numbers() {
 }
 
 #[test]
+fn a_time_is_set_aside_but_a_column_of_parts_stays() {
+    let csv = "quarter,site,y\n2024Q1,10,a\n2023Q4,9,b\n2023Q1,9,\n,,a\n";
+    let read = |time: &str, by: &str| {
+        let columns =
+            Columns { time: Some(time.into()), by: Some(by.into()), ..Columns::default() };
+        crate::open(csv).unwrap().examples(&columns)
+    };
+    let found = read("quarter", "site").unwrap();
+    assert_eq!(format!("{:?}", found.times.unwrap()), "[2.0, 1.0, NaN]");
+    assert_eq!(found.parts, Some((names(&["9", "10", "(missing)"]), vec![1, 0, 2])));
+    assert_eq!(crate::table(found.examples.table()), "site numeric: 10|9|_\n");
+    assert!(read("y", "quarter").unwrap_err().to_string().contains("--time needs dates"));
+}
+
+#[test]
 fn rows_that_share_an_identifier_form_a_group() {
     let groups = |columns: &[(&str, fn(usize) -> String)], ignore: &[&str]| {
         let options =
