@@ -1,5 +1,7 @@
 //! Finding the cells of CSV text, without copying them.
 //!
+//! `simd-csv` and `csv-core` would make a whole `predict` over a quarter slower.
+//!
 //! A quote opens a cell only at its start, after any spaces. Anywhere else it is a character.
 
 use wide::u8x16;
