@@ -12,7 +12,7 @@ use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 use crate::block::{Block, Cell, Declared, Field, Opened, Part, Reader};
 use crate::cell::{self, Scale};
 use crate::error::guarded;
-use crate::gather::Gatherer;
+use crate::gather::ColumnBuilder;
 use crate::{Error, Place, header};
 
 /// The most rows in a part, so that one large batch is shared among threads.
@@ -257,7 +257,7 @@ impl Block for Batch {
         declared(self.array(column).data_type()) == Declared::Text
     }
 
-    fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error> {
+    fn gather(&self, column: usize, into: &mut ColumnBuilder) -> Result<(), Error> {
         let array = self.array(column);
         // A dictionary of numbers holds categories, unless numbers are what is wanted.
         let kind = match array.data_type() {

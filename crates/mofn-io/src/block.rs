@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use crate::cell::{self, Meaning, Scale};
-use crate::gather::Gatherer;
+use crate::gather::ColumnBuilder;
 use crate::{Error, Place};
 
 /// What a row of totals starts with.
@@ -38,7 +38,7 @@ pub(crate) trait Block: Send + Sync {
     fn drop_last(&mut self) {}
 
     /// Adds the cells of `column` to `into`.
-    fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error>;
+    fn gather(&self, column: usize, into: &mut ColumnBuilder) -> Result<(), Error>;
 
     /// The text of one cell as it was given, with its padding.
     fn text(&self, row: usize, column: usize) -> Cow<'_, str>;
@@ -216,7 +216,7 @@ impl Block for Grid {
         self.starts.truncate(self.rows() * (self.width + 1));
     }
 
-    fn gather(&self, column: usize, into: &mut Gatherer) -> Result<(), Error> {
+    fn gather(&self, column: usize, into: &mut ColumnBuilder) -> Result<(), Error> {
         let cells = self.starts.chunks_exact(self.width + 1).map(|row| self.cell(&row[column..]));
         into.add_text(cells, self.quoted, self)
     }

@@ -33,6 +33,7 @@ mod learn;
 pub mod limits;
 mod model;
 mod options;
+mod parallel;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod percent;
@@ -40,7 +41,6 @@ mod plan;
 mod predict;
 mod source;
 mod text;
-mod waves;
 #[cfg(feature = "excel")]
 mod workbook;
 

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use mofn_core::{Attribute, Codes, Column, Domain, Model, Table, Test};
 
 use crate::block::Block;
-use crate::cell::{self, Meaning, Scale, Value, Way, date};
+use crate::cell::{self, Convention, Meaning, Scale, Value, date};
 use crate::error::{counted, list, quote};
-use crate::gather::{Evidence, Expect, Gatherer, Hints, Known, Labels, Style};
+use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Style};
+use crate::parallel::{Blocks, earliest};
 use crate::percent::Percents;
-use crate::waves::{Wave, earliest};
 use crate::{Error, Source};
 
 /// How many of the first rows may show that a file spells its values the other way.
@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
 
     /// Adopts the way of spelling that the `first` rows prove, such as a decimal comma in a file
     /// from another country. Where they prove nothing, the model's own way stands.
-    pub(crate) fn settle(&mut self, first: &Wave) -> Result<(), Error> {
+    pub(crate) fn settle(&mut self, first: &Blocks) -> Result<(), Error> {
         let Some(block) = first.blocks.first().map(Box::as_ref) else { return Ok(()) };
         let (mut file, mut columns) = ([Evidence::default(); 2], Vec::new());
         for Input { attribute, column, cells, hints, repeats, threshold, .. } in &mut self.inputs {
@@ -138,7 +138,7 @@ impl<'a> Plan<'a> {
             let values = (0..self.width).flat_map(|at| sample(block, at, Scale::Number, false));
             let mut all = Evidence::default();
             values.for_each(|(.., value)| all.add_value(value));
-            all.only() == Some(Way::First)
+            all.only() == Some(Convention::First)
         });
         for (scale, style, own, hints) in columns {
             // Other columns may settle a doubt, but do not overrule what the model knows of this one.
@@ -156,21 +156,21 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// An empty gatherer for each of [`columns`](Self::columns).
-    pub(crate) fn gatherers(&self) -> Vec<Gatherer> {
-        self.inputs.iter().map(|input| input.gatherer(false)).collect()
+    /// An empty builder for each of [`columns`](Self::columns).
+    pub(crate) fn builders(&self) -> Vec<ColumnBuilder> {
+        self.inputs.iter().map(|input| input.builder(false)).collect()
     }
 
-    /// As [`gatherers`](Self::gatherers), for one block. So few rows can keep their spellings,
+    /// As [`builders`](Self::builders), for one block. So few rows can keep their spellings,
     /// however many there turn out to be.
-    pub(crate) fn block_gatherers(&self) -> Vec<Gatherer> {
-        self.inputs.iter().map(|input| input.gatherer(input.repeats)).collect()
+    pub(crate) fn block_builders(&self) -> Vec<ColumnBuilder> {
+        self.inputs.iter().map(|input| input.builder(input.repeats)).collect()
     }
 
     /// The table of the `rows` rows in `cells`, or the fault that comes first in them.
     pub(crate) fn table(
         &self,
-        cells: Vec<Gatherer>,
+        cells: Vec<ColumnBuilder>,
         rows: usize,
         unseen: &mut Unseen,
     ) -> Result<Table, Error> {
@@ -229,20 +229,24 @@ fn thresholds(model: &Model) -> Vec<f64> {
 }
 
 impl Input<'_> {
-    fn gatherer(&self, by_spelling: bool) -> Gatherer {
+    fn builder(&self, by_spelling: bool) -> ColumnBuilder {
         let expect = match self.cells {
             Cells::Labels(_) => Expect::Labels,
             Cells::Values(..) if by_spelling => Expect::FewValues,
             Cells::Values(scale, style) => Expect::Styled(scale, style),
         };
-        Gatherer::new(expect, self.hints.clone())
+        ColumnBuilder::new(expect, self.hints.clone())
     }
 
-    fn read(&self, cells: Gatherer, unseen: &mut Unseen) -> Result<(Attribute, Column), Error> {
+    fn read(
+        &self,
+        cells: ColumnBuilder,
+        unseen: &mut Unseen,
+    ) -> Result<(Attribute, Column), Error> {
         match &self.cells {
             &Cells::Values(scale, style) => {
-                let census = cells.census();
-                Ok((self.attribute.clone(), cells.into_values(&census, scale, style)?.0))
+                let profile = cells.profile();
+                Ok((self.attribute.clone(), cells.into_values(&profile, scale, style)?.0))
             }
             Cells::Labels(known) => {
                 let (Labels { labels, column, reading, .. }, new) = known.read(cells)?;

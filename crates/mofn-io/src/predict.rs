@@ -6,8 +6,8 @@ use mofn_core::{Model, Table};
 
 use crate::block::Block;
 use crate::error::counted;
+use crate::parallel::{each, for_blocks, gather};
 use crate::plan::{Plan, Unseen};
-use crate::waves::{each, each_wave, gather};
 use crate::{Error, Place, Source};
 
 /// The columns that a model needs, and what there is to tell the user about reading them.
@@ -46,14 +46,14 @@ impl Source {
             let mut plan = Plan::new(&self, model)?;
             let wanted: Vec<usize> = plan.columns().collect();
             self.opened.reader.prepare(&wanted, true);
-            let (mut cells, mut rows) = (plan.gatherers(), 0);
-            each_wave(&mut *self.opened.reader, |wave| {
+            let (mut cells, mut rows) = (plan.builders(), 0);
+            for_blocks(&mut *self.opened.reader, |run| {
                 if rows == 0 {
-                    plan.settle(&wave)?;
-                    cells = plan.gatherers();
+                    plan.settle(&run)?;
+                    cells = plan.builders();
                 }
-                rows += wave.rows();
-                wave.gather(&wanted, &mut cells, &self.opened.fields)
+                rows += run.rows();
+                run.gather(&wanted, &mut cells, &self.opened.fields)
             })?;
             let mut unseen = Unseen::default();
             let table = plan.table(cells, rows, &mut unseen)?;
@@ -90,15 +90,15 @@ impl Source {
         self.opened.reader.prepare(&[&wanted[..], &kept].concat(), true);
         let (mut unseen, mut settled, mut totals, mut blank) =
             (Unseen::default(), false, None, Blank::default());
-        let streamed = each_wave(&mut *self.opened.reader, |wave| {
+        let streamed = for_blocks(&mut *self.opened.reader, |run| {
             if !std::mem::replace(&mut settled, true) {
-                plan.settle(&wave)?;
+                plan.settle(&run)?;
             }
-            if let Some(block) = wave.blocks.last().filter(|_| wave.last) {
+            if let Some(block) = run.blocks.last().filter(|_| run.last) {
                 totals = block.totals();
             }
             let one = |block: Box<dyn Block>| {
-                let (mut cells, mut unseen) = (plan.block_gatherers(), Unseen::default());
+                let (mut cells, mut unseen) = (plan.block_builders(), Unseen::default());
                 gather(&*block, &wanted, &mut cells, &self.opened.fields)?;
                 let table = plan.table(cells, block.rows(), &mut unseen)?;
                 let blank = Blank::among(&table, &*block);
@@ -106,7 +106,7 @@ impl Source {
                     work(&Rows { table, block: &*block, kept: &kept }).map_err(Stop::Caller)?;
                 Ok::<_, Stop<E>>((done, unseen, blank))
             };
-            each(wave.blocks, wave.large, one).into_iter().try_for_each(|result| {
+            each(run.blocks, run.large, one).into_iter().try_for_each(|result| {
                 let (done, new, more) = result?;
                 blank = Blank { rows: blank.rows + more.rows, first: blank.first.or(more.first) };
                 unseen.merge(new);

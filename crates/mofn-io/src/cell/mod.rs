@@ -68,14 +68,14 @@ pub(crate) enum Scale {
 
 /// One of the two ways to spell the values of a [`Scale`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Way {
+pub(crate) enum Convention {
     /// A decimal point, or the day before the month.
     First,
     /// A decimal comma, or the month before the day.
     Second,
 }
 
-/// A number or a date, as each [`Way`] reads it. At least one of them does.
+/// A number or a date, as each [`Convention`] reads it. At least one of them does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Value {
     pub(crate) first: Option<f64>,
@@ -93,15 +93,15 @@ impl Value {
         Self { first: Some(value), second: Some(value), short_year: false }
     }
 
-    pub(crate) fn read(self, way: Way) -> Option<f64> {
-        if way == Way::First { self.first } else { self.second }
+    pub(crate) fn read(self, way: Convention) -> Option<f64> {
+        if way == Convention::First { self.first } else { self.second }
     }
 
     /// The only way in which it can be read.
-    pub(crate) fn proves(self) -> Option<Way> {
+    pub(crate) fn proves(self) -> Option<Convention> {
         match (self.first, self.second) {
-            (Some(_), None) => Some(Way::First),
-            (None, Some(_)) => Some(Way::Second),
+            (Some(_), None) => Some(Convention::First),
+            (None, Some(_)) => Some(Convention::Second),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! What the cells of a column show about the way that they are spelled.
 
-use crate::cell::{Value, Way, date};
+use crate::cell::{Convention, Value, date};
 
 /// This many numbers like `17.005` beside whole ones, and no other decimals, are no accident.
 const MANY_POINTS: usize = 6;
@@ -22,7 +22,7 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    pub(crate) fn add(&mut self, way: Option<Way>) {
+    pub(crate) fn add(&mut self, way: Option<Convention>) {
         way.into_iter().for_each(|way| self.ways[way as usize] += 1);
     }
 
@@ -37,20 +37,24 @@ impl Evidence {
     }
 
     /// Overrules what single cells prove.
-    pub(super) fn settle(&mut self, way: Way) {
+    pub(super) fn settle(&mut self, way: Convention) {
         self.ways = [0; 2];
         self.add(Some(way));
     }
 
     /// The way that is proved, if the other is not.
-    pub(crate) fn only(self) -> Option<Way> {
+    pub(crate) fn only(self) -> Option<Convention> {
         self.most().filter(|_| self.ways.contains(&0))
     }
 
     /// The way that more cells prove.
-    pub(crate) fn most(self) -> Option<Way> {
+    pub(crate) fn most(self) -> Option<Convention> {
         let [first, second] = self.ways;
-        (first + second > 0).then_some(if first >= second { Way::First } else { Way::Second })
+        (first + second > 0).then_some(if first >= second {
+            Convention::First
+        } else {
+            Convention::Second
+        })
     }
 
     /// Whether a number such as `1.234` is among the cells.

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use mofn_core::{Column, Nearest, Reading};
 use unicode_normalization::{UnicodeNormalization, is_nfd};
 
-use super::Gatherer;
+use super::ColumnBuilder;
 use crate::Error;
 use crate::error::list;
 
@@ -77,7 +77,7 @@ pub(crate) fn case_clashes<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<Vec
     clashes
 }
 
-impl Gatherer {
+impl ColumnBuilder {
     /// Each spelling's text, or `None` if it is missing in a column with the `known` labels.
     fn label_texts(&self, reading: &Reading, known: &[String]) -> Vec<Option<Cow<'_, str>>> {
         let mut missing = reading.missing_labels(known);
@@ -176,7 +176,10 @@ impl Known {
     ///
     /// An ordered scale keeps all of its labels and admits no others. Otherwise the labels are just
     /// those that occur.
-    pub(crate) fn read(&self, column: Gatherer) -> Result<(Labels, Vec<(String, usize)>), Error> {
+    pub(crate) fn read(
+        &self,
+        column: ColumnBuilder,
+    ) -> Result<(Labels, Vec<(String, usize)>), Error> {
         let mut reading = self.reading.clone();
         reading.missing.extend_from_slice(&column.hints.missing);
         let texts = column.label_texts(&reading, &self.labels);

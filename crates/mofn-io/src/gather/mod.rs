@@ -1,12 +1,12 @@
 //! Collecting a column's cells as they stream past, in little memory.
 //!
 //! Cells are coded by their spelling, so that types are worked out on the distinct spellings alone.
-//! A column with very many numbers or dates moves to a [`Lane`], which keeps values instead.
+//! A column with very many numbers or dates is [`Parsed`] as it comes, and keeps values instead.
 
-mod census;
 mod evidence;
 mod labels;
 mod numbers;
+mod profile;
 mod spellings;
 #[cfg(feature = "arrow")]
 mod typed;
@@ -14,14 +14,14 @@ mod values;
 
 use mofn_core::Codes;
 
-pub(crate) use census::Census;
 pub(crate) use evidence::Evidence;
 pub(crate) use labels::{Known, Labels, case_clashes};
+pub(crate) use profile::Profile;
 pub(crate) use values::Style;
 
 use crate::block::{Block, Cell};
 use crate::cell::number::{self, Plain};
-use crate::cell::{self, Meaning, Scale, Way};
+use crate::cell::{self, Convention, Meaning, Scale};
 use crate::{Error, Place, limits};
 use numbers::Numbers;
 use spellings::Spellings;
@@ -48,7 +48,7 @@ pub(crate) enum Expect {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
     /// The way that the caller gave, for numbers and for dates.
-    pub(crate) ways: [Option<Way>; 2],
+    pub(crate) ways: [Option<Convention>; 2],
     /// Whether `1.234` can be taken for a decimal before the other columns have been seen.
     pub(crate) trusts_points: bool,
     /// Whether semicolons part the cells, as they do where a comma is the decimal mark.
@@ -60,7 +60,7 @@ pub(crate) struct Hints {
 
 /// The values of a column. Only cells that cannot be read yet keep their spellings.
 #[derive(Debug)]
-struct Lane {
+struct Parsed {
     scale: Scale,
     /// `None` while only cells that read alike both ways are taken.
     style: Option<Style>,
@@ -75,13 +75,13 @@ struct Lane {
 
 /// One column's cells so far.
 #[derive(Debug)]
-pub(crate) struct Gatherer {
+pub(crate) struct ColumnBuilder {
     expect: Expect,
     hints: Hints,
     spellings: Spellings,
-    /// A code for each row, until there is a lane.
+    /// A code for each row, until cells are parsed as they come.
     codes: Codes,
-    lane: Option<Lane>,
+    parsed: Option<Parsed>,
     /// Whether it turned out to hold too many different texts, and was given up.
     abandoned: bool,
     /// The number of spellings at which to look at them again.
@@ -90,11 +90,11 @@ pub(crate) struct Gatherer {
     absent: Vec<String>,
 }
 
-impl Gatherer {
+impl ColumnBuilder {
     pub(crate) fn new(expect: Expect, hints: Hints) -> Self {
-        let lane = match expect {
+        let parsed = match expect {
             Expect::Styled(scale, style) => {
-                Some(Lane::new(scale, Some(style), Numbers::Float(Vec::new())))
+                Some(Parsed::new(scale, Some(style), Numbers::Float(Vec::new())))
             }
             _ => None,
         };
@@ -104,7 +104,7 @@ impl Gatherer {
             usize::MAX
         };
         let (spellings, codes, absent) = Default::default();
-        Self { expect, hints, spellings, codes, lane, abandoned: false, review_at, absent }
+        Self { expect, hints, spellings, codes, parsed, abandoned: false, review_at, absent }
     }
 
     /// Adds cells of text, which `block` can place.
@@ -116,15 +116,15 @@ impl Gatherer {
         block: &dyn Block,
     ) -> Result<(), Error> {
         self.spellings.quoted = quoted;
-        if let Some(lane) = &mut self.lane {
-            lane.numbers.reserve(cells.len());
+        if let Some(parsed) = &mut self.parsed {
+            parsed.numbers.reserve(cells.len());
         }
         let mut cells = cells.enumerate();
         while !self.abandoned {
             // Each loop runs until a cell that has no code, so that the usual cell costs little.
             let spellings = &self.spellings;
-            let new = match (&mut self.lane, &mut self.codes) {
-                (Some(lane), _) => lane.take_all(&mut cells, spellings, &self.hints),
+            let new = match (&mut self.parsed, &mut self.codes) {
+                (Some(parsed), _) => parsed.take_all(&mut cells, spellings, &self.hints),
                 (None, Codes::U8(codes)) => {
                     code_all(&mut cells, spellings, codes, |code| code as u8)
                 }
@@ -143,8 +143,8 @@ impl Gatherer {
         Error::check_limit("the length of a cell in bytes", cell.len, limits::CELL_BYTES)
             .map_err(|e| e.at(place))?;
         let code = self.spellings.add(cell, place);
-        match &mut self.lane {
-            Some(lane) => lane.put_off(code),
+        match &mut self.parsed {
+            Some(parsed) => parsed.put_off(code),
             None => self.codes.push(code),
         }
         if self.spellings.len() >= self.review_at {
@@ -154,7 +154,7 @@ impl Gatherer {
         Ok(())
     }
 
-    /// Gives up a column of identifiers or free text, and moves one of many values to a lane.
+    /// Gives up a column of identifiers or free text, and starts to parse one of many values.
     fn review(&mut self) {
         // Most columns of text can be passed over without reading every spelling.
         let digits = (0..self.spellings.len())
@@ -162,45 +162,45 @@ impl Gatherer {
         if self.spellings.len() <= limits::CATEGORIES && digits.count() < MANY_VALUES {
             return;
         }
-        let census = self.census();
-        if self.expect == Expect::Anything && census.is_unusable() {
+        let profile = self.profile();
+        if self.expect == Expect::Anything && profile.is_unusable() {
             *self = Self { abandoned: true, ..Self::new(Expect::Labels, Hints::default()) };
             return;
         }
-        let Some(scale) = census.scale().filter(|_| census.has_many_values()) else { return };
-        let evidence = census.evidence(scale);
+        let Some(scale) = profile.scale().filter(|_| profile.has_many_values()) else { return };
+        let evidence = profile.evidence(scale);
         let trusted = (self.hints.trusts_points || self.spellings.len() > limits::CATEGORIES)
             && !evidence.may_group_with_points(false);
-        let point =
-            (scale == Scale::Number && trusted && evidence.has_points()).then_some(Way::First);
+        let point = (scale == Scale::Number && trusted && evidence.has_points())
+            .then_some(Convention::First);
         let style = self.hints.ways[scale as usize].or(evidence.only()).or(point).map(Style::sure);
-        match &mut self.lane {
-            Some(lane) => lane.style = lane.style.or(style),
-            None => self.open_lane(Lane::new(scale, style, Numbers::compact()), &census),
+        match &mut self.parsed {
+            Some(parsed) => parsed.style = parsed.style.or(style),
+            None => self.start_parsing(Parsed::new(scale, style, Numbers::compact()), &profile),
         }
     }
 
-    fn open_lane(&mut self, mut lane: Lane, census: &Census) {
+    fn start_parsing(&mut self, mut parsed: Parsed, profile: &Profile) {
         let quoted = self.spellings.quoted;
         let (old, codes) = (std::mem::take(&mut self.spellings), std::mem::take(&mut self.codes));
         self.spellings.quoted = quoted;
         let mut fate = |code| {
-            let value = lane.value(&old.text(code), census.meanings[code]);
+            let value = parsed.value(&old.text(code), profile.meanings[code]);
             value.ok_or_else(|| self.spellings.add(Cell::new(old.raw(code)), old.place(code)))
         };
         let fates: Vec<Result<f64, u32>> = (0..old.len()).map(&mut fate).collect();
         for row in 0..codes.len() {
             match fates[codes.get(row)] {
-                Ok(value) => lane.numbers.push(value),
-                Err(code) => lane.put_off(code),
+                Ok(value) => parsed.numbers.push(value),
+                Err(code) => parsed.put_off(code),
             }
         }
-        self.lane = Some(lane);
+        self.parsed = Some(parsed);
     }
 
     /// What its spellings mean.
-    pub(crate) fn census(&self) -> Census {
-        Census::new(self)
+    pub(crate) fn profile(&self) -> Profile {
+        Profile::new(self)
     }
 
     /// The text of a spelling.
@@ -228,13 +228,13 @@ impl Gatherer {
         Error::cell(self.place(code), &self.text(code), problem)
     }
 
-    /// How many rows have each spelling. In a lane, only the spellings that were kept count.
+    /// How many rows have each spelling. Cells that were parsed as they came do not count.
     pub(crate) fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.spellings.len()];
         (0..self.codes.len()).for_each(|row| counts[self.codes.get(row)] += 1);
-        self.lane
+        self.parsed
             .iter()
-            .flat_map(|lane| &lane.others)
+            .flat_map(|parsed| &parsed.others)
             .for_each(|&(_, code)| counts[code as usize] += 1);
         counts
     }
@@ -255,7 +255,7 @@ fn code_all<'a, T>(
     new
 }
 
-impl Lane {
+impl Parsed {
     fn new(scale: Scale, style: Option<Style>, numbers: Numbers) -> Self {
         Self {
             scale,
@@ -280,7 +280,7 @@ impl Lane {
         let mark = self
             .style
             .filter(|style| !style.wary)
-            .map_or(0xff, |style| if style.way == Way::First { b'.' } else { b',' });
+            .map_or(0xff, |style| if style.way == Convention::First { b'.' } else { b',' });
         cells.find(|&(_, cell)| {
             let bytes = match cell.bytes() {
                 [b'"', inner @ .., b'"'] if spellings.quoted => inner,

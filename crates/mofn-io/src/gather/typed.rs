@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::{Expect, Gatherer, Lane, Numbers};
+use super::{ColumnBuilder, Expect, Numbers, Parsed};
 use crate::Error;
 use crate::block::{Block, Cell};
 use crate::cell::{Scale, number};
 
-impl Gatherer {
+impl ColumnBuilder {
     /// Whether [`add_values`](Self::add_values) suits it.
     pub(crate) fn takes(&self, scale: Scale) -> bool {
         matches!(self.expect, Expect::On(own) | Expect::Styled(own, _) if own == scale)
@@ -15,9 +15,10 @@ impl Gatherer {
 
     /// Adds numbers or dates, of which NaN is missing.
     pub(crate) fn add_values(&mut self, scale: Scale, values: &[f64]) {
-        let lane = self.lane.get_or_insert_with(|| Lane::new(scale, None, Numbers::compact()));
+        let parsed =
+            self.parsed.get_or_insert_with(|| Parsed::new(scale, None, Numbers::compact()));
         let values = values.iter().copied().map(number::finite);
-        match &mut lane.numbers {
+        match &mut parsed.numbers {
             Numbers::Float(numbers) => numbers.extend(values),
             numbers => values.for_each(|value| numbers.push(value)),
         }

@@ -2,11 +2,11 @@
 
 use mofn_core::{Column, DateOrder, Reading};
 
-use super::{Census, Gatherer, Hints};
-use crate::cell::{Meaning, Scale, Value, Way, date, number};
+use super::{ColumnBuilder, Hints, Profile};
+use crate::cell::{Convention, Meaning, Scale, Value, date, number};
 use crate::{Decimal, Error, Format};
 
-impl Way {
+impl Convention {
     /// Whether a number that is spelled this way has the mark that groups thousands.
     pub(super) fn groups(self, text: &str) -> bool {
         text.contains(if self == Self::First { ',' } else { '.' })
@@ -19,11 +19,11 @@ impl Way {
 
 impl Hints {
     pub(crate) fn new(format: &Format, delimiter: Option<u8>) -> Self {
-        let numbers = format
-            .decimal
-            .map(|mark| if mark == Decimal::Point { Way::First } else { Way::Second });
+        let numbers = format.decimal.map(|mark| {
+            if mark == Decimal::Point { Convention::First } else { Convention::Second }
+        });
         Self {
-            ways: [numbers, format.dates.map(Way::of_dates)],
+            ways: [numbers, format.dates.map(Convention::of_dates)],
             trusts_points: delimiter.is_none_or(|delimiter| delimiter == b','),
             semicolons: delimiter == Some(b';'),
             one_style: delimiter.is_some(),
@@ -35,7 +35,7 @@ impl Hints {
 /// How the values of a column are spelled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Style {
-    pub(crate) way: Way,
+    pub(crate) way: Convention,
     /// Whether the way is known well enough to read `1,234` as grouped, or `01/02/2024` at all.
     pub(crate) sure: bool,
     /// Whether, with no sure way, even `1.234` is refused.
@@ -45,16 +45,18 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    pub(crate) fn sure(way: Way) -> Self {
+    pub(crate) fn sure(way: Convention) -> Self {
         Self { way, sure: true, wary: false, first_year: None }
     }
 
     /// The style that a model recorded.
     pub(crate) fn of(scale: Scale, reading: &Reading) -> Self {
         let (way, sure) = match (scale, reading.date_order) {
-            (Scale::Number, _) if reading.decimal_comma => (Way::Second, reading.thousands),
-            (Scale::Number, _) => (Way::First, reading.thousands),
-            (Scale::Date, order) => (order.map_or(Way::First, Way::of_dates), order.is_some()),
+            (Scale::Number, _) if reading.decimal_comma => (Convention::Second, reading.thousands),
+            (Scale::Number, _) => (Convention::First, reading.thousands),
+            (Scale::Date, order) => {
+                (order.map_or(Convention::First, Convention::of_dates), order.is_some())
+            }
         };
         Self { way, sure, wary: false, first_year: reading.first_year }
     }
@@ -88,35 +90,35 @@ impl Style {
             (Scale::Date, None) => {
                 "can be read with the day or the month first; pass --dates day-first or --dates month-first"
             }
-            (Scale::Number, Some(Way::First)) => {
+            (Scale::Number, Some(Convention::First)) => {
                 "has a decimal point, but the column is read with a decimal comma; correct it, or pass --decimal point"
             }
-            (Scale::Number, Some(Way::Second)) => {
+            (Scale::Number, Some(Convention::Second)) => {
                 "has a decimal comma, but the column is read with a decimal point; correct it, or pass --decimal comma"
             }
-            (Scale::Date, Some(Way::First)) => {
+            (Scale::Date, Some(Convention::First)) => {
                 "has the day first, but the column is read with the month first; correct it, or pass --dates day-first"
             }
-            (Scale::Date, Some(Way::Second)) => {
+            (Scale::Date, Some(Convention::Second)) => {
                 "has the month first, but the column is read with the day first; correct it, or pass --dates month-first"
             }
         }
     }
 }
 
-impl Gatherer {
+impl ColumnBuilder {
     /// The cells as values on `scale`, and the reading that a model should keep for them.
     pub(crate) fn into_values(
         self,
-        census: &Census,
+        profile: &Profile,
         scale: Scale,
         style: Style,
     ) -> Result<(Column, Reading), Error> {
-        let mut grouped = self.lane.as_ref().is_some_and(|lane| lane.grouped);
-        let mut ordered = self.lane.as_ref().is_some_and(|lane| lane.style.is_some());
-        let mut percent = self.lane.as_ref().is_some_and(|lane| lane.percent);
-        let mut values = Vec::with_capacity(census.meanings.len());
-        for (code, &meaning) in census.meanings.iter().enumerate() {
+        let mut grouped = self.parsed.as_ref().is_some_and(|parsed| parsed.grouped);
+        let mut ordered = self.parsed.as_ref().is_some_and(|parsed| parsed.style.is_some());
+        let mut percent = self.parsed.as_ref().is_some_and(|parsed| parsed.percent);
+        let mut values = Vec::with_capacity(profile.meanings.len());
+        for (code, &meaning) in profile.meanings.iter().enumerate() {
             let value = match meaning {
                 Meaning::Missing => Some(f64::NAN),
                 Meaning::On(found, value) if found == scale => {
@@ -140,19 +142,19 @@ impl Gatherer {
         match (scale, style.way) {
             (Scale::Number, way) => {
                 (reading.decimal_comma, reading.thousands) =
-                    (ordered && way == Way::Second, grouped)
+                    (ordered && way == Convention::Second, grouped)
             }
-            (Scale::Date, Way::First) => {
+            (Scale::Date, Convention::First) => {
                 reading.date_order = ordered.then_some(DateOrder::DayFirst)
             }
-            (Scale::Date, Way::Second) => {
+            (Scale::Date, Convention::Second) => {
                 reading.date_order = ordered.then_some(DateOrder::MonthFirst)
             }
         }
-        let Some(mut lane) = self.lane else {
+        let Some(mut parsed) = self.parsed else {
             return Ok((Column::coded(self.codes, values), reading));
         };
-        if lane.scale != scale {
+        if parsed.scale != scale {
             let problem = if scale == Scale::Number {
                 "it holds dates, not numbers"
             } else {
@@ -160,9 +162,9 @@ impl Gatherer {
             };
             return Err(crate::Fault::Cell(problem.to_owned()).into());
         }
-        for (row, code) in lane.others {
-            lane.numbers.floats()[row as usize] = values[code as usize];
+        for (row, code) in parsed.others {
+            parsed.numbers.floats()[row as usize] = values[code as usize];
         }
-        Ok((lane.numbers.into_column(), reading))
+        Ok((parsed.numbers.into_column(), reading))
     }
 }

@@ -4,13 +4,13 @@ use foldhash::HashSet;
 use mofn_core::{Attribute, Column, Domain, Reading};
 
 use super::identifiers::identifies;
-use super::roles::{Given, Role, Wish};
+use super::roles::{ColumnOptions, Given, Role};
 use crate::Error;
 use crate::block::{Declared, Field};
-use crate::cell::{Meaning, Scale, Way, number};
+use crate::cell::{Convention, Meaning, Scale, number};
 use crate::error::{list, quote};
 use crate::gather::{
-    Census, Evidence, Expect, Gatherer, Hints, Known, Labels, Style, case_clashes,
+    ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Profile, Style, case_clashes,
 };
 use crate::percent::Percents;
 
@@ -54,7 +54,7 @@ pub(super) struct Context<'a> {
 /// One column on its way to a type.
 pub(super) struct Inference<'a> {
     pub(super) field: &'a Field,
-    pub(super) wish: &'a Wish,
+    pub(super) options: &'a ColumnOptions,
     /// Whether it stands first, ahead of other inputs, where row numbers do.
     pub(super) leads: bool,
     pub(super) context: &'a Context<'a>,
@@ -62,8 +62,8 @@ pub(super) struct Inference<'a> {
 }
 
 /// What to expect of a column before reading it.
-pub(super) fn expect(field: &Field, wish: &Wish) -> Expect {
-    match (wish.role, &wish.given, &field.declared) {
+pub(super) fn expect(field: &Field, options: &ColumnOptions) -> Expect {
+    match (options.role, &options.given, &field.declared) {
         (Role::Target | Role::Group, ..) | (_, Some(Given::Nominal | Given::Ordinal(_)), _) => {
             Expect::Labels
         }
@@ -71,28 +71,32 @@ pub(super) fn expect(field: &Field, wish: &Wish) -> Expect {
             Expect::On(Scale::Number)
         }
         (_, _, Declared::On(scale)) => Expect::On(*scale),
-        (_, _, Declared::Text) if !wish.any_case => Expect::Anything,
+        (_, _, Declared::Text) if !options.any_case => Expect::Anything,
         _ => Expect::Labels,
     }
 }
 
 impl Inference<'_> {
     /// Types the column.
-    pub(super) fn run(&mut self, cells: Gatherer, census: &Census) -> Result<Outcome, Error> {
-        let scale = match expect(self.field, self.wish) {
+    pub(super) fn run(
+        &mut self,
+        cells: ColumnBuilder,
+        profile: &Profile,
+    ) -> Result<Outcome, Error> {
+        let scale = match expect(self.field, self.options) {
             Expect::On(scale) => Some(scale),
-            Expect::Anything if census.is_unusable() => {
+            Expect::Anything if profile.is_unusable() => {
                 return Ok(Outcome::LeftOut(Unused::Identifier));
             }
-            Expect::Anything => self.guess(&cells, census)?,
+            Expect::Anything => self.guess(&cells, profile)?,
             _ => None,
         };
         let (domain, column, reading) = match scale {
-            Some(scale) => self.values(cells, census, scale)?,
+            Some(scale) => self.values(cells, profile, scale)?,
             None => self.labels(cells)?,
         };
         let attribute = Attribute { name: self.field.name.clone(), domain, reading };
-        let judged = self.wish.role == Role::Input && self.wish.given.is_none();
+        let judged = self.options.role == Role::Input && self.options.given.is_none();
         Ok(match self.unused(&attribute.domain, &column).filter(|_| judged) {
             Some(reason) => {
                 self.notes.clear();
@@ -107,13 +111,13 @@ impl Inference<'_> {
     }
 
     /// The scale of a column of text; `None` if it holds categories.
-    fn guess(&mut self, cells: &Gatherer, census: &Census) -> Result<Option<Scale>, Error> {
-        let (values, words) = (census.values(), census.words());
-        let Some(scale) = census.scale().filter(|_| values >= VALUES_PER_STRAY * words) else {
-            return self.check_units(cells, census).map(|()| None);
+    fn guess(&mut self, cells: &ColumnBuilder, profile: &Profile) -> Result<Option<Scale>, Error> {
+        let (values, words) = (profile.values(), profile.words());
+        let Some(scale) = profile.scale().filter(|_| values >= VALUES_PER_STRAY * words) else {
+            return self.check_units(cells, profile).map(|()| None);
         };
-        let Some(stray) = census.strays(scale).next() else {
-            return Ok(Some(scale).filter(|_| !self.is_coded(cells, census, scale)));
+        let Some(stray) = profile.strays(scale).next() else {
+            return Ok(Some(scale).filter(|_| !self.is_coded(cells, profile, scale)));
         };
         let kind = if scale == Scale::Number { "number" } else { "date" };
         let lone = words == 1 && cells.counts()[stray] == 1;
@@ -130,30 +134,30 @@ impl Inference<'_> {
     }
 
     /// Whether numbers are categories after all: `007` beside `7`, or a few beside `none`.
-    fn is_coded(&mut self, cells: &Gatherer, census: &Census, scale: Scale) -> bool {
+    fn is_coded(&mut self, cells: &ColumnBuilder, profile: &Profile, scale: Scale) -> bool {
         // Where `none` is one level of a few, calling it missing would lose it. `None` is Python's null.
-        if census.values() < SEVERAL_VALUES
-            && (0..census.meanings.len()).any(|code| cells.text(code) == "none")
+        if profile.values() < SEVERAL_VALUES
+            && (0..profile.meanings.len()).any(|code| cells.text(code) == "none")
         {
             return true;
         }
         // A few numbers that are all like `(1)` are the items of a list, and not debits.
-        if census.values() <= FEW_VALUES
-            && census.on(scale).all(|(code, value)| {
+        if profile.values() <= FEW_VALUES
+            && profile.on(scale).all(|(code, value)| {
                 cells.text(code).starts_with('(')
                     && value.first.is_some_and(|n| n >= -(FEW_VALUES as f64))
             })
         {
             return true;
         }
-        if scale != Scale::Number || !census.padded {
+        if scale != Scale::Number || !profile.padded {
             return false;
         }
-        let spelled: HashSet<_> = census.on(scale).map(|(code, _)| cells.text(code)).collect();
+        let spelled: HashSet<_> = profile.on(scale).map(|(code, _)| cells.text(code)).collect();
         let twin = |text: &&std::borrow::Cow<'_, str>| {
             number::is_padded(text.as_bytes()) && spelled.contains(text.trim_start_matches('0'))
         };
-        match spelled.iter().filter(twin).min().filter(|_| !census.has_many_values()) {
+        match spelled.iter().filter(twin).min().filter(|_| !profile.has_many_values()) {
             Some(text) => {
                 let (text, twin) = (quote(text), quote(text.trim_start_matches('0')));
                 self.note(format!("is read as codes, since it has both {text} and {twin}; --numeric makes them one number"));
@@ -167,19 +171,19 @@ impl Inference<'_> {
     }
 
     /// Refuses measurements such as `12 kg`, which would pass for many categories.
-    fn check_units(&mut self, cells: &Gatherer, census: &Census) -> Result<(), Error> {
+    fn check_units(&mut self, cells: &ColumnBuilder, profile: &Profile) -> Result<(), Error> {
         let mut words =
-            (0..census.meanings.len()).filter(|&code| census.meanings[code] == Meaning::Word);
+            (0..profile.meanings.len()).filter(|&code| profile.meanings[code] == Meaning::Word);
         let Some((first, text)) = words.next().map(|code| (code, cells.text(code))) else {
             return Ok(());
         };
         let Some(unit) = number::unit(&text) else { return Ok(()) };
-        if census.words() < SEVERAL_VALUES
+        if profile.words() < SEVERAL_VALUES
             || !words.all(|code| number::unit(&cells.text(code)) == Some(unit))
         {
             return Ok(());
         }
-        if census.words() > FEW_VALUES / 2 {
+        if profile.words() > FEW_VALUES / 2 {
             let fix = "remove the units, or pass the column to --nominal or --ignore";
             return Err(cells.error(
                 first,
@@ -195,21 +199,22 @@ impl Inference<'_> {
 
     fn values(
         &mut self,
-        cells: Gatherer,
-        census: &Census,
+        cells: ColumnBuilder,
+        profile: &Profile,
         scale: Scale,
     ) -> Result<(Domain, Column, Reading), Error> {
         let Context { hints, evidence, .. } = self.context;
         let others =
             evidence[scale as usize].only().filter(|_| hints.one_style || scale == Scale::Date);
-        let own = census.evidence(scale);
+        let own = profile.evidence(scale);
         let known = hints.ways[scale as usize].or(own.most()).or(others);
         // Those who write decimal commas do not put commas between cells too.
         let commas = scale == Scale::Number && hints.trusts_points;
         let wary = known.is_none() && own.may_group_with_points(hints.semicolons);
-        let (way, sure) = (known.unwrap_or(Way::First), known.is_some() || (commas && !wary));
+        let (way, sure) =
+            (known.unwrap_or(Convention::First), known.is_some() || (commas && !wary));
         let style = Style { way, sure, wary, first_year: own.first_year() };
-        if let Some((code, _)) = census.on(scale).find(|(_, value)| value.short_year) {
+        if let Some((code, _)) = profile.on(scale).find(|(_, value)| value.short_year) {
             if own.years_are_in_doubt() {
                 let problem = "has a two-digit year, and the column's years fill a century, so it could be in either; write them with four digits";
                 return Err(cells.error(code, problem));
@@ -219,30 +224,30 @@ impl Inference<'_> {
             }
         }
         let mut percents = Percents::default();
-        for (code, value) in census.on(scale).filter(|_| scale == Scale::Number) {
+        for (code, value) in profile.on(scale).filter(|_| scale == Scale::Number) {
             percents.add(cells.place(code), &cells.text(code), value.read(way).unwrap_or(0.0));
         }
         percents.check_alike()?;
         if known.is_none()
             && commas
             && let Some((code, _)) =
-                census.on(scale).find(|&(code, _)| cells.text(code).contains(','))
+                profile.on(scale).find(|&(code, _)| cells.text(code).contains(','))
         {
             let text = quote(&cells.text(code));
             self.note(format!(
                 "has {text}, read as thousands; if that is a fraction, pass --decimal comma"
             ));
         }
-        let (column, reading) = cells.into_values(census, scale, style)?;
+        let (column, reading) = cells.into_values(profile, scale, style)?;
         Ok((if scale == Scale::Number { Domain::Numeric } else { Domain::Date }, column, reading))
     }
 
-    fn labels(&mut self, mut cells: Gatherer) -> Result<(Domain, Column, Reading), Error> {
-        let declared = match (&self.wish.given, &self.field.declared) {
+    fn labels(&mut self, mut cells: ColumnBuilder) -> Result<(Domain, Column, Reading), Error> {
+        let declared = match (&self.options.given, &self.field.declared) {
             (Some(Given::Ordinal(scale)), _) | (None, Declared::Ordinal(scale)) => {
                 let reading = Reading {
                     missing: self.context.hints.missing.clone(),
-                    ..Labels::reading(scale, self.wish.any_case)
+                    ..Labels::reading(scale, self.options.any_case)
                 };
                 let (Labels { labels, column, reading, .. }, _) =
                     Known::new(scale, &reading, true).read(cells)?;
@@ -251,21 +256,21 @@ impl Inference<'_> {
             (_, Declared::Nominal(labels)) => &labels[..],
             _ => &[],
         };
-        if self.wish.role == Role::Target {
+        if self.options.role == Role::Target {
             self.find_unlabelled(&mut cells);
         }
         let Labels { labels, column, reading, lookalike } =
-            cells.into_labels(declared, self.wish.any_case);
+            cells.into_labels(declared, self.options.any_case);
         if let Some([text, label]) = lookalike {
             let (text, label) = (quote(&text), quote(&label));
             self.note(format!("reads {text} as {label}, which looks the same"));
         }
-        if self.wish.role == Role::Target {
+        if self.options.role == Role::Target {
             self.check_classes(&labels)?;
         }
         if let Some(clash) = case_clashes(labels.iter().map(String::as_str))
             .first()
-            .filter(|_| self.wish.role != Role::Group)
+            .filter(|_| self.options.role != Role::Group)
         {
             self.note(format!(
                 "keeps {} apart; if letter case does not matter, pass it to --any-case",

@@ -13,13 +13,13 @@ use mofn_core::{Attribute, Column, Examples, Model, Table, Weights};
 use crate::block::{Declared, Field, Opened};
 use crate::cell::{Meaning, Scale};
 use crate::error::list;
-use crate::gather::{Census, Evidence, Expect, Gatherer, Hints};
+use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Profile};
+use crate::parallel::{each, for_blocks};
 use crate::plan::{Plan, Unseen};
-use crate::waves::{each, each_wave};
 use crate::{Columns, Error, Source};
 use infer::{Context, Inference, Outcome, Unused};
 use roles::Role;
-use rows::Tally;
+use rows::RowLog;
 
 /// Labelled rows, and what there is to tell the user about reading them.
 #[derive(Debug)]
@@ -67,7 +67,7 @@ impl Source {
     }
 
     fn labelled(mut self, columns: &Columns, model: Option<&Model>) -> Result<Labelled, Error> {
-        let wishes = roles::wishes(&self, columns)?;
+        let chosen = roles::chosen(&self, columns)?;
         let by = self.find_all("by", columns.by.as_slice())?;
         let hints = Hints::new(&self.format, self.opened.delimiter);
         let mut plan = model.map(|model| Plan::new(&self, model)).transpose()?;
@@ -80,8 +80,8 @@ impl Source {
         // A model's plan reads its inputs, after the columns that are typed here.
         let mut parts = Parts::default();
         let mut typed = Vec::new();
-        for (place, (field, wish)) in fields.iter().zip(&wishes).enumerate() {
-            match wish.role {
+        for (place, (field, options)) in fields.iter().zip(&chosen).enumerate() {
+            match options.role {
                 Role::Ignored => {}
                 Role::Input if model.is_some() => {}
                 Role::Input if field.declared == Declared::Other => {
@@ -92,8 +92,9 @@ impl Source {
         }
         // Identifiers are gathered again as labels, however many and however long they are.
         let may_link = |&place: &usize| {
-            let (field, wish) = (&fields[place], &wishes[place]);
-            (wish.role == Role::Ignored || (wish.role == Role::Input && wish.given.is_none()))
+            let (field, options) = (&fields[place], &chosen[place]);
+            (options.role == Role::Ignored
+                || (options.role == Role::Input && options.given.is_none()))
                 && field.declared != Declared::Other
                 && identifiers::is_named(&field.name)
         };
@@ -104,31 +105,32 @@ impl Source {
             typed.iter().chain(&links).chain(&by).copied().chain(inputs).collect();
         reader.prepare(&wanted, false);
 
-        let gatherer = |&place: &usize| {
-            Gatherer::new(infer::expect(&fields[place], &wishes[place]), hints.clone())
+        let builder = |&place: &usize| {
+            ColumnBuilder::new(infer::expect(&fields[place], &chosen[place]), hints.clone())
         };
-        let labels = links.iter().chain(&by).map(|_| Gatherer::new(Expect::Labels, hints.clone()));
-        let mut cells: Vec<Gatherer> = typed.iter().map(gatherer).chain(labels).collect();
-        let mut tally = Tally::new(columns);
-        each_wave(&mut **reader, |mut wave| {
+        let labels =
+            links.iter().chain(&by).map(|_| ColumnBuilder::new(Expect::Labels, hints.clone()));
+        let mut cells: Vec<ColumnBuilder> = typed.iter().map(builder).chain(labels).collect();
+        let mut log = RowLog::new(columns);
+        for_blocks(&mut **reader, |mut run| {
             if let Some(plan) = plan.as_mut().filter(|_| cells.len() < wanted.len()) {
-                plan.settle(&wave)?;
-                cells.extend(plan.gatherers());
+                plan.settle(&run)?;
+                cells.extend(plan.builders());
             }
-            tally.add(&mut wave)?;
-            wave.gather(&wanted, &mut cells, fields)
+            log.add(&mut run)?;
+            run.gather(&wanted, &mut cells, fields)
         })?;
-        if tally.rows == 0 {
+        if log.rows == 0 {
             return Err(Error::malformed("there is a header, but no rows below it"));
         }
 
         parts.notes = std::mem::take(notes);
-        parts.notes.extend(reader.notes().into_iter().chain(tally.notes.drain(..).rev()));
+        parts.notes.extend(reader.notes().into_iter().chain(log.notes.drain(..).rev()));
         if let Some(plan) = &plan {
             let mut unseen = Unseen::default();
             parts.table = plan.table(
                 cells.split_off(typed.len() + links.len() + by.len()),
-                tally.rows,
+                log.rows,
                 &mut unseen,
             )?;
             parts.notes.extend(unseen.notes());
@@ -147,38 +149,39 @@ impl Source {
                 "rows with the same {names} stay in one fold; --group chooses another column"
             ));
         }
-        let censuses = each(cells.iter().collect(), tally.large, Gatherer::census);
-        let inputs = wishes.iter().filter(|wish| wish.role == Role::Input).count();
+        let profiles = each(cells.iter().collect(), log.large, ColumnBuilder::profile);
+        let inputs = chosen.iter().filter(|options| options.role == Role::Input).count();
         let context = Context {
             hints: &hints,
-            evidence: evidence(&censuses),
-            rows: tally.rows,
+            evidence: evidence(&profiles),
+            rows: log.rows,
             inputs,
-            aggregated: columns.frequency.is_some() || tally.has_own_weights(),
+            aggregated: columns.frequency.is_some() || log.has_own_weights(),
             target_is_named: columns.target.is_some(),
         };
-        let infer = |((&place, cells), census): ((&usize, Gatherer), Census)| {
-            let (field, wish, leads) = (&fields[place], &wishes[place], place == 0 && inputs > 1);
+        let infer = |((&place, cells), profile): ((&usize, ColumnBuilder), Profile)| {
+            let (field, options, leads) =
+                (&fields[place], &chosen[place], place == 0 && inputs > 1);
             let mut inference =
-                Inference { field, wish, leads, context: &context, notes: Vec::new() };
-            let outcome = match model.filter(|_| wish.role == Role::Target) {
+                Inference { field, options, leads, context: &context, notes: Vec::new() };
+            let outcome = match model.filter(|_| options.role == Role::Target) {
                 Some(model) => target::classes_of(model, cells, &hints.missing),
-                None => inference.run(cells, &census),
+                None => inference.run(cells, &profile),
             };
             Ok::<_, Error>((outcome.map_err(|error| error.in_column(&field.name))?, inference))
         };
-        for typed in each(typed.iter().zip(cells).zip(censuses).collect(), tally.large, infer) {
-            let (outcome, Inference { field, wish, notes, .. }) = typed?;
+        for typed in each(typed.iter().zip(cells).zip(profiles).collect(), log.large, infer) {
+            let (outcome, Inference { field, options, notes, .. }) = typed?;
             parts.column_notes.extend(notes);
             match outcome {
-                Outcome::LeftOut(_) if wish.role == Role::Time => {
+                Outcome::LeftOut(_) if options.role == Role::Time => {
                     return Err(sides::unordered("other text").in_column(&field.name));
                 }
                 Outcome::LeftOut(reason) => parts.left_out.push((reason, field)),
-                Outcome::Kept(attribute, column) => parts.add(wish.role, attribute, column)?,
+                Outcome::Kept(attribute, column) => parts.add(options.role, attribute, column)?,
             }
         }
-        let read = parts.finish(&tally, columns)?;
+        let read = parts.finish(&log, columns)?;
         Ok(Labelled { parts: by.map(|by| sides::parts(&by, &read.examples)).transpose()?, ..read })
     }
 }
@@ -221,14 +224,14 @@ impl Parts<'_> {
         Ok(())
     }
 
-    fn finish(self, tally: &Tally, columns: &Columns) -> Result<Labelled, Error> {
+    fn finish(self, log: &RowLog, columns: &Columns) -> Result<Labelled, Error> {
         let Self { table, target, weights, groups, times, left_out, mut notes, column_notes } =
             self;
         let (_, classes) = table.column(&target)?;
         let unlabelled = classes.iter().filter(|class| class.is_nan()).count();
-        let weights = tally.weigh(weights, classes);
+        let weights = log.weigh(weights, classes);
         let examples = Examples::weighted(table, &target, weights)
-            .map_err(|error| tally.locate(error, columns, &target))?;
+            .map_err(|error| log.locate(error, columns, &target))?;
         notes.extend(summary::left_out(&left_out).chain(column_notes));
         let groups = groups.map(|groups| {
             (0..examples.len()).map(|row| groups[examples.source_row(row)]).collect()
@@ -236,7 +239,7 @@ impl Parts<'_> {
         let times =
             times.map(|all| (0..examples.len()).map(|row| all[examples.source_row(row)]).collect());
         Ok(Labelled {
-            summary: summary::line(&examples, tally.rows, unlabelled),
+            summary: summary::line(&examples, log.rows, unlabelled),
             examples,
             groups,
             times,
@@ -247,12 +250,13 @@ impl Parts<'_> {
 }
 
 /// The ways of spelling that the columns of values prove.
-fn evidence(censuses: &[Census]) -> [Evidence; 2] {
+fn evidence(profiles: &[Profile]) -> [Evidence; 2] {
     [Scale::Number, Scale::Date].map(|scale| {
         let mut evidence = Evidence::default();
-        let pure =
-            censuses.iter().filter(|census| census.scale() == Some(scale) && census.words() == 0);
-        pure.for_each(|census| evidence.add(census.evidence(scale).most()));
+        let pure = profiles
+            .iter()
+            .filter(|profile| profile.scale() == Some(scale) && profile.words() == 0);
+        pure.for_each(|profile| evidence.add(profile.evidence(scale).most()));
         evidence
     })
 }

@@ -28,16 +28,17 @@ pub(super) enum Given {
 
 /// What the caller said of one column.
 #[derive(Clone, Debug)]
-pub(super) struct Wish {
+pub(super) struct ColumnOptions {
     pub(super) role: Role,
     pub(super) given: Option<Given>,
     pub(super) any_case: bool,
 }
 
-/// The wish for each column of `source`. Exactly one is the target.
-pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Error> {
+/// The options for each column of `source`. Exactly one is the target.
+pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOptions>, Error> {
     let fields = &source.opened.fields;
-    let mut wishes = vec![Wish { role: Role::Input, given: None, any_case: false }; fields.len()];
+    let mut chosen =
+        vec![ColumnOptions { role: Role::Input, given: None, any_case: false }; fields.len()];
     let clash = |place: usize, a: &str, b: &str| {
         Error::options(format!(
             "column {} is named by both --{a} and --{b}",
@@ -45,7 +46,7 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
         ))
     };
 
-    let mut options = vec![""; fields.len()];
+    let mut claimed_by = vec![""; fields.len()];
     for (option, role, names) in [
         ("target", Role::Target, columns.target.as_slice()),
         ("weight", Role::Weight, columns.weight.as_slice()),
@@ -55,20 +56,20 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
         ("ignore", Role::Ignored, &columns.ignore),
     ] {
         for place in source.find_all(option, names)? {
-            match wishes[place].role {
-                Role::Input => (wishes[place].role, options[place]) = (role, option),
+            match chosen[place].role {
+                Role::Input => (chosen[place].role, claimed_by[place]) = (role, option),
                 Role::Weight | Role::Frequency | Role::Group | Role::Time | Role::Ignored
                     if role == Role::Ignored => {}
-                _ => return Err(clash(place, options[place], option)),
+                _ => return Err(clash(place, claimed_by[place], option)),
             }
         }
     }
     if columns.target.is_none() {
-        let free = |&place: &usize| wishes[place].role == Role::Input && !fields[place].unnamed;
+        let free = |&place: &usize| chosen[place].role == Role::Input && !fields[place].unnamed;
         let last = (0..fields.len())
             .rfind(free)
             .ok_or_else(|| Error::options("no column is left to be the target"))?;
-        wishes[last].role = Role::Target;
+        chosen[last].role = Role::Target;
     }
 
     let scales = columns.ordinal.iter().map(|(name, labels)| {
@@ -92,10 +93,10 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
     let mut typed = vec![""; fields.len()];
     for (option, given, names) in types.into_iter().chain(scales) {
         for place in source.find_all(option, names)? {
-            if wishes[place].given.replace(given.clone()).is_some_and(|earlier| earlier != given) {
+            if chosen[place].given.replace(given.clone()).is_some_and(|earlier| earlier != given) {
                 return Err(clash(place, typed[place], option));
             }
-            let problem = match wishes[place].role {
+            let problem = match chosen[place].role {
                 Role::Target if given == Given::Numeric => {
                     "is the target, whose values are classes"
                 }
@@ -114,6 +115,6 @@ pub(super) fn wishes(source: &Source, columns: &Columns) -> Result<Vec<Wish>, Er
     source
         .find_all("any-case", &columns.any_case)?
         .into_iter()
-        .for_each(|place| wishes[place].any_case = true);
-    Ok(wishes)
+        .for_each(|place| chosen[place].any_case = true);
+    Ok(chosen)
 }

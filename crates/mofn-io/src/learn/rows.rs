@@ -2,7 +2,7 @@
 
 use mofn_core::{Column, Weights, limits};
 
-use crate::waves::Wave;
+use crate::parallel::Blocks;
 use crate::{Columns, Error, Fault, Place};
 
 /// The most rows of totals and footnotes below a table.
@@ -10,7 +10,7 @@ const FOOTER_ROWS: usize = 40;
 
 /// The rows so far.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct RowLog {
     pub(super) rows: usize,
     /// Whether they are worth other threads.
     pub(super) large: bool,
@@ -22,15 +22,15 @@ pub(super) struct Tally {
     weights: Vec<f64>,
 }
 
-impl Tally {
+impl RowLog {
     pub(super) fn new(columns: &Columns) -> Self {
         let weighted = columns.weight.is_some() || columns.frequency.is_some();
         Self { places: weighted.then(Vec::new), ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, wave: &mut Wave) -> Result<(), Error> {
-        self.large = wave.large;
-        if let Some(block) = wave.blocks.last_mut().filter(|_| wave.last) {
+    pub(super) fn add(&mut self, run: &mut Blocks) -> Result<(), Error> {
+        self.large = run.large;
+        if let Some(block) = run.blocks.last_mut().filter(|_| run.last) {
             while self.notes.len() < FOOTER_ROWS {
                 let totals = block.totals().map(|place| ("totals", place));
                 let footnote = || block.footnote().map(|place| ("footnote", place));
@@ -39,7 +39,7 @@ impl Tally {
                 block.drop_last();
             }
         }
-        for block in &wave.blocks {
+        for block in &run.blocks {
             if let Some(places) = &mut self.places {
                 places.extend((0..block.rows()).map(|row| block.place(row)));
             }

@@ -7,7 +7,7 @@ use super::infer::{Inference, Outcome};
 use crate::block::Declared;
 use crate::cell::{Meaning, number};
 use crate::error::{list, quote};
-use crate::gather::{Gatherer, Known};
+use crate::gather::{ColumnBuilder, Known};
 use crate::{Error, Fault};
 
 /// A target of numbers with more classes than this may be a measurement.
@@ -25,7 +25,7 @@ fn is_among(text: &str, words: &[&str]) -> bool {
 }
 
 /// The column's words for a missing value, and its other spellings. An empty cell is in neither.
-fn spellings(cells: &Gatherer, missing: &[String]) -> (Vec<String>, Vec<String>) {
+fn spellings(cells: &ColumnBuilder, missing: &[String]) -> (Vec<String>, Vec<String>) {
     let mut texts: Vec<String> = cells.texts().map(Into::into).collect();
     texts.retain(|text| !matches!(text.as_str(), "" | "?") && !missing.contains(text));
     texts.sort_unstable();
@@ -37,7 +37,7 @@ fn spellings(cells: &Gatherer, missing: &[String]) -> (Vec<String>, Vec<String>)
 /// Reads a target as `model` does, so that its classes keep the model's spelling.
 pub(super) fn classes_of(
     model: &Model,
-    mut cells: Gatherer,
+    mut cells: ColumnBuilder,
     missing: &[String],
 ) -> Result<Outcome, Error> {
     let target = model.target();
@@ -55,11 +55,11 @@ pub(super) fn classes_of(
 impl Inference<'_> {
     /// Whether the caller or the file says that the target's cells are categories.
     fn is_declared(&self) -> bool {
-        self.wish.given.is_some() || matches!(self.field.declared, Declared::Nominal(_))
+        self.options.given.is_some() || matches!(self.field.declared, Declared::Nominal(_))
     }
 
     /// Takes `NA` and the like for no label, where they cannot well be a class.
-    pub(super) fn find_unlabelled(&mut self, cells: &mut Gatherer) {
+    pub(super) fn find_unlabelled(&mut self, cells: &mut ColumnBuilder) {
         let (words, classes) = spellings(cells, &self.context.hints.missing);
         if self.is_declared() || classes.is_empty() {
             return;

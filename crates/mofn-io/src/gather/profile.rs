@@ -1,42 +1,42 @@
 //! What kinds of cell a column holds.
 
-use super::{Evidence, Expect, Gatherer, MANY_VALUES, MANY_WORDS};
+use super::{ColumnBuilder, Evidence, Expect, MANY_VALUES, MANY_WORDS};
 use crate::cell::number::{self, EXACT};
-use crate::cell::{self, Meaning, Scale, Value, Way};
+use crate::cell::{self, Convention, Meaning, Scale, Value};
 use crate::limits;
 
 /// The meaning of each of a column's spellings, and how many there are of each kind.
 #[derive(Debug)]
-pub(crate) struct Census {
+pub(crate) struct Profile {
     pub(crate) meanings: Vec<Meaning>,
-    /// Distinct numbers and dates; in a lane, at least as many as made it one.
+    /// Distinct numbers and dates; once cells are parsed, at least as many as led to that.
     values: [usize; 2],
     /// Distinct whole numbers too long to hold exactly, which are codes more often than not.
     long: usize,
     words: usize,
-    /// The scale of its lane, and the way that the lane has read.
-    lane: Option<(Scale, Option<Way>)>,
-    /// How many cells the lane has read.
+    /// The scale of its parsed cells, and the way that they were read.
+    parsed: Option<(Scale, Option<Convention>)>,
+    /// How many cells have been parsed.
     taken: usize,
     abandoned: bool,
     /// Whether a number has a leading zero.
     pub(crate) padded: bool,
 }
 
-impl Census {
-    pub(super) fn new(column: &Gatherer) -> Self {
-        let lane = column.lane.as_ref();
-        let mut census = Self {
+impl Profile {
+    pub(super) fn new(column: &ColumnBuilder) -> Self {
+        let parsed = column.parsed.as_ref();
+        let mut profile = Self {
             meanings: Vec::with_capacity(column.spellings.len()),
             values: [0; 2],
             long: 0,
             words: 0,
-            lane: lane.map(|lane| (lane.scale, lane.style.map(|style| style.way))),
-            taken: lane.map_or(0, |lane| lane.numbers.len() - lane.others.len()),
+            parsed: parsed.map(|parsed| (parsed.scale, parsed.style.map(|style| style.way))),
+            taken: parsed.map_or(0, |parsed| parsed.numbers.len() - parsed.others.len()),
             abandoned: column.abandoned,
-            padded: lane.is_some_and(|lane| lane.padded),
+            padded: parsed.is_some_and(|parsed| parsed.padded),
         };
-        lane.iter().for_each(|lane| census.values[lane.scale as usize] = MANY_VALUES);
+        parsed.iter().for_each(|parsed| profile.values[parsed.scale as usize] = MANY_VALUES);
         // What is known to be a label has no other meaning.
         let spellings = if column.expect == Expect::Labels { 0 } else { column.spellings.len() };
         for code in 0..spellings {
@@ -47,20 +47,20 @@ impl Census {
             };
             match meaning {
                 Meaning::Missing => {}
-                Meaning::Word => census.words += 1,
+                Meaning::Word => profile.words += 1,
                 Meaning::On(Scale::Number, Value { first: Some(EXACT..), .. })
                     if text.bytes().all(|byte| byte.is_ascii_digit()) =>
                 {
-                    census.long += 1;
+                    profile.long += 1;
                 }
                 Meaning::On(scale, _) => {
-                    census.values[scale as usize] += 1;
-                    census.padded |= number::is_padded(text.as_bytes());
+                    profile.values[scale as usize] += 1;
+                    profile.padded |= number::is_padded(text.as_bytes());
                 }
             }
-            census.meanings.push(meaning);
+            profile.meanings.push(meaning);
         }
-        census
+        profile
     }
 
     /// The scale that most of its values are on, unless it has none or they are long codes.
@@ -68,7 +68,7 @@ impl Census {
         let [numbers, dates] = self.values;
         let most = if numbers >= dates { Scale::Number } else { Scale::Date };
         let found = (numbers + dates > self.long / 2).then_some(most);
-        self.lane.map(|(scale, _)| scale).or(found)
+        self.parsed.map(|(scale, _)| scale).or(found)
     }
 
     /// How many distinct spellings are on its scale.
@@ -112,11 +112,11 @@ impl Census {
         (0..self.meanings.len()).filter(move |&code| !fits(self.meanings[code]))
     }
 
-    /// What its cells say of the way that they are spelled. A lane that has chosen cannot go back.
+    /// What its cells say of the way that they are spelled. Parsing cannot be undone.
     pub(crate) fn evidence(&self, scale: Scale) -> Evidence {
         let mut evidence = Evidence::default();
         self.on(scale).for_each(|(_, value)| evidence.add_value(value));
-        match self.lane {
+        match self.parsed {
             Some((found, Some(way))) if found == scale => evidence.settle(way),
             _ => evidence.small += self.taken,
         }

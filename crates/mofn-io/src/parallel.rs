@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::block::{Block, Field, Part, Reader};
-use crate::gather::Gatherer;
+use crate::gather::ColumnBuilder;
 use crate::{Error, Place};
 
 /// Blocks that each thread gets between two waits for the others.
@@ -12,7 +12,7 @@ const BLOCKS_PER_THREAD: usize = 2;
 const RUNS_PER_THREAD: usize = 4;
 
 /// Blocks that follow one another.
-pub(crate) struct Wave {
+pub(crate) struct Blocks {
     pub(crate) blocks: Vec<Box<dyn Block>>,
     /// Whether the table has more than one block, which makes other threads worth starting.
     pub(crate) large: bool,
@@ -20,9 +20,9 @@ pub(crate) struct Wave {
 }
 
 /// Gives `work` every block of `reader` in order, while the next are read.
-pub(crate) fn each_wave<E: From<Error> + Send>(
+pub(crate) fn for_blocks<E: From<Error> + Send>(
     reader: &mut dyn Reader,
-    mut work: impl FnMut(Wave) -> Result<(), E> + Send,
+    mut work: impl FnMut(Blocks) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     // A fault in reading waits its turn, so that the first fault in the file is the one reported.
     let mut failed = false;
@@ -34,29 +34,29 @@ pub(crate) fn each_wave<E: From<Error> + Send>(
     let mut parts = std::iter::from_fn(next).peekable();
     let Some(first) = parts.next() else { return Ok(()) };
     if parts.peek().is_none() {
-        return work(Wave { blocks: vec![first()?], large: false, last: true });
+        return work(Blocks { blocks: vec![first()?], large: false, last: true });
     }
     let size = BLOCKS_PER_THREAD * rayon::current_num_threads();
-    let mut read = move |mut wave: Vec<Part>| {
-        wave.extend(parts.by_ref().take(size - wave.len()));
-        (wave, parts.peek().is_none())
+    let mut read = move |mut run: Vec<Part>| {
+        run.extend(parts.by_ref().take(size - run.len()));
+        (run, parts.peek().is_none())
     };
-    // Staying on the pool's threads spares a hand-over for each wave.
+    // Staying on the pool's threads spares a hand-over for each run of blocks.
     rayon::scope(|_| {
         let mut next = read(vec![first]);
         while !next.0.is_empty() {
             let (parts, last) = next;
-            let wave = || -> Result<(), E> {
+            let run = || -> Result<(), E> {
                 let mut fault = None;
                 let opened = each(parts, true, |part| part()).into_iter();
                 let blocks = opened
                     .map_while(|block| block.map_err(|error| fault = Some(error)).ok())
                     .collect();
-                work(Wave { blocks, large: true, last })?;
+                work(Blocks { blocks, large: true, last })?;
                 fault.map_or(Ok(()), |error| Err(error.into()))
             };
             let done;
-            (done, next) = rayon::join(wave, || read(Vec::new()));
+            (done, next) = rayon::join(run, || read(Vec::new()));
             done?;
         }
         Ok(())
@@ -85,7 +85,7 @@ pub(crate) fn earliest(faults: impl IntoIterator<Item = Error>) -> Result<(), Er
 pub(crate) fn gather(
     block: &dyn Block,
     wanted: &[usize],
-    cells: &mut [Gatherer],
+    cells: &mut [ColumnBuilder],
     fields: &[Field],
 ) -> Result<(), Error> {
     let fault = |(&place, cells): (&usize, _)| {
@@ -94,7 +94,7 @@ pub(crate) fn gather(
     earliest(wanted.iter().zip(cells).filter_map(fault))
 }
 
-impl Wave {
+impl Blocks {
     pub(crate) fn rows(&self) -> usize {
         self.blocks.iter().map(|block| block.rows()).sum()
     }
@@ -103,14 +103,14 @@ impl Wave {
     pub(crate) fn gather(
         &self,
         wanted: &[usize],
-        cells: &mut [Gatherer],
+        cells: &mut [ColumnBuilder],
         fields: &[Field],
     ) -> Result<(), Error> {
         // Neighbouring columns share cache lines, so a thread takes a run of them through each block.
         let runs = if self.large { RUNS_PER_THREAD * rayon::current_num_threads() } else { 1 };
         let length = wanted.len().div_ceil(runs).max(1);
         let runs = wanted.chunks(length).zip(cells.chunks_mut(length)).collect();
-        let run = |(wanted, cells): (&[usize], &mut [Gatherer])| {
+        let run = |(wanted, cells): (&[usize], &mut [ColumnBuilder])| {
             self.blocks.iter().find_map(|block| gather(&**block, wanted, cells, fields).err())
         };
         earliest(each(runs, self.large, run).into_iter().flatten())
