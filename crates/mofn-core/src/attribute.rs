@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Nearest, Reading};
+use crate::{Error, Matcher, Nearest, Reading};
 
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
@@ -123,8 +123,25 @@ impl Attribute {
 
     /// The place of the label that `label` spells.
     pub fn place_of(&self, label: &str) -> Option<usize> {
-        let key = self.reading.key(label);
-        self.domain.labels()?.iter().position(|known| self.reading.key(known) == key)
+        place_of(label, self.domain.labels()?, &self.reading)
+    }
+
+    /// Its labels, ready to be looked up many times.
+    pub fn matcher(&self) -> Matcher {
+        Matcher::new(self.domain.labels().unwrap_or_default(), &self.reading)
+    }
+
+    /// Lists those of `labels` that none of its own is a spelling of, if it is nominal.
+    pub(crate) fn add_labels(&mut self, labels: &[String]) {
+        let matcher = self.matcher();
+        let Domain::Nominal(own) = &mut self.domain else { return };
+        // A word that is read as missing must not become a label.
+        let missing = self.reading.missing_labels(own);
+        let mut keys: HashSet<String> = missing.iter().map(|word| self.reading.key(word)).collect();
+        let is_new = |label: &&String| {
+            matcher.place(label).is_none() && keys.insert(self.reading.key(label))
+        };
+        own.extend(labels.iter().filter(is_new).cloned());
     }
 
     /// The error for a column of this attribute where a model needs one like `needed`.
@@ -174,8 +191,7 @@ impl Target {
 
     /// The class that `label` spells.
     pub fn class(&self, label: &str) -> Result<ClassId, Error> {
-        let key = self.reading.key(label);
-        let found = self.classes.iter().position(|class| self.reading.key(class) == key);
+        let found = place_of(label, &self.classes, &self.reading);
         found.map(ClassId::new).ok_or_else(|| Error::NoSuchClass {
             name: label.to_owned(),
             nearest: Nearest::among(label, self.classes.iter().map(String::as_str)),
@@ -186,6 +202,11 @@ impl Target {
         Error::check_limit("classes", self.classes.len(), crate::limits::CLASSES)?;
         check_distinct(&self.name, &self.classes, &self.reading)
     }
+}
+
+fn place_of(label: &str, labels: &[String], reading: &Reading) -> Option<usize> {
+    let same = labels.iter().position(|known| known == label);
+    same.or_else(|| Matcher::new(labels, reading).place(label))
 }
 
 fn check_distinct(name: &str, labels: &[String], reading: &Reading) -> Result<(), Error> {

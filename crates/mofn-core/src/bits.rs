@@ -9,7 +9,8 @@ use smallvec::{SmallVec, smallvec};
 /// The words that need no allocation. On a small table, making a set costs more than filling it.
 const INLINE: usize = 16;
 
-/// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations.
+/// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations, on sets with
+/// room for any numbers of rows.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Bits(SmallVec<[u64; INLINE]>);
 
@@ -102,15 +103,22 @@ impl Bits {
         self.iter_in(0..self.0.len())
     }
 
+    /// Some of its words. Those past its end are empty, and left out.
+    #[inline]
+    pub fn words_in(&self, words: Range<usize>) -> &[u64] {
+        self.0.get(words.start..words.end.min(self.0.len())).unwrap_or_default()
+    }
+
     /// Its rows in some of its words.
     pub fn iter_in(&self, words: Range<usize>) -> impl Iterator<Item = usize> + '_ {
-        let numbered = words.clone().zip(&self.0[words]);
+        let numbered = words.clone().zip(self.words_in(words));
         numbered.flat_map(|(i, &word)| ones(word).map(move |bit| 64 * i + bit))
     }
 
     /// How many rows it has in some of its words.
     pub fn count_in(&self, words: Range<usize>) -> usize {
-        count_both(&self.0[words.clone()], &self.0[words]) as usize
+        let words = self.words_in(words);
+        count_both(words, words) as usize
     }
 
     /// Moves those of its rows that are in `rows` to `other`.
@@ -163,7 +171,14 @@ macro_rules! set_operation {
                         }
                     }
                 }
+                if self.0.len() < other.0.len() {
+                    self.0.resize(other.0.len(), 0);
+                }
                 apply(&mut self.0, &other.0);
+                for word in &mut self.0[other.0.len()..] {
+                    let ($a, $b) = (*word, 0u64);
+                    *word = $word;
+                }
             }
         }
 

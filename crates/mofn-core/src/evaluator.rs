@@ -96,12 +96,10 @@ fn bind<'t>(attribute: &Attribute, table: &'t Table) -> Result<(Column, Vec<&'t 
     let (found, column) = table.column(&attribute.name)?;
     match (attribute.domain.labels(), found.domain.labels()) {
         (Some(known), Some(given)) if known == given => Ok((column.clone(), Vec::new())),
-        (Some(known), Some(given)) => {
-            let key = |label: &String| attribute.reading.key(label);
-            let places: HashMap<String, usize> = known.iter().map(key).zip(0..).collect();
-            let mut unseen = Vec::new();
-            let mut cell = |label: &'t String| match places.get(&key(label)) {
-                Some(&place) => place as f64,
+        (Some(_), Some(given)) => {
+            let (matcher, mut unseen) = (attribute.matcher(), Vec::new());
+            let mut cell = |label: &'t String| match matcher.place(label) {
+                Some(place) => place as f64,
                 None => {
                     unseen.push(label.as_str());
                     -(unseen.len() as f64)

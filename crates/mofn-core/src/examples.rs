@@ -1,7 +1,5 @@
 //! Labelled, weighted rows.
 
-use std::collections::HashSet;
-
 use crate::table::sort_labels;
 use crate::{ClassId, Column, Domain, Error, Model, Table, Target, limits};
 
@@ -107,19 +105,8 @@ impl Examples {
         let mut examples = self.clone();
         for needed in model.schema().inputs() {
             let found = examples.table.attribute_mut(&needed.name)?;
-            let known: HashSet<String> = found
-                .domain
-                .labels()
-                .unwrap_or_default()
-                .iter()
-                .map(|l| found.reading.key(l))
-                .collect();
-            match (&mut found.domain, &needed.domain) {
-                (Domain::Nominal(labels), Domain::Nominal(theirs)) => {
-                    labels.extend(
-                        theirs.iter().filter(|l| !known.contains(&found.reading.key(l))).cloned(),
-                    );
-                }
+            match (&found.domain, &needed.domain) {
+                (Domain::Nominal(_), Domain::Nominal(theirs)) => found.add_labels(theirs),
                 (ours, theirs) if ours == theirs => {}
                 _ => return Err(found.mismatch(needed)),
             }

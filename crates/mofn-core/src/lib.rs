@@ -33,6 +33,8 @@ mod explain;
 mod invented;
 pub mod language;
 pub mod limits;
+mod matcher;
+mod message;
 mod model;
 mod reading;
 mod rule;
@@ -52,6 +54,8 @@ pub use evaluator::{Block, Evaluator};
 pub use examples::{Examples, Weights};
 pub use explain::{Explainer, Explanations};
 pub use invented::Invented;
+pub use matcher::Matcher;
+pub use message::{Hint, Message};
 pub use model::{
     CountRecord, Counter, Grade, Group, Model, Odds, Record, RoundSummary, RuleRecord, Statistics,
 };

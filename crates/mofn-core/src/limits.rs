@@ -12,3 +12,8 @@ pub const FREQUENCY: f64 = 1e12;
 pub const STEPS: u32 = 100;
 /// The most points that the items of one score may give and take, all told.
 pub const POINTS: u64 = 1_000_000;
+
+/// Refuses a chain of definitions that is longer than [`DEFINITION_DEPTH`].
+pub(crate) fn check_depth(depth: usize) -> Result<(), crate::Error> {
+    crate::Error::check_limit("definitions resting on one another", depth, DEFINITION_DEPTH)
+}

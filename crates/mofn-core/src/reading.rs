@@ -15,7 +15,8 @@ pub enum DateOrder {
 
 /// The spellings that a column accepts. It is part of the model, so that prediction never guesses.
 ///
-/// A label is read in four steps, which an export must take too:
+/// A label is read in these steps, which an export must take too. A [`Matcher`](crate::Matcher) takes
+/// the last three.
 ///
 /// 1. [`PADDING`](Self::PADDING) is trimmed from both ends.
 /// 2. The cell is missing if it is exactly one of [`missing_labels`](Self::missing_labels).
@@ -23,6 +24,7 @@ pub enum DateOrder {
 ///    [`spellings`](Self::spellings), once in lower case if [`any_case`](Self::any_case) is set.
 /// 4. Failing that, it is the label that it looks like, if just one does: once [`typed`](Self::typed),
 ///    it has the key of one of the label's [`forms`](Self::forms).
+/// 5. Failing that, `true` and `false` are the labels `1` and `0`, or `yes` and `no`, and the reverse.
 ///
 /// Numbers and dates that are already typed, as in a database, need no reading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +33,7 @@ pub struct Reading {
     /// Labels match whatever their ASCII letter case, as is safe for words such as yes and no.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub any_case: bool,
-    /// Labels are whole numbers, and match with or without a final `.0`.
+    /// Labels are numbers, and the whole ones match with or without a final `.0`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub whole_numbers: bool,
     /// Numbers in text have a decimal comma, so `1,234` is a little over one.

@@ -38,7 +38,7 @@ impl Schema {
         definition.check(self).map_err(invalid)?;
         let depths = definition.attributes().into_iter().map(|id| self.entries[id.index()].depth);
         let depth = 1 + depths.max().unwrap_or(0);
-        Error::check_limit("definitions resting on one another", depth, limits::DEFINITION_DEPTH)?;
+        limits::check_depth(depth)?;
         let attribute = Attribute::new(name, definition.domain());
         self.add(Entry { attribute, definition: Some(definition), depth })
     }

@@ -216,8 +216,7 @@ fn sample(
 fn thresholds(model: &Model) -> Vec<f64> {
     let schema = model.schema();
     let mut greatest = vec![0.0f64; schema.ids().count()];
-    let items = schema.definitions().flat_map(|(_, definition)| definition.selectors());
-    for selector in items.chain(model.list().selectors()) {
+    for selector in model.selectors() {
         let Test::Range { lower, upper } = &selector.test else { continue };
         let is_number = schema.attribute(selector.attribute).domain.is_number();
         let greatest = &mut greatest[selector.attribute.index()];

@@ -212,7 +212,7 @@ impl Space {
         let alike = self.layout.strata.chunk_by(|a, b| a.weight == b.weight);
         let weigh = |strata: &[layout::Stratum]| {
             let words = strata[0].words.start..strata[strata.len() - 1].words.end;
-            strata[0].weight * count_both(&a.words()[words.clone()], &b.words()[words]) as f64
+            strata[0].weight * count_both(a.words_in(words.clone()), b.words_in(words)) as f64
         };
         alike.map(weigh).sum()
     }

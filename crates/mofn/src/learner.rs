@@ -179,7 +179,8 @@ impl Learner {
             .with_rounds(trace.rounds.iter().map(Round::summary).collect())
             .recounted(examples)?;
         let given = self.options.from.clone().map(|given| given.recounted(examples)).transpose()?;
-        let revision = given.map(|given| Revision::between(&given, &model));
+        let revision =
+            given.map(|given| Revision::between(&given, &model, examples)).transpose()?;
         Ok(Learned { notes: Note::about(&model, &self.options), model, trace, revision })
     }
 }

@@ -41,11 +41,12 @@ pub use judge::{Description, FewestBits, FewestConditions, Judge};
 pub use learner::{LearnError, Learned, Learner};
 pub use mofn_aq as aq;
 pub use mofn_core::{
-    Attribute, AttributeId, Bits, Bound, Case, ClassId, Codes, Column, CountRecord, DateOrder,
-    Decider, Definition, Domain, Error, Evaluator, Examples, Explainer, Explanations, Invented,
-    Model, Nearest, Observer, Operation, Progress, Reading, Record, Relation, RoundSummary, Rule,
-    RuleList, RuleRecord, Schema, Selector, Statistics, Table, Target, Test, Weights, language,
-    limits,
+    Attribute, AttributeId, Bits, Bound, Case, ClassId, Codes, Column, CountRecord, Counter,
+    DateOrder, Decider, Definition, Domain, Error, Evaluator, Examples, Explainer, Explanations,
+    Grade, Group, Hint, Invented, Item, Matcher, Message, Model, Nearest, Observer, Odds,
+    Operation, Progress, Reading, Record, Relation, RoundSummary, Rule, RuleList, RuleRecord,
+    Schema, Selector, Statistics, Steps, Table, Target, Term, Test, Unknowns, Verdict, Verdicts,
+    Weights, language, limits,
 };
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};

@@ -218,9 +218,7 @@ impl Builder {
             None => self.schema.add_input(attribute),
             Some(mut definition) => {
                 self.path.push(place);
-                let what = "definitions resting on one another";
-                Error::check_limit(what, self.path.len(), limits::DEFINITION_DEPTH)
-                    .map_err(|error| Fault::new(at, error))?;
+                limits::check_depth(self.path.len()).map_err(|error| Fault::new(at, error))?;
                 definition.attributes().into_iter().try_for_each(|part| self.add(part.index()))?;
                 self.path.pop();
                 definition.renumber(|id| self.new_id(id));

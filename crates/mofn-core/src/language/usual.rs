@@ -15,14 +15,13 @@ impl Reading {
     pub fn allowances(labels: &[impl AsRef<str>]) -> Self {
         let labels = || labels.iter().map(AsRef::as_ref);
         let caseless = |label: &str| CASELESS.iter().any(|word| word.eq_ignore_ascii_case(label));
-        let whole = |label: &str| {
-            let digits = label.strip_prefix('-').unwrap_or(label);
-            let digits = digits.strip_suffix(".0").unwrap_or(digits);
-            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-        };
+        let digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let number =
+            |label: &str| label.strip_prefix('-').unwrap_or(label).splitn(2, '.').all(digits);
         Self {
             any_case: labels().any(caseless),
-            whole_numbers: labels().next().is_some() && labels().all(whole),
+            whole_numbers: labels().next().is_some() && labels().all(number),
             ..Self::default()
         }
     }

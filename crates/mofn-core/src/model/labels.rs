@@ -12,9 +12,8 @@ impl Model {
 
     /// A remark on each label that a selector names but no row of `table` has, as after a typo.
     pub fn absent_labels(&self, table: &Table) -> Result<Vec<String>, Error> {
-        let items = self.schema.definitions().flat_map(|(_, definition)| definition.selectors());
         let mut named = BTreeMap::<_, BTreeSet<u32>>::new();
-        for selector in items.chain(self.list.selectors()) {
+        for selector in self.selectors() {
             if let Test::In(values) | Test::NotIn(values) = &selector.test {
                 named.entry(selector.attribute).or_default().extend(values);
             }
@@ -23,7 +22,7 @@ impl Model {
         for (id, values) in
             named.into_iter().filter(|&(id, _)| self.schema.definition(id).is_none())
         {
-            let Attribute { name, domain: Domain::Nominal(labels), reading } =
+            let attribute @ Attribute { name, domain: Domain::Nominal(labels), .. } =
                 self.schema.attribute(id)
             else {
                 continue;
@@ -32,9 +31,10 @@ impl Model {
             let given = found.domain.labels().unwrap_or_default();
             let counted = given.iter().zip(column.label_counts(given.len()));
             let present = counted.filter(|&(_, rows)| rows > 0).map(|(label, _)| label.as_str());
-            let keys: HashSet<String> = present.clone().map(|label| reading.key(label)).collect();
-            for label in values.into_iter().map(|value| &labels[value as usize]) {
-                if !keys.contains(&reading.key(label)) {
+            let matcher = attribute.matcher();
+            let met: HashSet<usize> = present.clone().filter_map(|l| matcher.place(l)).collect();
+            for (value, label) in values.into_iter().map(|v| (v as usize, &labels[v as usize])) {
+                if !met.contains(&value) {
                     let nearest = Nearest::among(label, present.clone());
                     remarks.push(format!(
                         "the rules name {label:?}, which no row has in column {name:?}{nearest}"
@@ -57,14 +57,9 @@ impl Model {
                 schema.define(&attribute.name, definition.clone())?;
                 continue;
             }
-            if let Domain::Nominal(labels) = &mut attribute.domain {
-                let reading = &attribute.reading;
-                // A word that is read as missing must not become a label.
-                let taken = labels.iter().map(String::as_str).chain(reading.missing_labels(labels));
-                let mut keys: HashSet<String> = taken.map(|label| reading.key(label)).collect();
-                let given = table.column(&attribute.name)?.0.domain.labels().unwrap_or_default();
-                labels
-                    .extend(given.iter().filter(|label| keys.insert(reading.key(label))).cloned());
+            if matches!(attribute.domain, Domain::Nominal(_)) {
+                let given = table.column(&attribute.name)?.0.domain.labels();
+                attribute.add_labels(given.unwrap_or_default());
             }
             schema.add_input(attribute)?;
         }

@@ -19,7 +19,8 @@ pub use odds::{Grade, Odds};
 pub use statistics::{CountRecord, Record, RuleRecord, Statistics};
 
 use crate::{
-    AttributeId, ClassId, Decider, Error, Examples, Rule, RuleList, Schema, Selector, Table, Target,
+    AttributeId, ClassId, Decider, Definition, Error, Examples, Rule, RuleList, Schema, Selector,
+    Table, Target,
 };
 
 /// An ordered list of rules, with the definitions that it needs. It stands alone, and has been
@@ -169,6 +170,15 @@ impl Model {
     pub fn needed(&self) -> Vec<bool> {
         let of_rules = self.list.selectors().flat_map(Selector::attributes);
         self.schema.needed(of_rules.chain(self.class_scores.iter().map(|&(_, score)| score)))
+    }
+
+    /// Every selector of its rules and definitions, with one for each step of a staircase.
+    pub fn selectors(&self) -> impl Iterator<Item = Selector> {
+        let of_definition = |(_, definition): (_, &Definition)| match definition.addends() {
+            Some(addends) => addends.into_iter().flat_map(|(_, selectors)| selectors).collect(),
+            None => Vec::from_iter(definition.selectors().into_iter().cloned()),
+        };
+        self.list.selectors().cloned().chain(self.schema.definitions().flat_map(of_definition))
     }
 
     /// The counts and scores, in the order of the schema.

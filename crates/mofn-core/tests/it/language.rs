@@ -112,6 +112,28 @@ fn plain_words_and_codes_match_however_they_are_spelt() {
 }
 
 #[test]
+fn a_truth_value_or_a_number_is_one_label_however_it_is_written() {
+    let matches = |labels: &str, cells: [&str; 3]| {
+        let first = labels.split(',').next().unwrap();
+        let rules =
+            format!("y = a if [x = {first}]\notherwise b\ny: target\nx: nominal ({labels})");
+        let table = Table::default().with_nominal("x", cells).unwrap();
+        Model::from_rules(&rules)
+            .unwrap()
+            .decide(&table)
+            .unwrap()
+            .into_iter()
+            .map(|place| place == 0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(matches("1, 0", ["True", "1.0", "false"]), [true, true, false]);
+    assert_eq!(matches("True, False", ["1", "1.0", "0"]), [true, true, false]);
+    assert_eq!(matches("yes, no", ["TRUE", "YES", "1"]), [true, true, false]);
+    assert_eq!(matches("1.0, 0.5, 1.5", ["1", "1.0", "1.5"]), [true, true, false]);
+    assert_eq!(matches("1, true", ["1", "true", "TRUE"]), [true, false, false]);
+}
+
+#[test]
 fn data_can_stand_in_for_declarations() {
     let (examples, rules) = (patients(), "diagnosis = sick if [biopsy = positive]\notherwise well");
     let model = Model::from_rules_over(rules, &examples).unwrap();

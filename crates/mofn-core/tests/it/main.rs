@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod bits;
 mod decider;
 mod generate;
 mod language;

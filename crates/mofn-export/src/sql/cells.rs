@@ -1,6 +1,6 @@
 //! Reads a database's columns as labels.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
 use mofn_core::{Attribute, Reading};
 
@@ -59,7 +59,7 @@ pub(super) fn label(
     steps.bind(&format!("{name} grade"), key.ready, &checked)
 }
 
-/// The cells that only look like a label, and are read as it all the same.
+/// The cells that only look like a label or say the same, and are read as it all the same.
 struct Lookalikes {
     /// The characters to replace before a cell is looked up.
     typography: Vec<(char, char)>,
@@ -71,21 +71,16 @@ impl Lookalikes {
     /// Those of the `used` labels. Labels that look like one another have none.
     fn new(attribute: &Attribute, used: &[&str]) -> Self {
         let reading = &attribute.reading;
-        let forms = |label: &str| -> BTreeSet<String> {
-            Reading::forms(label).iter().flat_map(|form| reading.spellings(form)).collect()
-        };
-        let mut claims = HashMap::<String, usize>::new();
-        for form in attribute.domain.labels().unwrap_or_default().iter().flat_map(|l| forms(l)) {
-            *claims.entry(form).or_default() += 1;
-        }
-        let mut cases = Vec::new();
-        for label in used {
-            let varies = |form: &String| {
-                Reading::TYPOGRAPHY.iter().any(|&(_, plain)| form.contains(plain))
-                    || !reading.spellings(label).contains(form)
-            };
-            let own = forms(label).into_iter().filter(|form| claims[form] == 1 && varies(form));
-            cases.extend(own.map(|form| [form, reading.key(label)]));
+        let (labels, matcher) =
+            (attribute.domain.labels().unwrap_or_default(), attribute.matcher());
+        let (used, mut cases) = (HashSet::<&str>::from_iter(used.iter().copied()), Vec::new());
+        for (place, form) in
+            matcher.forms().into_iter().filter(|form| used.contains(&*labels[form.0]))
+        {
+            let key = reading.key(&labels[place]);
+            if form != key || Reading::TYPOGRAPHY.iter().any(|&(_, plain)| form.contains(plain)) {
+                cases.extend(reading.spellings(form).into_iter().map(|form| [form, key.clone()]));
+            }
         }
         let occurs =
             |&(_, plain): &(char, char)| cases.iter().any(|[form, _]| form.contains(plain));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use mofn_core::{Column, Nearest, Reading};
+use mofn_core::{Column, Matcher, Nearest, Reading};
 use unicode_normalization::{UnicodeNormalization, is_nfd};
 
 use super::ColumnBuilder;
@@ -139,37 +139,14 @@ impl ColumnBuilder {
 pub(crate) struct Known {
     labels: Vec<String>,
     reading: Reading,
-    /// The places of the labels that look alike, by the key of each form. There is nearly always one.
-    places: HashMap<String, Vec<usize>>,
+    matcher: Matcher,
     ordered: bool,
 }
 
 impl Known {
     pub(crate) fn new(labels: &[String], reading: &Reading, ordered: bool) -> Self {
-        let mut places = HashMap::<String, Vec<usize>>::default();
-        for (place, label) in labels.iter().enumerate() {
-            for form in Reading::forms(label) {
-                let alike = places.entry(reading.key(&form)).or_default();
-                alike.extend((alike.last() != Some(&place)).then_some(place));
-            }
-        }
-        Self { labels: labels.to_vec(), reading: reading.clone(), places, ordered }
-    }
-
-    /// The place of the label that `text` spells. Labels that look alike match only themselves.
-    fn place(&self, text: &str) -> Option<usize> {
-        let Self { labels, reading, .. } = self;
-        let form = if text.is_ascii() {
-            key(reading, text)
-        } else {
-            reading.key(&Reading::typed(text)).into()
-        };
-        match &self.places.get(form.as_ref())?[..] {
-            &[place] => Some(place),
-            places => {
-                places.iter().copied().find(|&p| reading.key(&labels[p]) == reading.key(text))
-            }
-        }
+        let matcher = Matcher::new(labels, reading);
+        Self { labels: labels.to_vec(), reading: reading.clone(), matcher, ordered }
     }
 
     /// Reads `column`, and gives the labels that are new too, each with its number of rows.
@@ -189,7 +166,7 @@ impl Known {
         for (code, text) in
             texts.iter().enumerate().filter_map(|(code, text)| Some((code, text.as_ref()?)))
         {
-            let known = self.place(text);
+            let known = self.matcher.place(text);
             values[code] = match known {
                 Some(place) if self.ordered => place,
                 None if self.ordered => {
