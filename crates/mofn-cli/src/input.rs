@@ -67,6 +67,11 @@ fn delimiter(text: &str) -> Result<char, &'static str> {
 impl DataArgs {
     /// Opens the table.
     pub fn open(&self) -> Result<Source> {
+        self.open_at(&self.path)
+    }
+
+    /// Opens another table that is laid out in the same way.
+    pub fn open_at(&self, path: &std::path::Path) -> Result<Source> {
         let format = Format {
             no_header: self.no_header,
             delimiter: self.delimiter,
@@ -82,7 +87,7 @@ impl DataArgs {
             }),
             missing: self.missing.clone(),
         };
-        Ok(progress::shown("reading", |_| Source::open(&self.path, &format))?)
+        Ok(progress::shown("reading", |_| Source::open(path, &format))?)
     }
 }
 
@@ -109,10 +114,11 @@ impl LabelledArgs {
         Columns { target, weight, frequency, ..Columns::default() }
     }
 
-    /// Reads the rows as the types of `model`, and says what was read.
-    pub fn read_for(&self, model: &Model) -> Result<Labelled> {
+    /// Reads the rows as the types of `model`, with any column to divide them `by`, and says what was read.
+    pub fn read_for(&self, model: &Model, by: Option<&str>) -> Result<Labelled> {
         let source = self.data.open()?;
-        Ok(told(progress::shown("reading", |_| source.examples_for(model, &self.columns()))?))
+        let columns = Columns { by: by.map(str::to_owned), ..self.columns() };
+        Ok(told(progress::shown("reading", |_| source.examples_for(model, &columns))?))
     }
 }
 
@@ -121,6 +127,9 @@ impl LabelledArgs {
 pub struct TrainingArgs {
     #[command(flatten)]
     pub labelled: LabelledArgs,
+    /// The column that says when each row happened; crossval then tests on later rows
+    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    time: Option<String>,
     /// Columns to leave out
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
     ignore: Vec<String>,
@@ -152,6 +161,7 @@ impl TrainingArgs {
     /// The columns' roles and types, to which a command may add before [`read_as`](Self::read_as).
     pub fn columns(&self) -> Columns {
         Columns {
+            time: self.time.clone(),
             ignore: self.ignore.clone(),
             nominal: self.nominal.clone(),
             numeric: self.numeric.clone(),

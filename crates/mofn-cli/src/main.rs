@@ -1,5 +1,6 @@
 //! The `mofn` command: translates between a terminal and the libraries.
 
+mod counts;
 mod crossval;
 mod evaluate;
 mod exit;
@@ -14,6 +15,7 @@ mod progress;
 mod recount;
 mod report;
 mod show;
+mod validation;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

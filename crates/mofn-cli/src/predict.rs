@@ -1,12 +1,13 @@
 //! `mofn predict`: a class for each record, as CSV.
 
+use std::fmt::Write as _;
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Context, Result};
-use mofn_core::{Decider, Explainer, Model};
+use anyhow::Result;
+use mofn_core::{AttributeId, Decider, Drift, Explainer, Model, Verdict};
 use mofn_io::Rows;
 
 use crate::input::DataArgs;
@@ -28,7 +29,7 @@ pub struct Args {
     /// Add the probability of each class
     #[arg(long)]
     probabilities: bool,
-    /// Add the rule that decided each row, and why it holds
+    /// Add the rule that decided each row, why it holds, and any score
     #[arg(long)]
     explain: bool,
     /// Copy these columns, such as an identifier, ahead of the prediction
@@ -42,39 +43,20 @@ pub fn run(args: &Args) -> Result<()> {
     let tabs = args.output.as_deref().is_some_and(|path| output::ending(path) == "tsv");
     let delimiter = if tabs { '\t' } else { ',' };
     let model = crate::model::load(&args.model)?;
-    let (names, verdicts) = verdicts(&model, args, delimiter)?;
-    let source = args.data.open()?;
+    if args.probabilities && model.statistics().is_none() {
+        return Err(crate::model::uncounted(&args.model));
+    }
+    let (layout, source) = (Layout::new(&model, args, delimiter), args.data.open()?);
 
     let kept = source.names_of("keep", &args.keep)?;
-    if let Some(name) = kept.iter().find(|name| names.contains(name)) {
+    if let Some(name) = kept.iter().find(|name| layout.names.contains(name)) {
         return Err(exit::usage(format!("--keep: the output has its own column {name:?}")));
     }
-    let mut header = Some(record(kept.iter().chain(&names), delimiter) + "\n");
-    let decider = Decider::new(&model);
-    let explainer = args.explain.then(|| Explainer::new(&model));
-    let done = AtomicUsize::new(0);
+    let mut header = Some(record(kept.iter().chain(&layout.names), delimiter) + "\n");
+    let (done, mut drift) = (AtomicUsize::new(0), Drift::default());
     let lines = |rows: &Rows<'_>| {
         done.fetch_add(rows.table().rows(), Relaxed);
-        let mut lines = String::new();
-        let reasons =
-            explainer.as_ref().map(|explainer| explainer.explain(rows.table())).transpose()?;
-        let places = match &reasons {
-            Some(reasons) => reasons.places().to_vec(),
-            None => decider.decide(rows.table())?,
-        };
-        for (row, place) in places.into_iter().enumerate() {
-            for cell in rows.kept(row) {
-                write_cell(&mut lines, &cell);
-                lines.push(delimiter);
-            }
-            lines.push_str(&verdicts[place as usize]);
-            if let Some(reasons) = &reasons {
-                lines.push(delimiter);
-                write_cell(&mut lines, reasons.text(row));
-            }
-            lines.push('\n');
-        }
-        anyhow::Ok(lines)
+        layout.lines(rows)
     };
     let predict = |out: &mut (dyn Write + Send)| {
         // The header waits for the first rows, so that a table that does not fit prints nothing.
@@ -82,7 +64,10 @@ pub fn run(args: &Args) -> Result<()> {
             out.write_all(header.take().unwrap_or_default().as_bytes())?;
             Ok(out.write_all(lines.as_bytes())?)
         };
-        let notes = source.stream(&model, &args.keep, lines, &mut write)?;
+        let notes = source.stream(&model, &args.keep, lines, |(lines, more)| {
+            drift += more;
+            write(lines)
+        })?;
         write(String::new()).map(|()| notes)
     };
     // Rows that scroll past on the terminal are progress enough, and a line would garble them.
@@ -92,31 +77,97 @@ pub fn run(args: &Args) -> Result<()> {
         let message = || format!("predicting: {} rows so far", done.load(Relaxed));
         progress::with_line(message, || destination.stream(predict))?
     };
-    output::notes(notes);
+    output::notes(notes.into_iter().chain(drift.notes(&model)));
     Ok(())
 }
 
-/// The names of the output's own columns, and for each rule the cells that depend only on it.
-fn verdicts(model: &Model, args: &Args, delimiter: char) -> Result<(Vec<String>, Vec<String>)> {
-    let mut names = vec!["prediction".to_owned()];
-    let label = |place| vec![model.target().label(model.class_at(place)).to_owned()];
-    let mut cells: Vec<Vec<String>> = (0..model.places()).map(label).collect();
-    if args.probabilities {
-        let path = output::shell_word(&args.model.to_string_lossy());
-        let probabilities = model.probabilities().with_context(|| {
-            format!("{path} has no counts to give probabilities; add them with `mofn recount {path} DATA -o MODEL.json`")
-        })?;
-        names.extend(model.target().classes.iter().map(|class| format!("p({class})")));
-        for (cells, shares) in cells.iter_mut().zip(probabilities) {
-            // Single precision is short, and still keeps a rare class off 0.
-            cells.extend(shares.into_iter().map(|share| (share as f32).to_string()));
+/// The output's own columns, and what fills them.
+struct Layout<'m> {
+    model: &'m Model,
+    decider: Decider<'m>,
+    explainer: Option<Explainer<'m>>,
+    probabilities: bool,
+    scores: Vec<AttributeId>,
+    names: Vec<String>,
+    delimiter: char,
+    /// For each place, the cells that depend on it alone.
+    plain: Vec<String>,
+}
+
+impl<'m> Layout<'m> {
+    fn new(model: &'m Model, args: &Args, delimiter: char) -> Self {
+        let (mut names, mut scores) = (vec!["prediction".to_owned()], Vec::new());
+        if args.probabilities {
+            names.extend(model.target().classes.iter().map(|class| format!("p({class})")));
         }
+        if args.explain {
+            let headers: Vec<String>;
+            (scores, headers) = model.explained_scores().into_iter().unzip();
+            names.extend(["rule", "reason"].map(str::to_owned).into_iter().chain(headers));
+        }
+        let (decider, probabilities) = (Decider::new(model), args.probabilities);
+        let explainer = args.explain.then(|| Explainer::new(model));
+        let mut layout = Self {
+            model,
+            decider,
+            explainer,
+            probabilities,
+            scores,
+            names,
+            delimiter,
+            plain: Vec::new(),
+        };
+        layout.plain = (0..model.places()).map(|place| layout.cells(place, &[])).collect();
+        layout
     }
-    if args.explain {
-        names.extend(["rule", "reason"].map(str::to_owned));
-        (0..).zip(&mut cells).for_each(|(place, cells)| cells.push(model.rule_name(place)));
+
+    /// The prediction at `place`, with these `probabilities`, and the rule if that is wanted.
+    fn cells(&self, place: usize, probabilities: &[f64]) -> String {
+        let mut cells = String::new();
+        write_cell(&mut cells, self.model.target().label(self.model.class_at(place)));
+        for &probability in probabilities {
+            // Single precision is short, and still keeps a rare class off 0.
+            _ = write!(cells, "{}{}", self.delimiter, probability as f32);
+        }
+        if self.explainer.is_some() {
+            _ = write!(cells, "{}{}", self.delimiter, self.model.rule_name(place));
+        }
+        cells
     }
-    Ok((names, cells.iter().map(|cells| record(cells, delimiter)).collect()))
+
+    /// A line for each of `rows`, and what they hold.
+    fn lines(&self, rows: &Rows<'_>) -> Result<(String, Drift)> {
+        let table = rows.table();
+        let reasons =
+            self.explainer.as_ref().map(|explainer| explainer.explain(table)).transpose()?;
+        let verdicts = self.probabilities.then(|| self.decider.verdicts(table)).transpose()?;
+        let places = match (&reasons, &verdicts) {
+            (Some(reasons), _) => reasons.places().to_vec(),
+            (_, Some(verdicts)) => verdicts.iter().map(|verdict| verdict.place as u32).collect(),
+            _ => self.decider.decide(table)?,
+        };
+        let of_verdict = |verdict: &Verdict| self.cells(verdict.place, &verdict.probabilities);
+        let graded = Vec::from_iter(verdicts.iter().flat_map(|all| &all.distinct).map(of_verdict));
+        let (cells, picks) =
+            verdicts.as_ref().map_or((&self.plain, &places), |all| (&graded, &all.of_rows));
+        let (totals, mut lines) = (self.model.totals(&self.scores, table)?, String::new());
+        for (row, &pick) in picks.iter().enumerate() {
+            for cell in rows.kept(row) {
+                write_cell(&mut lines, &cell);
+                lines.push(self.delimiter);
+            }
+            lines.push_str(&cells[pick as usize]);
+            if let Some(reasons) = &reasons {
+                lines.push(self.delimiter);
+                write_cell(&mut lines, reasons.text(row));
+                for total in &totals[row * self.scores.len()..][..self.scores.len()] {
+                    write!(lines, "{}{total}", self.delimiter)?;
+                }
+            }
+            lines.push('\n');
+        }
+        Ok((lines, Drift::new(self.model, table, &places)?))
+    }
 }
 
 fn record<'a>(cells: impl IntoIterator<Item = &'a String>, delimiter: char) -> String {

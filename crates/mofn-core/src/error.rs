@@ -94,7 +94,8 @@ impl Error {
         Self::Column { name: name.to_owned(), problem: problem.into() }
     }
 
-    pub(crate) fn invalid(place: impl Into<String>, problem: impl Into<String>) -> Self {
+    /// The error for a `part` of a model or of its input that does not fit the rest.
+    pub fn invalid(place: impl Into<String>, problem: impl Into<String>) -> Self {
         Self::Invalid { place: place.into(), problem: problem.into() }
     }
 

@@ -57,7 +57,8 @@ pub use invented::Invented;
 pub use matcher::Matcher;
 pub use message::{Hint, Message};
 pub use model::{
-    CountRecord, Counter, Grade, Group, Model, Odds, Record, RoundSummary, RuleRecord, Statistics,
+    Card, CountRecord, Counter, Counts, Drift, Grade, Group, Model, Odds, Record, RoundSummary,
+    RuleRecord, Statistics, Sums, Usual, UsualRange,
 };
 pub use reading::{DateOrder, Reading};
 pub use rule::{Rule, RuleList};

@@ -18,5 +18,8 @@
 mod report;
 mod sql;
 
-pub use report::{fragment, report};
-pub use sql::{DEFAULT_TABLE, Dialect, SqlError, sql};
+pub use report::{fragment, report, report_with};
+pub use sql::{
+    COUNTS_CLASS, DEFAULT_TABLE, Dialect, Extras, Roles, SqlError, counts_layout, counts_sql,
+    read_counts, sql, sql_with,
+};

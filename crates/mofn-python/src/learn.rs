@@ -1,9 +1,10 @@
 //! Learning from a frame.
 
-use mofn::{Learner, Note};
+use mofn::{Contribution, Learner};
+use mofn_io::Columns;
 use pyo3::prelude::*;
 
-use crate::message::{Failure, respelled};
+use crate::message::{Failure, respelled, spelled};
 use crate::model::Model;
 use crate::options::{Frame, Parameters};
 use crate::work;
@@ -15,25 +16,32 @@ pub struct Learned {
     notes: Vec<String>,
     trace: String,
     revision: Option<String>,
+    /// Each column that the model uses, with its share of the contributions.
+    contributions: Vec<(String, f64)>,
+}
+
+/// The learner that `parameters` describe, and how it reads the columns.
+pub fn prepared(parameters: &Parameters<'_>) -> PyResult<(Learner, Columns)> {
+    let learner = Learner::new(parameters.method()?).map_err(|error| Failure::from(error).0)?;
+    let columns = parameters.columns()?.revising(learner.options().from.as_ref());
+    Ok((learner, columns.map_err(|error| Failure::from(error).0)?))
 }
 
 /// Learns from `frame`, which holds the target and any weights as well.
 #[pyfunction]
 pub fn learn(py: Python<'_>, frame: Frame, parameters: Parameters<'_>) -> PyResult<Learned> {
-    let learner = Learner::new(parameters.method()?).map_err(|error| Failure::from(error).0)?;
-    let columns = parameters.columns()?.revising(learner.options().from.as_ref());
-    let columns = columns.map_err(|error| Failure::from(error).0)?;
-    let input = parameters.input(frame)?;
-    let (read, learned) = work::run(py, parameters.threads()?, |observer| {
+    let ((learner, columns), input) = (prepared(&parameters)?, parameters.input(frame)?);
+    let (read, contributions, learned) = work::run(py, parameters.threads()?, |observer| {
         let read = input.open()?.examples(&columns)?;
-        Ok((read.notes, learner.learn_observed(&read.examples, observer)?))
+        let learned = learner.learn_observed(&read.examples, observer)?;
+        Ok((read.notes, Contribution::of(&learned.model, &read.examples)?, learned))
     })?;
-    let spelled = |note: &Note| note.text(|option, value| format!("{option}={value:?}"));
     let notes = read.iter().map(|note| respelled(note)).chain(learned.notes.iter().map(spelled));
     Ok(Learned {
         notes: notes.collect(),
         trace: learned.trace.to_string(),
         revision: learned.revision.map(|revision| revision.to_string()),
+        contributions: contributions.into_iter().map(|part| (part.column, part.share)).collect(),
         model: Py::new(py, Model(learned.model))?,
     })
 }

@@ -7,6 +7,7 @@ mod learn;
 mod message;
 mod model;
 mod options;
+mod validate;
 mod work;
 
 #[pyo3::pymodule(name = "_native")]
@@ -15,6 +16,7 @@ mod native {
     use crate::{
         learn::{Learned, learn},
         model::Model,
+        validate::{crossval, validated_report},
     };
 
     #[pymodule_export]

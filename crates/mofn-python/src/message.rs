@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use mofn::{LearnError, OptionError};
+use mofn::{LearnError, Note, OptionError};
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
@@ -28,6 +28,11 @@ impl<E: std::error::Error + 'static> From<E> for Failure {
             _ => PyValueError::new_err(respelled(&error.to_string())),
         })
     }
+}
+
+/// A learner's note, with its options spelt as parameters.
+pub fn spelled(note: &Note) -> String {
+    note.text(|option, value| format!("{option}={value:?}"))
 }
 
 /// The exception for a parameter's value.

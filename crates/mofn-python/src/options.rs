@@ -75,6 +75,9 @@ impl<'py> Parameters<'py> {
             any_case: self.get("any_case")?.unwrap_or_default(),
             weight: self.get("weight")?,
             frequency: self.get("frequency")?,
+            group: self.get("group")?,
+            time: self.get("time")?,
+            by: self.get("by")?,
             ..Columns::default()
         })
     }
@@ -95,7 +98,7 @@ impl<'py> Parameters<'py> {
         Ok(self.get("threads")?.map(NonZeroUsize::get))
     }
 
-    fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+    pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
         let py = self.0.py();
         let Some(value) = self.0.get_item(name)?.filter(|value| !value.is_none()) else {
             return Ok(None);

@@ -14,13 +14,15 @@ from mofn import RuleClassifier
 
 # Options that say where a file's parts are, or what to print. `fit` has arguments for the rest.
 NO_PARAMETER = {"output", "json", "trace", "help", "no_header", "sheet", "delimiter"}
-ARGUMENTS = {"target", "weight", "frequency"}
+ARGUMENTS = {"target", "weight", "frequency", "time"}
+# `from` is a keyword, and scikit-learn has its own names for two options.
+RENAMED = {"from", "from_rules", "random_state", "n_jobs"}
 
 
 def test_the_parameters_are_the_options(mofn):
     flags = re.findall(r"^ {2,6}(?:-\w, )?--([a-z-]+)", mofn("learn", "--help"), re.MULTILINE)
     options = {flag.replace("-", "_") for flag in flags} - NO_PARAMETER - ARGUMENTS
-    assert options ^ RuleClassifier().get_params().keys() == {"from", "from_rules"}
+    assert options ^ RuleClassifier().get_params().keys() == RENAMED
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars", "arrow"])

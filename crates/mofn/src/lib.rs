@@ -36,17 +36,20 @@ mod trace;
 
 pub use crossval::{CrossValidation, Folds, Recurrence, Size, Sizes, Spread};
 pub use driver::Driver;
-pub use evaluation::{ClassMetrics, Evaluation, Metrics};
+pub use evaluation::{
+    Calibration, CalibrationBin, ClassMetrics, Contribution, Detection, Evaluation, Focus,
+    Interval, Metrics, Part, Threshold,
+};
 pub use judge::{Description, FewestBits, FewestConditions, Judge};
 pub use learner::{LearnError, Learned, Learner};
 pub use mofn_aq as aq;
 pub use mofn_core::{
-    Attribute, AttributeId, Bits, Bound, Case, ClassId, Codes, Column, CountRecord, Counter,
-    DateOrder, Decider, Definition, Domain, Error, Evaluator, Examples, Explainer, Explanations,
-    Grade, Group, Hint, Invented, Item, Matcher, Message, Model, Nearest, Observer, Odds,
-    Operation, Progress, Reading, Record, Relation, RoundSummary, Rule, RuleList, RuleRecord,
-    Schema, Selector, Statistics, Steps, Table, Target, Term, Test, Unknowns, Verdict, Verdicts,
-    Weights, language, limits,
+    Attribute, AttributeId, Bits, Bound, Card, Case, ClassId, Codes, Column, CountRecord, Counter,
+    Counts, DateOrder, Decider, Definition, Domain, Drift, Error, Evaluator, Examples, Explainer,
+    Explanations, Grade, Group, Hint, Invented, Item, Matcher, Message, Model, Nearest, Observer,
+    Odds, Operation, Progress, Reading, Record, Relation, RoundSummary, Rule, RuleList, RuleRecord,
+    Schema, Selector, Statistics, Steps, Sums, Table, Target, Term, Test, Unknowns, Usual,
+    UsualRange, Verdict, Verdicts, Weights, language, limits,
 };
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};

@@ -59,15 +59,6 @@ fn a_file_has_the_format_that_its_name_says() {
     assert_eq!(sandbox.files(), ["d.csv", "m.rules", "out.tsv"]);
 }
 
-/// Runs a shell's `script`, in which `mofn` is the program.
-#[cfg(unix)]
-fn shell(sandbox: &crate::harness::Sandbox, script: &str) {
-    let script = format!("mofn() {{ \"$0\" \"$@\"; }}; {script}");
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-ec", &script, env!("CARGO_BIN_EXE_mofn")]).current_dir(sandbox.path(""));
-    crate::engines::output(&mut shell);
-}
-
 #[cfg(unix)]
 #[test]
 fn a_file_that_the_shell_opened_is_added_to() {
@@ -78,7 +69,7 @@ fn a_file_that_the_shell_opened_is_added_to() {
         "echo a > log; mofn export m.rules -o /dev/fd/3 3>> log; echo b >> log",
         "{ echo a; mofn export m.rules -o /dev/stdout; echo b; } > log",
     ] {
-        shell(&sandbox, script);
+        sandbox.shell(script);
         assert_eq!(sandbox.read("log"), format!("a\n{query}b\n"), "{script}");
     }
 }
@@ -92,7 +83,7 @@ fn a_hint_can_be_pasted() {
     let notes = sandbox.run("learn d.csv").stderr;
     let hint = &notes[notes.find("--min-recall").expect(&notes)..];
     let hint = &hint[..hint.find("=0.8'").expect(hint) + 5];
-    shell(&sandbox, &format!("mofn learn d.csv {hint} --threads 100000"));
+    sandbox.shell(&format!("mofn learn d.csv {hint} --threads 100000"));
 }
 
 #[test]

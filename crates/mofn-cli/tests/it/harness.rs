@@ -68,6 +68,14 @@ impl Sandbox {
         self.pipe(args, b"")
     }
 
+    /// What a shell's `script` prints, in which `mofn` is the program. It must succeed.
+    pub fn shell(&self, script: &str) -> String {
+        let script = format!("mofn() {{ \"$0\" \"$@\"; }}; {script}");
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", &script, env!("CARGO_BIN_EXE_mofn")]).current_dir(self.0.path());
+        crate::engines::output(&mut shell)
+    }
+
     /// Runs `mofn` with `input` on its standard input.
     pub fn pipe(&self, args: &[&str], input: &[u8]) -> Run {
         let mut child = self.command(args).spawn().unwrap();

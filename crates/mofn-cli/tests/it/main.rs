@@ -9,3 +9,4 @@ mod input;
 mod learn;
 mod predict;
 mod present;
+mod validate;

@@ -46,7 +46,8 @@ fn a_new_category_differs_from_every_known_one_and_is_counted() {
     let run = predict("age,colour,smoker\n50,pink,yes\n50,pink,no\n50,,yes\n");
     assert_eq!(
         run.stderr,
-        "note: column \"colour\" has 2 cells with a category not seen in training, such as \"pink\"\n"
+        "note: column \"colour\" has 2 cells with a category not seen in training, such as \"pink\"\n\
+         note: missing cells could change the decision in 1 row; an explanation says which\n"
     );
     assert_eq!(run.ok(), "prediction\nhigh\nlow\nlow\n");
 }

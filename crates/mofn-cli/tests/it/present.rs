@@ -121,7 +121,7 @@ fn crossval_beats_the_baseline_and_follows_its_seed() {
 fn a_report_is_written() {
     let sandbox = sandbox();
     assert_eq!(sandbox.run("report mine.rules heart.csv -o page.html").ok(), "");
-    assert!(sandbox.read("page.html").contains("signs ≥ 3"));
+    assert!(sandbox.read("page.html").contains("total ≥ 3"));
 }
 
 /// Statements that load a fixture as a user would, with each column typed as its cells suggest.

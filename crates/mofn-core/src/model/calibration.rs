@@ -25,15 +25,18 @@ struct Slope {
 
 /// A model that is one rule, with one cut on a count or a score, for one of two classes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Card<'m> {
-    pub(crate) cut: &'m Selector,
-    pub(crate) class: ClassId,
+pub struct Card<'m> {
+    /// The rule's one selector.
+    pub cut: &'m Selector,
+    /// The rule's class.
+    pub class: ClassId,
     /// Whether the rule takes the high scores.
-    pub(crate) rising: bool,
+    pub rising: bool,
 }
 
 impl Model {
-    pub(crate) fn card(&self) -> Option<Card<'_>> {
+    /// Its cut, if it is a scorecard or a checklist.
+    pub fn card(&self) -> Option<Card<'_>> {
         let ([rule], [_, _], []) = (self.rules(), &self.target.classes[..], self.class_scores())
         else {
             return None;

@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use super::calibration::{Sample, odds};
 use super::statistics::Sums;
-use crate::bits::ones;
-use crate::{
-    AttributeId, Block, ClassId, CountRecord, Decider, Error, Evaluator, Examples, Model, Record,
-    RuleRecord, Statistics,
-};
+use crate::{AttributeId, ClassId, CountRecord, Error, Model, Record, RuleRecord, Statistics};
 
 /// Rows of one class that a model cannot tell apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,63 +132,4 @@ impl<'m> Counter<'m> {
         let odds = odds(self.model, &statistics, self.samples);
         Model { statistics: Some(statistics), odds, ..self.model.clone() }
     }
-}
-
-/// Counts `model`, which has every class of `examples`.
-pub(super) fn count(model: &Model, examples: &Examples) -> Result<Model, Error> {
-    let labels = examples.target().classes.iter();
-    let classes: Vec<ClassId> =
-        labels.map(|l| model.target().class(l)).collect::<Result<_, _>>()?;
-    let class = |row: usize| classes[examples.class(row).index()];
-    let (decider, scores) = (Decider::new(model), model.scores());
-    let blocks = Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| {
-        let matches = t_and_u(model, block, class, |row| examples.frequency(row));
-        (block.rows(), decider.of_block(block), block.whole_cells(&scores), matches)
-    });
-    let mut counter = Counter::new(model);
-    for (rows, places, values, matches) in blocks {
-        for (offset, (row, place)) in rows.zip(places).enumerate() {
-            let weight = examples.weight(row);
-            counter.add(&Group {
-                place: place as usize,
-                values: &values[offset * scores.len()..][..scores.len()],
-                class: class(row),
-                rows: examples.frequency(row),
-                weight,
-                squares: weight * examples.relative_weight(row),
-            })?;
-        }
-        (0..).zip(matches).for_each(|(place, (t, u))| counter.add_matches(place, t, u));
-    }
-    Ok(counter.finish())
-}
-
-/// The t- and u-weight that one block gives each rule.
-fn t_and_u(
-    model: &Model,
-    block: &Block<'_>,
-    class: impl Fn(usize) -> ClassId,
-    frequency: impl Fn(usize) -> f64,
-) -> Vec<(f64, f64)> {
-    let rules = model.rules();
-    let mut weights = vec![(0.0, 0.0); rules.len()];
-    let mut of_class = vec![0u64; model.target().classes.len()];
-    let mut matched = vec![0; rules.len()];
-    for word in 0..block.words() {
-        let start = block.rows().start + 64 * word;
-        of_class.fill(0);
-        (start..block.rows().end.min(start + 64))
-            .for_each(|row| of_class[class(row).index()] |= 1 << (row - start));
-        let (mut once, mut twice) = (0, 0);
-        for (rule, matched) in rules.iter().zip(&mut matched) {
-            *matched = block.matches(&rule.selectors, word, of_class[rule.class.index()]);
-            twice |= once & *matched;
-            once |= *matched;
-        }
-        let sum = |rows: u64| ones(rows).map(|bit| frequency(start + bit)).sum::<f64>();
-        for (weights, &rows) in weights.iter_mut().zip(&matched).filter(|(_, rows)| **rows != 0) {
-            *weights = (weights.0 + sum(rows), weights.1 + sum(rows & !twice));
-        }
-    }
-    weights
 }

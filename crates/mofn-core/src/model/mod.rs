@@ -3,20 +3,25 @@
 mod calibration;
 mod class_scores;
 mod counter;
+mod counts;
 mod file;
 mod labels;
 mod odds;
 mod regression;
 mod statistics;
+mod totals;
+mod usual;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use calibration::Card;
+pub use calibration::Card;
 pub use counter::{Counter, Group};
+pub use counts::Counts;
 pub use odds::{Grade, Odds};
-pub use statistics::{CountRecord, Record, RuleRecord, Statistics};
+pub use statistics::{CountRecord, Record, RuleRecord, Statistics, Sums};
+pub use usual::{Drift, Usual, UsualRange};
 
 use crate::{
     AttributeId, ClassId, Decider, Definition, Error, Examples, Rule, RuleList, Schema, Selector,
@@ -36,6 +41,7 @@ pub struct Model {
     /// For each rule and then `otherwise`, if there are statistics.
     odds: Vec<Odds>,
     rounds: Vec<RoundSummary>,
+    usual: Vec<Usual>,
     /// The nominal columns that written rules declare without a full list of labels.
     pub(crate) unlisted: BTreeSet<String>,
 }
@@ -87,6 +93,7 @@ impl Model {
             statistics: None,
             odds: Vec::new(),
             rounds: Vec::new(),
+            usual: Vec::new(),
             unlisted: BTreeSet::new(),
         })
     }
@@ -109,9 +116,14 @@ impl Model {
     }
 
     /// The model with its statistics and probabilities counted on `examples`. Classes that only they
-    /// have are added.
+    /// have are added. What its columns [usually](Self::usual) hold is noted only the first time.
     pub fn recounted(self, examples: &Examples) -> Result<Self, Error> {
-        counter::count(&self.with_classes(&examples.target().classes)?, examples)
+        let mut model = self.with_classes(&examples.target().classes)?;
+        let counts = Counts::of(&model, examples, |_| 0)?;
+        if model.usual.is_empty() {
+            model.usual = Usual::of(&model, examples)?;
+        }
+        counts.recount(&model)
     }
 
     /// The model with no statistics, and with those of `labels` that it lacks as further classes.
@@ -159,6 +171,11 @@ impl Model {
     /// The rounds that built it, starting with the one in the original space.
     pub fn rounds(&self) -> &[RoundSummary] {
         &self.rounds
+    }
+
+    /// What each of its columns held in the rows that it was first counted on.
+    pub fn usual(&self) -> &[Usual] {
+        &self.usual
     }
 
     /// How much a reader must take in. See [`Schema::conditions`].
@@ -211,11 +228,5 @@ impl Model {
     /// The class of each row.
     pub fn predict(&self, table: &Table) -> Result<Vec<ClassId>, Error> {
         Ok(self.decide(table)?.into_iter().map(|place| self.class_at(place as usize)).collect())
-    }
-
-    /// For each place, the probability of each class among all its rows; `None` without statistics.
-    pub fn probabilities(&self) -> Option<Vec<Vec<f64>>> {
-        let rules = self.statistics.as_ref()?.rules.iter();
-        Some(rules.map(|rule| calibration::smoothed(&rule.decided).collect()).collect())
     }
 }

@@ -1,16 +1,35 @@
 //! How a model's rules do on labelled rows.
 
 use std::collections::BTreeMap;
-use std::ops::AddAssign;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
 
 use crate::{AttributeId, ClassId, Error, Model};
 
 /// The running sums of some rows. See [`Group`](crate::Group).
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sums {
-    pub(super) rows: f64,
-    pub(super) weight: f64,
-    pub(super) squares: f64,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sums {
+    /// How many they are, each counted as often as its frequency says.
+    pub rows: f64,
+    /// The sum of frequency times relative weight.
+    pub weight: f64,
+    /// The sum of frequency times the square of the relative weight.
+    pub squares: f64,
+}
+
+impl Add for Sums {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
+    }
+}
+
+impl Sum for Sums {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Self::add)
+    }
 }
 
 impl AddAssign for Sums {
@@ -29,7 +48,7 @@ impl Sums {
     }
 
     /// Kish's effective sample size.
-    pub(super) fn effective(&self) -> f64 {
+    pub fn effective(&self) -> f64 {
         match self.weight == self.rows && self.squares == self.rows {
             true => self.rows,
             false => short(self.weight * (self.weight / self.squares)).min(self.rows),

@@ -2,6 +2,7 @@
 
 mod bits;
 mod decider;
+mod drift;
 mod generate;
 mod language;
 mod model_file;

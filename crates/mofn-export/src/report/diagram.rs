@@ -1,5 +1,6 @@
 //! Michalski's diagram: a cell for each combination of values, before and after construction.
 
+use mofn::Metrics;
 use mofn_core::language::number_text;
 use mofn_core::{
     Attribute, AttributeId, Column, Domain, Error, Evaluator, Examples, Model, Selector, Table,
@@ -8,8 +9,12 @@ use mofn_core::{
 
 use super::drawing::Drawing;
 
-/// The most cells that stay legible across a page.
-const CELLS: usize = 1200;
+/// The most cells that can be taken in one by one.
+const FEW_CELLS: usize = 64;
+/// The most that can be taken in as a pattern, which takes a crisp concept.
+const CELLS: usize = 500;
+/// The share of the rows, outside the commonest class, that a crisp concept may get wrong.
+const CRISP: f64 = 0.15;
 /// The most values on one axis. A numeric column with no more is as good as discrete.
 const VALUES: usize = 12;
 
@@ -36,13 +41,22 @@ pub(super) struct Cell {
 }
 
 impl Diagram {
-    /// `None` unless the columns that the model uses make a small discrete space.
-    pub(super) fn new(model: &Model, examples: &Examples) -> Result<Option<Self>, Error> {
+    /// `None` unless the columns that the model uses make a small discrete space, in which there is a
+    /// pattern to see. `metrics` are those of the model on `examples`.
+    pub(super) fn new(
+        model: &Model,
+        examples: &Examples,
+        metrics: &Metrics,
+    ) -> Result<Option<Self>, Error> {
         let Some(concept) = model.rules().first().map(|rule| rule.class) else { return Ok(None) };
         let label = model.target().label(concept);
         let Some(Space { axes, table, places }) = Space::new(model, examples.table())? else {
             return Ok(None);
         };
+        let is_crisp = 1.0 - metrics.accuracy <= CRISP * (1.0 - metrics.baseline);
+        if !is_crisp && (table.rows() > FEW_CELLS || model.card().is_some()) {
+            return Ok(None);
+        }
         let shaded = |&class| Cell { shaded: Some(class == concept), ..Cell::default() };
         let mut cells: Vec<Cell> = model.predict(&table)?.iter().map(shaded).collect();
         let is_concept = |label: &String| model.target().class(label).is_ok_and(|c| c == concept);

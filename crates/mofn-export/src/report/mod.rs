@@ -1,15 +1,18 @@
 //! A model as HTML, with no scripts and nothing to fetch. The templates escape all text.
 
+mod card;
 mod diagram;
 mod drawing;
+mod plots;
 mod rules;
 
 use askama::Template;
-use mofn::{Evaluation, Metrics};
+use mofn::{CrossValidation, Evaluation, Focus, Metrics};
 use mofn_core::language::{counted, percent_text, rows_text};
 use mofn_core::{Error, Examples, Model};
 
 use diagram::Diagram;
+use plots::Plot;
 use rules::Rules;
 
 /// The most classes whose names head the columns of the confusion matrix. More are numbered.
@@ -22,17 +25,23 @@ const LISTED_MISTAKES: usize = 12;
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Report<'a> {
-    target: &'a str,
+    title: String,
     lede: String,
     rules: Rules,
-    headlines: Vec<[String; 3]>,
-    classes: Vec<[String; 5]>,
+    /// Which rows the figures come from, and whether they flatter the model.
+    source: String,
+    flatters: bool,
+    headlines: Vec<[String; 4]>,
+    plots: Vec<Plot>,
+    /// The caption and the rows of each table of figures, with its header first.
+    tables: Vec<(&'static str, Vec<Vec<String>>)>,
+    two_classes: bool,
     /// Each actual class with its cells; empty where there are too many classes.
     matrix: Vec<(&'a str, Vec<Cell>)>,
     numbered: bool,
     mistakes: Vec<(&'a str, &'a str, String)>,
-    /// A checklist's class, and how each cut finds it.
-    cuts: Option<(String, Vec<CutRow>)>,
+    /// Each column with its share of the contributions, and that as a percentage of the greatest.
+    contributions: Vec<(&'a str, String, f64)>,
     rounds: Vec<Round>,
     diagram: Option<Diagram>,
 }
@@ -42,13 +51,6 @@ struct Cell {
     right: bool,
     /// Its share of its row, from 0 to 1.
     strength: f64,
-}
-
-struct CutRow {
-    at_least: i32,
-    sensitivity: String,
-    specificity: String,
-    chosen: bool,
 }
 
 struct Round {
@@ -74,38 +76,83 @@ struct Round {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn report(model: &Model, examples: &Examples) -> Result<String, Error> {
-    let Evaluation { metrics, recounted, .. } = &Evaluation::new(model, examples)?;
+    report_with(model, examples, Focus::default(), None)
+}
+
+/// The same, with what `focus` asks for. If the way in which the model was learned has been
+/// `validated` on these examples, the figures are those of that cross-validation.
+pub fn report_with(
+    model: &Model,
+    examples: &Examples,
+    focus: Focus<'_>,
+    validated: Option<&CrossValidation>,
+) -> Result<String, Error> {
+    let evaluation = Evaluation::focused(model, examples, Focus { contributions: true, ..focus })?;
+    let Evaluation { metrics: own, recounted, training_rows, .. } = &evaluation;
+    let metrics = validated.map_or(own, |validated| &validated.metrics);
     let numbered = metrics.classes.len() > NAMED_CLASSES;
     let drawn = metrics.classes.len() <= MATRIX_CLASSES;
     let mistakes = metrics.mistakes().into_iter().take(if numbered { LISTED_MISTAKES } else { 0 });
-    let lede = format!(
-        "{} with {}, right on {} of {}.",
-        counted(model.rules().len() as f64, "rule"),
-        counted(model.conditions() as f64, "condition"),
-        percent_text(metrics.accuracy),
-        counted(metrics.rows, "row"),
-    );
+    let rows = counted(metrics.rows, "row");
+    let (which, source) = match validated {
+        Some(validated) => (
+            format!("In cross-validation on {rows}"),
+            format!(
+                "These figures are cross-validated. The model was learned afresh in each of {} folds, and each row was predicted by a model that had not seen it. They estimate how the model above will do on new rows like these.",
+                validated.folds
+            ),
+        ),
+        None if *training_rows => (
+            format!("On its {} training rows", rows_text(metrics.rows)),
+            "These are the training rows: the model's statistics were counted on this very table. Expect less on new rows. A second table, or cross-validation, gives honest figures.".to_owned(),
+        ),
+        None if model.statistics().is_some() => (
+            format!("On {} other than its training table", rows),
+            "These are not the training rows: the model's statistics were counted on another table. The figures hold for new rows, provided that the two tables share no case.".to_owned(),
+        ),
+        None => (
+            format!("On {rows}"),
+            "The rules were given as text, so they have no probabilities of their own, and nothing says whether these were their training rows. If they were, expect less on new rows.".to_owned(),
+        ),
+    };
+    let rules = Rules::new(if model.statistics().is_some() { model } else { recounted }, recounted);
+    let contributions =
+        if metrics.contributions.is_empty() { own } else { metrics }.contributions.iter();
+    let most = contributions.clone().map(|part| part.share).fold(0.0, f64::max);
+    let contributions = contributions.filter(|_| most > 0.0 && own.contributions.len() > 1);
+    let tables = [
+        ("Each part of the table", metrics.part_table(str::to_owned)),
+        ("Each choice of cut", printed(metrics.cut_table())),
+        ("Predicted against observed", metrics.calibration_table()),
+        ("Each class", metrics.class_table(str::to_owned)),
+    ];
     Ok(render(&Report {
-        target: &model.target().name,
-        lede,
-        rules: Rules::new(recounted),
+        title: format!("{} for {}", rules.kind(), model.target().name),
+        lede: format!("{which}, {}.", outcome(metrics)),
+        rules,
+        source,
+        flatters: *training_rows && validated.is_none(),
         headlines: metrics.headlines(str::to_owned),
-        classes: metrics.class_table(str::to_owned),
+        plots: Plot::all(metrics),
+        tables: tables.into_iter().filter(|(_, rows)| rows.len() > 1).collect(),
+        two_classes: metrics.positive.is_some(),
         matrix: if drawn { matrix(metrics) } else { Vec::new() },
         numbered,
         mistakes: mistakes
             .map(|(actual, predicted, rows)| (actual, predicted, rows_text(rows)))
             .collect(),
-        cuts: cuts(recounted),
+        contributions: contributions
+            .map(|part| (&*part.column, percent_text(part.share), 100.0 * part.share / most))
+            .collect(),
         rounds: rounds(model),
-        diagram: Diagram::new(model, examples)?,
+        diagram: Diagram::new(model, examples, own)?,
     }))
 }
 
 /// The rules and definitions of `model` with its own statistics, as a piece of a page such as a
 /// notebook. Its styles reach nothing outside it.
 pub fn fragment(model: &Model) -> String {
-    render(&Rules::new(model))
+    render(&Rules::new(model, model))
 }
 
 fn render(template: &impl Template) -> String {
@@ -125,15 +172,24 @@ fn matrix(metrics: &Metrics) -> Vec<(&str, Vec<Cell>)> {
     .collect()
 }
 
-fn cuts(model: &Model) -> Option<(String, Vec<CutRow>)> {
-    let summary = model.summary();
-    let rows = summary.cuts.iter().map(|cut| CutRow {
-        at_least: cut.at_least,
-        sensitivity: percent_text(cut.sensitivity),
-        specificity: percent_text(cut.specificity),
-        chosen: cut.chosen,
-    });
-    (!summary.cuts.is_empty()).then(|| (summary.rules[0].class.clone(), rows.collect()))
+/// How the model does, in a few words.
+fn outcome(metrics: &Metrics) -> String {
+    let auc = metrics.auc.map(|auc| format!(", with an AUC of {auc:.2}")).unwrap_or_default();
+    let found =
+        metrics.detection.as_ref().and_then(|found| Some((found.sensitivity?, found.flagged)));
+    match found.zip(metrics.positive.as_ref()).filter(|_| metrics.has_rare_class()) {
+        Some(((found, flagged), class)) => {
+            let [found, flagged] = [found, flagged].map(percent_text);
+            format!("it flags {flagged} and finds {found} of the class “{class}”{auc}")
+        }
+        None => format!("it gets {} right{auc}", percent_text(metrics.accuracy)),
+    }
+}
+
+/// A table of figures with the signs of print.
+fn printed(rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    let cell = |cell: String| rules::bare(&cell).replace("<-", "←");
+    rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect()
 }
 
 fn rounds(model: &Model) -> Vec<Round> {
@@ -145,5 +201,6 @@ fn rounds(model: &Model) -> Vec<Round> {
         kept: round.kept,
         width: 100.0 * round.conditions as f64 / most as f64,
     };
-    model.rounds().iter().map(round).collect()
+    // One round is no story.
+    model.rounds().iter().filter(|_| model.rounds().len() > 1).map(round).collect()
 }

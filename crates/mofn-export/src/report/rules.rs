@@ -6,13 +6,18 @@ use mofn_core::language::{
 };
 use mofn_core::{Model, Selector};
 
+use super::card::{Card, Points};
+
 /// How many classes of a chart get a colour each; the style sheet has as many. The rest are grey.
 const COLOURS: usize = 6;
 
 #[derive(Template)]
 #[template(path = "rules.html")]
 pub(super) struct Rules {
+    card: Option<Card>,
+    /// Empty if the card or the table of points says it all.
     rules: Vec<Rule>,
+    points: Option<Points>,
     definitions: Vec<Definition>,
     counted: bool,
 }
@@ -39,7 +44,7 @@ struct Definition {
 }
 
 struct Level {
-    count: i32,
+    scores: String,
     rows: String,
     parts: Vec<Part>,
 }
@@ -52,7 +57,7 @@ struct Part {
 }
 
 /// A selector with the signs of print, and without its brackets, for which a page has better means.
-fn bare(selector: &str) -> String {
+pub(super) fn bare(selector: &str) -> String {
     let inner = selector.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     let (mut text, mut quoted, mut escaped) = (String::new(), false, false);
     for c in inner.unwrap_or(selector).chars() {
@@ -68,8 +73,15 @@ fn bare(selector: &str) -> String {
 }
 
 impl Rules {
-    pub(super) fn new(model: &Model) -> Self {
+    /// A card has the risks that `own` predicts. The rules have their records in `model`, which is the
+    /// same one, counted on the rows that the page is about.
+    pub(super) fn new(own: &Model, model: &Model) -> Self {
         let summary = model.summary();
+        let (card, points) = (Card::new(own, &own.summary()), Points::new(&summary));
+        let listed =
+            if card.is_some() { 0 } else { model.rules().len() + usize::from(points.is_none()) };
+        let is_other =
+            |d: &&DefinitionSummary| card.as_ref().is_none_or(|card| card.score != d.name);
         let most = summary.rules.iter().filter_map(|rule| rule.rows).fold(1.0, f64::max);
         let text = |selector: &Selector| bare(&model.schema().selector_text(selector));
         let rule = |(place, rule): (usize, &RuleSummary)| {
@@ -85,9 +97,25 @@ impl Rules {
             }
         };
         Self {
-            rules: summary.rules.iter().enumerate().map(rule).collect(),
-            definitions: summary.definitions.iter().map(|d| Definition::new(model, d)).collect(),
+            rules: summary.rules.iter().take(listed).enumerate().map(rule).collect(),
+            definitions: summary
+                .definitions
+                .iter()
+                .filter(is_other)
+                .map(|d| Definition::new(model, d))
+                .collect(),
             counted: summary.rows.is_some(),
+            card,
+            points,
+        }
+    }
+
+    /// What to call the model.
+    pub(super) fn kind(&self) -> &'static str {
+        match &self.card {
+            Some(card) if card.is_checklist => "Checklist",
+            _ if self.rules.is_empty() => "Scorecard",
+            _ => "Rules",
         }
     }
 }
@@ -133,7 +161,7 @@ impl Definition {
                 text: percent_text(share),
             };
             let parts = shares.filter(|&(.., share)| share > 0.0).map(part).collect();
-            Level { count: level.count, rows: rows_text(level.rows), parts }
+            Level { scores: bare(&level.scores), rows: rows_text(level.rows), parts }
         };
         Self {
             name: summary.name.clone(),

@@ -155,6 +155,18 @@ impl Dialect {
         }
     }
 
+    /// The greatest of some `values`, none of which is NULL.
+    pub(super) fn greatest(self, values: &[String]) -> String {
+        match values {
+            [only] => only.clone(),
+            _ => format!(
+                "{}({})",
+                if self == Sqlite { "max" } else { "greatest" },
+                values.join(", ")
+            ),
+        }
+    }
+
     pub(super) fn text_type(self) -> &'static str {
         if self == Spark { "STRING" } else { "TEXT" }
     }

@@ -46,7 +46,8 @@ pub(super) fn number(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> 
             "\n      WHEN lower(ltrim({text}, '+-')) IN ('inf', 'infinity') THEN iif({text} LIKE '-%', -9e999, 9e999)"
         );
     }
-    let refusal = dialect.refusal(&input.name, "a plain number", &text, "DOUBLE");
+    let expected = if input.reading.percent { "a percentage" } else { "a plain number" };
+    let refusal = dialect.refusal(&input.name, expected, &text, "DOUBLE");
     let mut plain = text.clone();
     if input.reading.decimal_comma {
         let (numbers, number) = (dialect.holds_numbers(&column), dialect.as_double(&text));
@@ -54,6 +55,13 @@ pub(super) fn number(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> 
             "\n      WHEN {numbers} THEN {number}\n      WHEN {text} LIKE '%.%' THEN {refusal}"
         );
         plain = format!("replace({text}, ',', '.')");
+    }
+    if input.reading.percent {
+        let numbers = dialect.holds_numbers(&column);
+        cases += &format!(
+            "\n      WHEN NOT ({numbers}) AND replace({text}, '%', '') = {text} THEN {refusal}"
+        );
+        plain = format!("replace({plain}, '%', 'e-2')");
     }
     let parsed = match dialect {
         DuckDb | Spark => format!("coalesce(TRY_CAST({plain} AS DOUBLE), {refusal})"),

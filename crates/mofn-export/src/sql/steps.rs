@@ -49,6 +49,20 @@ impl Steps {
         Value { sql, ready: number }
     }
 
+    /// Computes `expression` in a new step, after all others.
+    pub(super) fn append(&mut self, name: &str, expression: &str) -> Value {
+        self.bind(name, self.steps.len(), expression)
+    }
+
+    /// The same for several `expressions`, and gives how to refer to each.
+    pub(super) fn append_all(&mut self, name: &str, expressions: &[String]) -> Vec<String> {
+        let step = self.steps.len();
+        let bind = |(number, expression): (u32, &String)| {
+            self.bind(&format!("{name} {number}"), step, expression).sql
+        };
+        (1..).zip(expressions).map(bind).collect()
+    }
+
     /// A `SELECT` of `outputs` for each row of `table`, with the table's own columns if `whole`.
     ///
     /// Where a table has a column of an output's name, DuckDB and SQLite leave the name to whichever
@@ -67,12 +81,13 @@ impl Steps {
         let last = self.steps.len();
         let steps = (1..last + 1).zip(self.steps.iter().map(values));
         match self.dialect {
-            // With no lateral joins, each step carries the earlier ones along.
+            // With no lateral joins, each step carries the earlier ones along. The `OFFSET` stops
+            // SQLite from pasting a step's expressions into each of their uses.
             Dialect::Sqlite => {
                 let step = |(number, values)| match number {
                     1 => format!("\n  WITH v1 AS (SELECT\n    {values}\n  )"),
                     _ => format!(
-                        ", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v)",
+                        ", v{number} AS (SELECT *,\n    {values}\n  FROM v{} AS v LIMIT 1 OFFSET 0)",
                         number - 1
                     ),
                 };

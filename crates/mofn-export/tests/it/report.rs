@@ -78,7 +78,8 @@ fn any_model_gets_a_page_with_no_markup_of_its_own() {
         let table = table.with_nominal(&model.target().name, classes).unwrap();
         let page = report(&model, &Examples::new(table, &model.target().name).unwrap()).unwrap();
         for html in [page, fragment(&model)] {
-            assert_eq!(html.matches(r#"<div class="rule">"#).count(), model.places());
+            let rules = model.rules().len() + usize::from(model.class_scores().is_empty());
+            assert_eq!(html.matches(r#"<div class="rule">"#).count(), rules);
             assert!(!html.contains("<script") && !html.contains("a\"b") && !html.contains("NaN"));
         }
     }
@@ -96,7 +97,10 @@ fn a_browser_shows_the_rules_and_fetches_nothing() {
 
     let monk =
         ["If count = 2 then positive", "64 rows, 100% right", "HO = sword", "Confusion matrix"];
-    for (page, expected) in [(monk_2_report(), &monk[..]), (hostile_report(), &HOSTILE[..])] {
+    let card = ["total ≥ 6", "Net benefit"];
+    for (page, expected) in
+        [(monk_2_report(), &monk[..]), (card_report(), &card[..]), (hostile_report(), &HOSTILE[..])]
+    {
         for width in [1200, 390] {
             let visit = browser.visit(&page, width);
             assert!(expected.iter().all(|text| visit.text.contains(text)), "{}", visit.text);
@@ -114,6 +118,40 @@ fn a_checklist_shows_how_each_cut_does() {
     let examples = Examples::new(table.unwrap(), "c").unwrap();
     let rules = "c = y if [signs >= 2]\notherwise n\nsigns = count: [a > 0] [b > 0]";
     let page = report(&Model::from_rules_over(rules, &examples).unwrap(), &examples).unwrap();
-    assert!(page.contains(r#"<th>1</th><td>100%</td><td>50%</td><td class="words"></td>"#));
-    assert!(page.contains(r#"<th>2</th><td>50%</td><td>100%</td><td class="words">← this model"#));
+    assert!(page.contains("<h1>Checklist for c</h1>"));
+    assert!(page.contains("<th>score ≥ 1</th><td>75.0%</td><td>100.0%</td><td>50.0%</td>"));
+    assert!(page.contains("<th>score ≥ 2</th><td>25.0%</td><td>50.0%</td><td>100.0%</td>"));
+}
+
+/// A report on a scorecard with a staircase, over rows whose class is noisy.
+fn card_report() -> String {
+    let mut rng = Rng::with_seed(0);
+    let ages = Vec::from_iter((0..400).map(|_| f64::from(rng.u8(6..18) * 5)));
+    let classes = ages.iter().map(|age| if rng.f64() * 300.0 < age - 20.0 { "yes" } else { "no" });
+    let table = (Table::default().with_nominal("died", classes)).and_then(|table| {
+        table
+            .with_numeric("age", ages)?
+            .with_numeric("ward", (0..400).map(|row| f64::from(row % 9)))
+    });
+    let examples = Examples::new(table.unwrap(), "died").unwrap();
+    let rules = "died = yes if [score >= 6]\notherwise no
+        score = the points for these:\n +2 for every 10 of [age] above 40, up to +8\n -1 [ward > 5]";
+    let model = Model::from_rules_over(rules, &examples).unwrap().recounted(&examples).unwrap();
+    report(&model, &examples).unwrap()
+}
+
+#[test]
+fn a_card_comes_first_and_a_noisy_concept_is_not_drawn() {
+    let page = card_report();
+    let parts = [
+        "<span>≥ 70<b>+6</b>",
+        "Read off the risk",
+        "These are the training rows",
+        "ROC curve",
+        "Calibration",
+        "Net benefit",
+        "What each column contributes",
+    ];
+    let places = parts.map(|part| page.find(part).expect(part));
+    assert!(places.is_sorted() && !page.contains("The concept, drawn"));
 }

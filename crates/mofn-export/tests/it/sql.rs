@@ -3,8 +3,11 @@
 use fastrand::Rng;
 use insta::assert_snapshot;
 use mofn_core::language::date_text;
-use mofn_core::{Attribute, Column, DateOrder, Domain, Model, Reading, Table};
-use mofn_export::{Dialect, SqlError, sql};
+use mofn_core::{
+    Attribute, Column, DateOrder, Decider, Domain, Examples, Model, Reading, Table, Verdict,
+    Weights,
+};
+use mofn_export::{Dialect, Extras, Roles, SqlError, counts_sql, read_counts, sql, sql_with};
 
 use crate::engines;
 use crate::generate::{self, pick};
@@ -45,7 +48,7 @@ fn written(rng: &mut Rng, input: &Attribute, cell: f64) -> String {
 
 /// A generated table with infinities, with some columns that 32 bits can hold, and with no label
 /// that is off its scale, which `predict` would refuse.
-pub fn table(rng: &mut Rng, model: &Model, rows: usize) -> Table {
+fn table(rng: &mut Rng, model: &Model, rows: usize) -> Table {
     let mut table = Table::with_rows(rows);
     let generated = generate::table(rng, model, rows);
     for (input, (found, column)) in model.schema().inputs().zip(generated.iter()) {
@@ -134,13 +137,22 @@ fn stored(
     (name.to_owned(), column.iter().map(cell).collect())
 }
 
-/// Statements that make the table `name`, with `id` and the `expected` class beside the inputs.
-fn create(rng: &mut Rng, dialect: Dialect, name: &str, model: &Model, table: &Table) -> String {
-    let classes = model.predict(table).unwrap().into_iter();
-    let expected = classes.map(|class| text(dialect, model.target().label(class)));
-    let mut rows: Vec<String> =
-        expected.enumerate().map(|(id, class)| format!("{id}, {class}")).collect();
-    let mut columns = vec![("id", "INTEGER".to_owned()), ("expected", "TEXT".to_owned())];
+/// Statements that make the table `name`, with an `id`, a `truth` and a weight `w` beside the inputs.
+fn create(
+    rng: &mut Rng,
+    dialect: Dialect,
+    name: &str,
+    model: &Model,
+    examples: &Examples,
+) -> String {
+    let table = examples.table();
+    let own = |id| {
+        let truth = text(dialect, examples.target().label(examples.class(id)));
+        format!("{id}, {truth}, {}", examples.frequency(id))
+    };
+    let mut rows: Vec<String> = (0..examples.len()).map(own).collect();
+    let columns = [("id", "INTEGER"), ("truth", "TEXT"), ("w", "INTEGER")];
+    let mut columns = Vec::from(columns.map(|(name, kind)| (name, kind.to_owned())));
     for input in model.schema().inputs() {
         let (kind, cells) = stored(rng, dialect, input, table);
         columns.push((&input.name, kind));
@@ -162,26 +174,128 @@ fn create(rng: &mut Rng, dialect: Dialect, name: &str, model: &Model, table: &Ta
     format!("CREATE TABLE {name} ({declared});\nINSERT INTO {name} {rows};\n")
 }
 
-/// Generated models on generated tables: missing cells, unseen labels and awkward names.
-fn agrees_on_generated_tables(dialect: Dialect, seeds: u64) {
+/// A generated model, counted on a generated table.
+fn case(rng: &mut Rng) -> (Model, Examples) {
     const ROWS: usize = 60;
-    let (mut script, mut models) = (String::new(), Vec::new());
+    let model = generate::model(rng);
+    let (table, target) = (table(rng, &model, ROWS), model.target());
+    let table = table.with_nominal(&target.name, (0..ROWS).map(|_| pick(rng, &target.classes)));
+    let frequency = Some((0..ROWS).map(|_| f64::from(rng.u8(1..4))).collect());
+    let weights = Weights { frequency, relative: None };
+    let examples = Examples::weighted(table.unwrap(), &target.name, weights).unwrap();
+    (model.recounted(&examples).unwrap(), examples)
+}
+
+/// An expression for the place of the text in `column` among `labels`.
+fn numbered(dialect: Dialect, column: &str, labels: &[String]) -> String {
+    let case =
+        |(number, label): (usize, &String)| format!(" WHEN {} THEN {number}", text(dialect, label));
+    format!("CASE {column}{} END", String::from_iter(labels.iter().enumerate().map(case)))
+}
+
+fn quoted(dialect: Dialect, name: &str) -> String {
+    match dialect {
+        Dialect::Spark => {
+            format!("IDENTIFIER({})", text(dialect, &format!("`{}`", name.replace('`', "``"))))
+        }
+        _ => format!("\"{}\"", name.replace('"', "\"\"")),
+    }
+}
+
+/// A query for each row's class as a number and, with `extras`, its rule, probabilities and scores;
+/// and what the crate makes them.
+fn verdicts(
+    dialect: Dialect,
+    name: &str,
+    model: &Model,
+    table: &Table,
+    extras: bool,
+) -> (String, Vec<Vec<f64>>) {
+    let classes = &model.target().classes;
+    let (scores, names): (Vec<_>, Vec<_>) = model.deciding_scores().into_iter().unzip();
+    let mut columns = vec![numbered(dialect, "prediction", classes)];
+    if extras {
+        let rules = Vec::from_iter((0..=model.rules().len()).map(|place| model.rule_name(place)));
+        columns.push(numbered(dialect, "rule", &rules));
+        let names = classes.iter().map(|class| format!("p({class})")).chain(names);
+        columns.extend(names.map(|name| quoted(dialect, &name)));
+    }
+    let totals = model.totals(&scores, table).unwrap();
+    let expected = |(row, verdict): (usize, &Verdict)| {
+        let mut cells =
+            vec![verdict.class.index() as f64, verdict.place.min(model.rules().len()) as f64];
+        cells.extend(&verdict.probabilities);
+        cells.extend(
+            totals[row * scores.len()..][..scores.len()].iter().map(|&total| f64::from(total)),
+        );
+        cells[..columns.len()].to_vec()
+    };
+    let expected =
+        Decider::new(model).verdicts(table).unwrap().iter().enumerate().map(expected).collect();
+    let query =
+        sql_with(model, dialect, name, Extras { probabilities: extras, explain: extras }).unwrap();
+    (
+        format!("SELECT '{name}', {} FROM ({query}) AS q ORDER BY id;\n", columns.join(", ")),
+        expected,
+    )
+}
+
+/// The result of the counting query, whose cells are numbers but for the first two.
+fn counted(model: &Model, rows: &[Vec<&str>]) -> Model {
+    let scores = (1..=model.scores().len()).map(|number| format!("score_{number}"));
+    let cells = |column: usize| rows.iter().map(move |row| row[column]);
+    let classes = cells(2).map(|class| &model.target().classes[class.parse::<usize>().unwrap()]);
+    let mut table = (Table::default().with_nominal("model", cells(0)))
+        .and_then(|table| table.with_nominal("matched", cells(1))?.with_nominal("class", classes))
+        .unwrap();
+    for (column, name) in (3..)
+        .zip(["place", "rows", "weight", "squares"].map(String::from).into_iter().chain(scores))
+    {
+        table = table.with_numeric(&name, cells(column).map(|cell| cell.parse().unwrap())).unwrap();
+    }
+    read_counts(model, &Examples::new(table, "class").unwrap()).unwrap().1
+}
+
+/// Generated models on generated tables: missing cells, unseen labels and awkward names. A third of
+/// them give their probabilities and scores too, and a third are counted by the engine.
+fn agrees_on_generated_tables(dialect: Dialect, seeds: u64) {
+    let (mut script, mut cases) = (String::new(), Vec::new());
     for seed in 0..seeds {
         let (rng, name) = (&mut Rng::with_seed(seed), format!("t{seed}"));
-        let model = generate::model(rng);
-        let table = table(rng, &model, ROWS);
-        let query = sql(&model, dialect, &name).unwrap();
-        script += &create(rng, dialect, &name, &model, &table);
-        script += &format!(
-            "SELECT 'agree', count(*), sum(CASE WHEN prediction = expected THEN 1 ELSE 0 END) FROM ({query}) AS q;\n"
-        );
-        models.push((model, query));
+        let (model, examples) = case(rng);
+        script += &create(rng, dialect, &name, &model, &examples);
+        let (query, expected) = verdicts(dialect, &name, &model, examples.table(), seed % 3 == 1);
+        script += &query;
+        if seed % 3 == 2 {
+            let roles = Roles { target: Some("truth"), weight: None, frequency: Some("w") };
+            let counts = counts_sql(&model, dialect, &name, roles).unwrap();
+            let class = numbered(dialect, "class", &model.target().classes);
+            let scores =
+                String::from_iter((1..=model.scores().len()).map(|n| format!(", score_{n}")));
+            script += &format!(
+                "SELECT 'c{seed}', model, matched, {class}, place, q.rows, weight, squares{scores} FROM ({counts}) AS q;\n"
+            );
+        }
+        cases.push((model, query, expected));
     }
     let printed = engines::run(dialect, &script);
-    let results: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("agree|")).collect();
-    assert_eq!(results.len(), models.len());
-    for (seed, (result, (model, query))) in results.into_iter().zip(models).enumerate() {
-        assert_eq!(result, format!("{ROWS}|{ROWS}"), "seed {seed}\n{model}\n{query}");
+    let result = |name: String| {
+        let lines = printed.lines().filter_map(|line| line.strip_prefix(&name)?.strip_prefix('|'));
+        Vec::from_iter(lines.map(|line| Vec::from_iter(line.split('|'))))
+    };
+    for (seed, (model, query, expected)) in cases.into_iter().enumerate() {
+        let rows = result(format!("t{seed}"));
+        assert_eq!(rows.len(), expected.len());
+        for (row, expected) in rows.iter().zip(expected) {
+            let close = |(cell, wanted): (&&str, &f64)| {
+                cell.parse().is_ok_and(|n: f64| (n - wanted).abs() < 1e-12)
+            };
+            let agrees = row.len() == expected.len() && row.iter().zip(&expected).all(close);
+            assert!(agrees, "seed {seed}: {row:?} for {expected:?}\n{model}\n{query}");
+        }
+        if seed % 3 == 2 {
+            assert_eq!(counted(&model, &result(format!("c{seed}"))), model, "seed {seed}");
+        }
     }
 }
 
@@ -242,6 +356,7 @@ fn reads_as_predict_does(dialect: Dialect) {
     for (setup, condition, kind) in [
         (blind, "x != Aa", "nominal (AA, Aa)"),
         (view(dialect, "'5,5' AS x"), "x > 5.2", "numeric, decimal-comma"),
+        (view(dialect, "'4.1%' AS x"), "0.04 < x <= 0.041", "numeric, percent"),
         (view(dialect, "true AS x"), "x > 0.5", "numeric"),
         (view(dialect, "'gone7' AS x"), "x = missing", &format!("nominal, missing ({words})")),
     ] {

@@ -2,8 +2,9 @@
 
 from mofn._classifier import RuleClassifier
 from mofn._estimator import MofnWarning
+from mofn._figures import Figures
 from mofn._inventor import AttributeInventor
 from mofn._native import VERSION
 
 __version__ = VERSION
-__all__ = ["AttributeInventor", "MofnWarning", "RuleClassifier"]
+__all__ = ["AttributeInventor", "Figures", "MofnWarning", "RuleClassifier"]

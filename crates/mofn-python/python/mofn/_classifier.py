@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -12,12 +10,19 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
-from mofn import _frames, _labels
-from mofn._estimator import Path, RuleEstimator
+from mofn import _frames, _labels, _native
+from mofn._estimator import RuleEstimator, warn
+from mofn._figures import Figures
+from mofn._files import Path, write
 from mofn._labels import Labels
 from mofn._native import DEFAULT_TABLE, Model
 
 Self = TypeVar("Self", bound="RuleClassifier")
+#: A value for each row, or the name of the column of `X` that has them.
+Side = ArrayLike | str | None
+
+# A confidence this small has a sign and an order, and is below any real log odds.
+FAINT = 1e-9
 
 
 class RuleClassifier(ClassifierMixin, RuleEstimator):
@@ -38,10 +43,10 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         Use the paper's method, for clean data: the rules get every training row right.
     operators : list of str
         Which attributes may be invented, such as `["counts", "comparisons"]`; `[]` for none.
-    seed : int, default=0
-        Decides every sample.
-    threads : int
-        How many threads to use; by default every core. The result is the same for any number.
+    seed, random_state : int, default=0
+        Decides every sample. Give either.
+    threads, n_jobs : int
+        The most threads to use; by default every core. The result is the same for any number.
     max_rules, max_conditions : int
         The most rules, not counting `otherwise`; the most conditions, definitions included.
     min_rows : int
@@ -90,14 +95,35 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         return self._verdicts.take(np.asarray(self._read(Model.decide, table)["place"]))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The probability of each of `classes_` for each row, from the rule that decides it."""
-        shares = self._fitted().probabilities()
-        if shares is None:
-            raise ValueError("these rules have no counts to give probabilities; call recount(X, y)")
-        by_rule = np.zeros((len(shares), len(self.classes_)))
-        by_rule[:, self._class_places] = shares
-        places = np.asarray(self._read(Model.decide, self._table(X))["place"])
-        return by_rule.take(places, axis=0)
+        """The probability of each of `classes_` for each row.
+
+        Class weights and other demands move `predict` but never this, so a row's predicted class
+        need not be its likeliest.
+        """
+        return self._by_class(self._read(Model.verdicts, self._counted_table(X)))
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The log odds of `classes_[1]` or, with more classes, the log of each probability.
+
+        Its sign, or its greatest column, always gives `predict`. Where a cut has moved a row's
+        class, the value is just past the line, and the rows keep their order.
+        """
+        verdicts = self._read(Model.verdicts, self._counted_table(X))
+        shares = np.maximum(self._by_class(verdicts), np.finfo(float).tiny)
+        logs, rows = np.log(shares), np.arange(len(shares))
+        own = self._rule_classes().take(np.asarray(verdicts["place"]))
+        if len(self.classes_) == 2:
+            lead = np.maximum(logs[rows, own] - logs[rows, 1 - own], FAINT * shares[rows, own])
+            return np.where(own == 1, lead, -lead)
+        own_logs = logs[rows, own]
+        logs[rows, own] = -np.inf
+        logs[rows, own] = np.maximum(own_logs, logs.max(axis=1) + FAINT)
+        return logs
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """For each row, the place in `rules_` of the rule that decides it."""
+        table = self._table(X)
+        return np.array(self._read(Model.decide, table)["place"], dtype=np.intp)
 
     def score(
         self,
@@ -110,8 +136,55 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
         return float(self._read(Model.accuracy, table, **roles))
 
+    def evaluate(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+        *,
+        positive: object = None,
+        by: Side = None,
+        contributions: bool = False,
+    ) -> Figures:
+        """The figures of `mofn evaluate` on these rows, as a dict that prints as tables.
+
+        `positive` is the one of two classes that sensitivity speaks of, by default the rarer. `by`
+        adds the figures for each of its values, and `contributions` what each column contributes.
+        """
+        table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
+        table, asked = self._asking(X, table, positive, by)
+        return Figures(
+            *self._read(Model.evaluate, table, **roles, **asked, contributions=contributions)
+        )
+
+    def crossval(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        frequency: ArrayLike | None = None,
+        *,
+        folds: int | None = None,
+        group: Side = None,
+        time: Side = None,
+        by: Side = None,
+        contributions: bool = False,
+        sizes: bool = False,
+    ) -> Figures:
+        """The figures of `mofn crossval` for these parameters. The estimator is left as it is.
+
+        Rows with the same `group` stay in one fold. With `time`, each fold is later than the rows
+        that it learns from. `sizes` adds the figures under each limit on the conditions.
+        """
+        job = self._job(X, y, (sample_weight, frequency), group=group, time=time, by=by)
+        asked = {"folds": folds, "contributions": contributions, "sizes": sizes}
+        figures, notes = _native.crossval(job.table, job.parameters | asked)
+        warn(job.notes + notes, stacklevel=2)
+        return Figures(*figures)
+
     def explain(self, X: Any) -> Any:
-        """For each row its `prediction`, the `rule` that decided it, and the `reason` in words.
+        """For each row its `prediction`, the `rule` that decided it, the `reason`, and any score.
 
         The result is a pandas or Polars frame if `X` is one, and otherwise an Arrow table.
         """
@@ -123,8 +196,9 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         except _frames.UNCONVERTIBLE:
             verdicts = pa.array([_labels.text(label) for label in self._verdicts])
         places = explained["place"]
-        columns = [verdicts.take(places), names.take(places), explained["reason"]]
-        return _frames.like(X, pa.table(columns, names=["prediction", "rule", "reason"]))
+        columns = [verdicts.take(places), names.take(places), *explained.columns[1:]]
+        header = ["prediction", "rule", "reason", *self._model.score_names()]
+        return _frames.like(X, pa.table(columns, names=header))
 
     @property
     def rules_(self) -> list[dict[str, Any]]:
@@ -136,9 +210,15 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         self,
         table: str = DEFAULT_TABLE,
         dialect: Literal["duckdb", "postgres", "sqlite", "spark"] = "duckdb",
+        *,
+        probabilities: bool = False,
+        explain: bool = False,
     ) -> str:
-        """One `SELECT` of the columns of `table` and a `prediction`, which is the label as text."""
-        return self._fitted().sql(dialect, table)
+        """One `SELECT` of the columns of `table` and a `prediction`, which is the label as text.
+
+        It can add the `probabilities` and, with `explain`, the deciding rule and the scores.
+        """
+        return self._fitted().sql(dialect, table, probabilities, explain)
 
     def report(
         self,
@@ -147,10 +227,28 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         path: Path,
         sample_weight: ArrayLike | None = None,
         frequency: ArrayLike | None = None,
+        *,
+        by: Side = None,
+        crossval: bool = False,
+        folds: int | None = None,
+        group: Side = None,
+        time: Side = None,
     ) -> None:
-        """Writes one self-contained HTML page about the model, with figures counted on `X`, `y`."""
-        table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
-        _write(path, self._read(Model.report, table, **roles))
+        """Writes one self-contained HTML page about the model, with figures counted on `X`, `y`.
+
+        If these are the rows that it was fitted on, `crossval` makes the figures honest.
+        """
+        model, weights = self._fitted(), (sample_weight, frequency)
+        if crossval or any(option is not None for option in (folds, group, time)):
+            job = self._job(X, y, weights, group=group, time=time, by=by)
+            asked = {"folds": folds, "contributions": True}
+            page, notes = _native.validated_report(model, job.table, job.parameters | asked)
+            warn(notes, stacklevel=2)
+        else:
+            table, roles = self._with_labels(X, Labels.of(y), weights)
+            table, sides = self._asking(X, table, None, by)
+            page = self._read(Model.report, table, **roles, **sides)
+        write(path, page)
 
     def recount(
         self: Self,
@@ -159,7 +257,10 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         sample_weight: ArrayLike | None = None,
         frequency: ArrayLike | None = None,
     ) -> Self:
-        """Keeps the rules, and counts their statistics and probabilities anew on `X` and `y`."""
+        """Keeps the rules, and counts their statistics and probabilities anew on `X` and `y`.
+
+        It changes this model in place, as `fit` does. `copy.deepcopy` it first to keep the old one.
+        """
         labels = Labels.of(y)
         table, roles = self._with_labels(X, labels, (sample_weight, frequency))
         self._adopt(self._read(Model.recounted, table, **roles), labels.values)
@@ -167,7 +268,7 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
 
     def save(self, path: Path) -> None:
         """Writes the command line's file: JSON or, for a `.rules` name, the printed text."""
-        _write(path, self._fitted().file_text(os.fspath(path)))
+        write(path, self._fitted().file_text(os.fspath(path)))
 
     @classmethod
     def load(cls: type[Self], path: Path, classes: ArrayLike | None = None) -> Self:
@@ -185,31 +286,34 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
 
     def _adopt(self, model: Model, labels: NDArray[Any]) -> None:
         self.classes_, self._class_places = _labels.match(model, labels)
-        # The label that each rule gives.
-        self._verdicts: NDArray[Any] = self.classes_[
-            self._class_places[[c for _, c in model.rules()]]
-        ]
         super()._adopt(model, labels)
+        # The label that each rule gives.
+        self._verdicts: NDArray[Any] = self.classes_[self._rule_classes()]
 
+    def _rule_classes(self) -> NDArray[np.intp]:
+        return self._class_places[[place for _, place in self._model.rules()]]
 
-def _write(path: Path, text: str) -> None:
-    """Writes a file whole or not at all. Through a link, the file linked to is replaced."""
-    real = os.path.realpath(path)
-    is_open = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
-    is_replaceable = os.path.isfile(real) and os.access(real, os.W_OK)
-    if is_open or (os.path.exists(real) and not is_replaceable):
-        # A device or a redirected stream is added to; a folder or a read-only file gets its error.
-        with open(path, "ab") as file:
-            file.write(text.encode())
-        return
-    try:
-        folder = tempfile.TemporaryDirectory(prefix=".mofn-", dir=os.path.dirname(real))
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    with folder:
-        draft = os.path.join(folder.name, "draft")
-        with open(draft, "wb") as file:
-            file.write(text.encode())
-        if os.path.exists(real):
-            shutil.copymode(real, draft)
-        os.replace(draft, real)
+    def _counted_table(self, X: Any) -> pa.Table:
+        if not self._fitted().is_counted:
+            raise ValueError("these rules have no counts to give probabilities; call recount(X, y)")
+        return self._table(X, stacklevel=4)
+
+    def _by_class(self, verdicts: pa.RecordBatch) -> NDArray[np.float64]:
+        shares = np.zeros((verdicts.num_rows, len(self.classes_)))
+        for place, column in zip(self._class_places, verdicts.columns[1:], strict=True):
+            shares[:, place] = np.asarray(column)
+        return shares
+
+    def _asking(
+        self, X: Any, table: pa.Table, positive: object, by: Side
+    ) -> tuple[pa.Table, dict[str, Any]]:
+        """`table` with the column to divide it `by`, and the options that ask for it."""
+        sought = self.positive if positive is None else positive
+        named = [label for label in self.classes_.tolist() if label == sought]
+        asked: dict[str, Any] = {}
+        if named or positive is not None:
+            asked["positive"] = _labels.text(named[0] if named else positive)
+        if by is not None:
+            cells = _frames.Frame.of(X).named(by) if isinstance(by, str) else by
+            table, asked["by"] = _frames.with_column(table, "by", cells)
+        return table, asked

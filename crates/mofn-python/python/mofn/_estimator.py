@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -16,12 +16,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mofn import _labels, _native, _parameters
-from mofn._frames import Frame, with_booleans
+from mofn._files import Path
+from mofn._frames import Frame, unused, with_booleans, with_column
 from mofn._labels import Labels
 
 T = TypeVar("T")
 Columns = Sequence[str | int] | str
-Path = str | os.PathLike[str]
 #: The relative weights of some rows, and their frequencies.
 Weights = tuple[ArrayLike | None, ArrayLike | None]
 
@@ -40,6 +40,19 @@ def warn(notes: Sequence[str], stacklevel: int) -> None:
         warnings.warn(note, MofnWarning, stacklevel=stacklevel + 1)
 
 
+@dataclass(frozen=True)
+class Job:
+    """A table to learn from, and what Rust needs to know of it."""
+
+    table: pa.Table
+    parameters: dict[str, Any]
+    labels: Labels
+    #: What the rules call the columns of `X`, and whether those are their own names.
+    names: list[str]
+    is_named: bool
+    notes: list[str]
+
+
 class RuleEstimator(BaseEstimator):
     """An estimator that learns rules. `RuleClassifier` describes the parameters."""
 
@@ -47,6 +60,8 @@ class RuleEstimator(BaseEstimator):
     n_features_in_: int
     #: Their names, if they had any. For a loaded model, the columns that it reads.
     feature_names_in_: NDArray[np.object_]
+    #: For each column of `X`, its share of the rise in log loss when one at a time is shuffled.
+    feature_importances_: NDArray[np.float64]
     #: What was left out or decided on the caller's behalf. Each note is also a warning.
     notes_: list[str]
     #: The story of learning, round by round.
@@ -83,6 +98,8 @@ class RuleEstimator(BaseEstimator):
         truncate: int | None = None,
         significance: float | None = None,
         symmetries: Literal["rules", "data"] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.checklist = checklist
         self.from_rules = from_rules
@@ -110,6 +127,12 @@ class RuleEstimator(BaseEstimator):
         self.truncate = truncate
         self.significance = significance
         self.symmetries = symmetries
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle has only the parameters of the release that made it.
+        super().__setstate__(vars(type(self)()) | state)
 
     @property
     def rules_(self) -> list[dict[str, Any]]:
@@ -162,7 +185,8 @@ class RuleEstimator(BaseEstimator):
         """Takes `model` as its own, with `labels` as the values of its classes."""
         self._model = model
 
-    def _learn(self, X: Any, y: ArrayLike, weights: Weights) -> None:
+    def _job(self, X: Any, y: ArrayLike, weights: Weights, **sides: Any) -> Job:
+        """What is needed to learn. Each of `sides` is a column's name, or a value for each row."""
         frame = Frame.of(X)
         for what, count in [("sample", frame.rows), ("feature", frame.width)]:
             if count == 0:
@@ -177,24 +201,36 @@ class RuleEstimator(BaseEstimator):
         given = parameters.get("from_rules")
         target = labels.name or (given.target if given else "class")
         table, roles = _labelled(frame.table(names), labels, target, weights)
-        learned = _native.learn(table, parameters | roles)
+        for role, side in sides.items():
+            if isinstance(side, str):
+                roles[role] = side
+            elif side is not None:
+                table, roles[role] = with_column(table, role, side)
+                parameters["ignore"] = [*parameters.get("ignore", []), roles[role]]
+        return Job(table, parameters | roles, labels, names, own_names is not None, absent)
 
-        self._adopt(learned.model, labels.values)
-        self.n_features_in_ = frame.width
+    def _learn(self, X: Any, y: ArrayLike, weights: Weights) -> None:
+        job = self._job(X, y, weights)
+        learned = _native.learn(job.table, job.parameters)
+
+        self._adopt(learned.model, job.labels.values)
+        self.n_features_in_ = len(job.names)
         self.__dict__.pop("feature_names_in_", None)
-        if own_names is not None:
-            self.feature_names_in_ = np.array(names, dtype=object)
-        self.notes_ = _unlabelled(learned.model, labels) + absent + learned.notes
+        if job.is_named:
+            self.feature_names_in_ = np.array(job.names, dtype=object)
+        shares = dict(learned.contributions)
+        self.feature_importances_ = np.array([shares.get(name.strip(), 0.0) for name in job.names])
+        self.notes_ = _unlabelled(learned.model, job.labels) + job.notes + learned.notes
         self.trace_, self.revision_ = learned.trace, learned.revision
         warn(self.notes_, stacklevel=3)
 
-    def _table(self, X: Any) -> pa.Table:
-        """The columns of `X` that the model reads."""
+    def _table(self, X: Any, stacklevel: int = 3) -> pa.Table:
+        """The columns of `X` that the model reads. A warning points `stacklevel` calls up."""
         model, frame = self._fitted(), Frame.of(X)
-        table = frame.table(self._names(frame), model.columns)
+        table = frame.table(self._names(frame, stacklevel + 1), model.columns)
         return with_booleans(table, booleans) if (booleans := model.boolean_columns) else table
 
-    def _names(self, frame: Frame) -> list[str]:
+    def _names(self, frame: Frame, stacklevel: int) -> list[str]:
         """The model's names for the columns of `frame`: their own, if both sides have names."""
         known = getattr(self, "feature_names_in_", None)
         is_named = frame.numbers is None or set(self._model.columns) <= set(frame.names or [])
@@ -211,17 +247,17 @@ class RuleEstimator(BaseEstimator):
         name = type(self).__name__
         if known is not None:
             fault = f"X does not have valid feature names, but {name} was fitted with feature names"
-            warnings.warn(fault, UserWarning, stacklevel=4)
+            warnings.warn(fault, UserWarning, stacklevel=stacklevel)
         elif frame.names is not None and frame.numbers is None:
             fault = f"X has feature names, but {name} was fitted without feature names"
-            warnings.warn(fault, UserWarning, stacklevel=4)
+            warnings.warn(fault, UserWarning, stacklevel=stacklevel)
         return _numbered(numbers) if known is None else list(known)
 
     def _read(
         self,
         method: Callable[[_native.Model, pa.Table, dict[str, Any]], tuple[T, list[str]]],
         table: pa.Table,
-        **roles: str,
+        **roles: Any,
     ) -> T:
         result, notes = method(self._model, table, _parameters.reading(vars(self)) | roles)
         warn(notes, stacklevel=3)
@@ -230,7 +266,7 @@ class RuleEstimator(BaseEstimator):
     def _with_labels(
         self, X: Any, labels: Labels, weights: Weights
     ) -> tuple[pa.Table, dict[str, str]]:
-        return _labelled(self._table(X), labels, self._fitted().target, weights)
+        return _labelled(self._table(X, stacklevel=4), labels, self._fitted().target, weights)
 
 
 def _numbered(places: Iterable[int]) -> list[str]:
@@ -244,7 +280,7 @@ def _labelled(
     """`table` with columns for the labels and weights, and the options that name them."""
     if len(labels.codes) != table.num_rows:
         raise ValueError(f"X has {table.num_rows} rows, but y has {len(labels.codes)}")
-    roles = {"target": _unused(target, table.column_names)}
+    roles = {"target": unused(target, table.column_names)}
     table = table.append_column(roles["target"], labels.column())
     rows, (relative, frequency) = table.num_rows, weights
     for role, argument, given in [
@@ -259,17 +295,9 @@ def _labelled(
             raise ValueError(f"X has {rows} rows, but {argument} has shape {numbers.shape}")
         if not numbers.any():
             raise ValueError(f"{argument} is zero for every row")
-        roles[role] = _unused(argument, table.column_names)
+        roles[role] = unused(argument, table.column_names)
         table = table.append_column(roles[role], pa.array(numbers))
     return table, roles
-
-
-def _unused(name: str, names: Iterable[str]) -> str:
-    taken = {other.strip() for other in names}
-    name = name.strip()
-    while name in taken:
-        name += "_"
-    return name
 
 
 def _unlabelled(model: _native.Model, labels: Labels) -> list[str]:

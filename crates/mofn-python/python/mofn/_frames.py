@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,6 +57,12 @@ class Frame:
             return Frame(len(X), len(fields), fields, lambda i: cells(X[fields[i]]))
         array = _matrix(X)
         return Frame(len(array), array.shape[1], None, lambda i: cells(array[:, i]))
+
+    def named(self, name: str) -> pa.Array | pa.ChunkedArray:
+        """The column called `name`."""
+        if self.names is None or name not in self.names:
+            raise ValueError(f"X has no column {name!r}")
+        return self.column(self.names.index(name))
 
     def table(self, names: Sequence[str], wanted: Sequence[str] | None = None) -> pa.Table:
         """The columns under `names`: just the `wanted` ones, if each is there exactly once.
@@ -151,6 +157,28 @@ def with_booleans(table: pa.Table, names: Sequence[str]) -> pa.Table:
             if (gaps | (numbers == 0) | (numbers == 1)).all():
                 table = table.set_column(place, name, pa.array(numbers == 1, mask=gaps))
     return table
+
+
+def unused(name: str, names: Iterable[str]) -> str:
+    """`name`, or one like it that is none of `names`."""
+    taken = {other.strip() for other in names}
+    name = name.strip()
+    while name in taken:
+        name += "_"
+    return name
+
+
+def with_column(table: pa.Table, name: str, values: Any) -> tuple[pa.Table, str]:
+    """`table` with `values` as a further column, and its name, which is like `name`."""
+    is_column = hasattr(values, "dtype") or isinstance(values, pa.Array | pa.ChunkedArray)
+    is_index = is_from("pandas", "Index", values)
+    column = cells(
+        values.to_series() if is_index else values if is_column else np.array(values, object)
+    )
+    if len(column) != table.num_rows:
+        raise ValueError(f"X has {table.num_rows} rows, but {name} has {len(column)}")
+    name = unused(name, table.column_names)
+    return table.append_column(name, column), name
 
 
 def like(X: Any, table: pa.Table) -> Any:

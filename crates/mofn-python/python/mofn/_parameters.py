@@ -76,12 +76,21 @@ def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, An
             raise TypeError(f"{name}: give a dict from class to number, such as {{'sick': 0.9}}")
     if "from_rules" in given:
         given["from_rules"] = _rules(given["from_rules"])
+    if "random_state" in given:
+        if parameters["seed"] != 0:
+            raise ValueError("random_state: it is another name for seed, so give just one")
+        state = given["random_state"]
+        given["seed"] = state.randint(2**31) if isinstance(state, np.random.RandomState) else state
     return given | reading(parameters)
 
 
 def reading(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that apply whenever a table is read."""
     given = {name: parameters[name] for name in ("decimal", "dates", "threads")}
+    if (jobs := parameters["n_jobs"]) is not None:
+        if given["threads"] is not None:
+            raise ValueError("n_jobs: it is another name for threads, so give just one")
+        given["threads"] = jobs if jobs >= 0 else max((os.cpu_count() or 1) + 1 + jobs, 1)
     if parameters["missing"] is not None:
         given["missing"] = [text(word) for word in _several(parameters["missing"])]
     return given

@@ -1,5 +1,7 @@
 //! Deals rows into folds.
 
+use std::collections::HashSet;
+
 use mofn_core::{Attribute, Column, Domain, Error, Examples, Target, Weights};
 
 use crate::OptionError;
@@ -12,12 +14,14 @@ const MOST_FOLDS: usize = 10_000;
 /// each is dealt by itself, just as if the table listed them one by one.
 const PIECES: usize = 1 << 20;
 
-/// Examples divided into folds that each hold about the same share of every class.
+/// Examples divided into folds: at random, each with about the same share of every class, or by time.
 #[derive(Clone, Debug)]
 pub struct Folds<'e> {
     examples: &'e Examples,
     /// For each fold, the rows that it holds out, with how many of their observations.
     held: Vec<Vec<(usize, f64)>>,
+    /// For folds in time, the only rows that each may learn from.
+    earlier: Option<Vec<Vec<usize>>>,
 }
 
 /// Some or all of the observations of one row, and the unit that they are dealt with.
@@ -44,9 +48,7 @@ impl<'e> Folds<'e> {
         let mut units: Vec<&[Piece]> = pieces.chunk_by(|a, b| a.unit == b.unit).collect();
         let (most, what) = (units.len(), if groups.is_some() { "group" } else { "row" });
         let count = count.unwrap_or(FOLDS.min(most).max(2));
-        if !(2..=MOST_FOLDS).contains(&count) {
-            return Err(OptionError::new("folds", format!("it must be from 2 to {MOST_FOLDS}")));
-        }
+        check(count, 2)?;
         if count > most {
             let problem =
                 format!("{count} folds need {count} {what}s or more, and the table has {most}");
@@ -76,7 +78,81 @@ impl<'e> Folds<'e> {
                 held[fold].push((piece.row, piece.frequency));
             }
         }
-        Ok(Self { examples, held })
+        Ok(Self { examples, held, earlier: None })
+    }
+
+    /// Cuts `examples` into periods by their `times`, each with about as many rows. Every period but
+    /// the first is a fold, which learns from the earlier ones: by default 10, or as many as there can be.
+    ///
+    /// Rows with one time stay together, and a row whose time is NaN is not used. A fold does not
+    /// learn from the `groups` that it holds out.
+    pub fn in_time(
+        examples: &'e Examples,
+        count: Option<usize>,
+        times: &[f64],
+        groups: Option<&[u32]>,
+    ) -> Result<Self, OptionError> {
+        if times.len() != examples.len() || groups.is_some_and(|groups| groups.len() != times.len())
+        {
+            return Err(OptionError::new("time", "each row needs one"));
+        }
+        let mut order = Vec::from_iter((0..times.len()).filter(|&row| !times[row].is_nan()));
+        order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        let moments = Vec::from_iter(order.chunk_by(|&a, &b| times[a] == times[b]));
+        let count = count.unwrap_or(FOLDS.min(moments.len().saturating_sub(1)).max(1));
+        check(count, 1)?;
+        if count >= moments.len() {
+            let (needed, found) = (count + 1, moments.len());
+            let problem =
+                format!("it takes {needed} different times or more, and the table has {found}");
+            return Err(OptionError::new("time", problem));
+        }
+        let size = |rows: &[usize]| rows.iter().map(|&row| examples.frequency(row)).sum::<f64>();
+        let (mut left, mut moments, mut periods) = (size(&order), &moments[..], Vec::new());
+        for later in (0..=count).rev() {
+            // A period takes one moment, and more up to its share, but leaves one for each later period.
+            let (share, mut taken, mut end) = (left / (later + 1) as f64, size(moments[0]), 1);
+            while end + later < moments.len() && taken + size(moments[end]) / 2.0 <= share {
+                (taken, end) = (taken + size(moments[end]), end + 1);
+            }
+            periods.push(moments[..end].concat());
+            (left, moments) = (left - taken, &moments[end..]);
+        }
+        let earlier = |period: usize| {
+            let held: HashSet<u32> =
+                groups.iter().flat_map(|all| periods[period].iter().map(|&row| all[row])).collect();
+            let rows = periods[..period].iter().flatten().copied();
+            Vec::from_iter(rows.filter(|&row| groups.is_none_or(|all| !held.contains(&all[row]))))
+        };
+        let earlier = Vec::from_iter((1..=count).map(earlier));
+        if earlier.iter().any(Vec::is_empty) {
+            let problem = "in one fold, every earlier row is of a group that it holds out";
+            return Err(OptionError::new("group", problem));
+        }
+        let whole =
+            |rows: &Vec<usize>| rows.iter().map(|&row| (row, examples.frequency(row))).collect();
+        Ok(Self {
+            examples,
+            held: periods[1..].iter().map(whole).collect(),
+            earlier: Some(earlier),
+        })
+    }
+
+    /// Whether each fold is later than the rows that it learns from.
+    pub fn are_in_time(&self) -> bool {
+        self.earlier.is_some()
+    }
+
+    pub(super) fn examples(&self) -> &Examples {
+        self.examples
+    }
+
+    /// Where the examples that `fold` holds out stand among all.
+    pub(super) fn rows(&self, fold: usize) -> Vec<usize> {
+        let mut rows = Vec::from_iter(self.held[fold].iter().map(|&(row, _)| row));
+        rows.sort_unstable();
+        rows.dedup();
+        rows
     }
 
     /// How many folds there are.
@@ -88,15 +164,20 @@ impl<'e> Folds<'e> {
         self.examples.target()
     }
 
-    /// The examples outside `fold`, to learn from, and those in it. `fold` is below [`count`](Self::count).
+    /// The examples that `fold` learns from, and those in it. `fold` is below [`count`](Self::count).
     ///
     /// Both keep every class, so that an option may name one that their rows lack.
     pub fn split(&self, fold: usize) -> Result<(Examples, Examples), Error> {
         let mut held = vec![0.0; self.examples.len()];
         self.held[fold].iter().for_each(|&(row, frequency)| held[row] += frequency);
-        let rest = held.iter().enumerate().map(|(row, held)| self.examples.frequency(row) - held);
+        let mut rest = vec![0.0; held.len()];
+        let learn = |row: usize| rest[row] = self.examples.frequency(row) - held[row];
+        match &self.earlier {
+            Some(earlier) => earlier[fold].iter().copied().for_each(learn),
+            None => (0..held.len()).for_each(learn),
+        }
         let part = |frequencies| self.with_frequencies(frequencies)?.with_classes_of(self.target());
-        Ok((part(rest.collect())?, part(held)?))
+        Ok((part(rest)?, part(held)?))
     }
 
     fn with_frequencies(&self, frequencies: Vec<f64>) -> Result<Examples, Error> {
@@ -116,6 +197,14 @@ impl<'e> Folds<'e> {
             &self.target().name,
             Weights { frequency: Some(frequencies), relative },
         )
+    }
+}
+
+fn check(count: usize, least: usize) -> Result<(), OptionError> {
+    if (least..=MOST_FOLDS).contains(&count) {
+        Ok(())
+    } else {
+        Err(OptionError::new("folds", format!("it must be from {least} to {MOST_FOLDS}")))
     }
 }
 

@@ -4,10 +4,11 @@ mod folds;
 mod recurrence;
 mod sizes;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use mofn_core::language::{Align, counted, table_text};
-use mofn_core::{Model, Observer};
+use mofn_core::{Counts, Model, Observer};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -16,8 +17,8 @@ pub use recurrence::Recurrence;
 pub use sizes::{Size, Sizes};
 
 use crate::evaluation::text::{label, percent};
-use crate::evaluation::{Tally, mean};
-use crate::{LearnError, Learned, Learner, Metrics, Note};
+use crate::evaluation::{Outcomes, mean};
+use crate::{Contribution, Focus, LearnError, Learned, Learner, Metrics, Note, OptionError};
 
 /// How many of the most recurrent conditions are printed.
 const LISTED_CONDITIONS: usize = 20;
@@ -44,6 +45,8 @@ pub struct CrossValidation {
     pub metrics: Metrics,
     /// How many folds there were.
     pub folds: usize,
+    /// Whether each was later than the rows that it learned from.
+    pub in_time: bool,
     /// The held-out accuracy of each fold.
     pub fold_accuracy: Spread,
     /// The rules of each fold's model.
@@ -80,34 +83,108 @@ impl CrossValidation {
         folds: &Folds<'_>,
         observer: &dyn Observer,
     ) -> Result<Self, LearnError> {
-        let run = |fold| {
-            let (training, held) = folds.split(fold)?;
-            let Learned { model, notes, .. } = learner.learn_observed(&training, observer)?;
-            let giveaway = notes.into_iter().find(|note| matches!(note, Note::GivesAway(..)));
-            Ok(((model.clone().recounted(&held)?, model), giveaway))
-        };
+        Self::focused(learner, folds, Focus::default(), observer)
+    }
+
+    /// The same, with what `focus` asks for. Its positive class is by default the learner's.
+    pub fn focused(
+        learner: &Learner,
+        folds: &Folds<'_>,
+        focus: Focus<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Self, LearnError> {
+        focus.check(folds.examples())?;
         // A thread that waits inside one fold may take up another, so batches bound the memory.
         let mut runs = Vec::new();
         for batch in Vec::from_iter(0..folds.count()).chunks(5 * rayon::current_num_threads()) {
-            let done: Vec<Result<_, LearnError>> =
-                batch.par_iter().with_max_len(1).map(|&fold| run(fold)).collect();
+            let run = |&fold: &usize| Run::new(learner, folds, fold, focus, observer);
+            let done: Vec<_> = batch.par_iter().with_max_len(1).map(run).collect();
             runs.extend(done.into_iter().collect::<Result<Vec<_>, _>>()?);
         }
-        let (runs, notes): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
-        let mut tally = Tally::new(folds.target());
-        runs.iter().try_for_each(|(tested, model)| tally.add(model, tested))?;
-        let spread = |figure: fn(&Model) -> f64| {
-            Spread::new(runs.iter().map(|(tested, _)| figure(tested)).collect())
-        };
+        let mut outcomes = Outcomes::new(folds.target());
+        runs.iter().try_for_each(|run| outcomes.add(&run.model, &run.counts, run.scale))?;
+        let options = learner.options();
+        let demanded = options.min_recall.as_ref().map(|(class, _)| class.as_str());
+        let positive = focus.positive.or(options.positive.as_deref()).or(demanded);
+        let mut metrics = outcomes.metrics(Focus { positive, ..focus })?;
+        let mut rises = BTreeMap::<String, f64>::new();
+        for part in runs.iter().flat_map(|run| &run.contributions) {
+            *rises.entry(part.column.clone()).or_default() += part.log_loss / runs.len() as f64;
+        }
+        metrics.contributions = Contribution::ranked(rises.into_iter().collect());
+        let spread = |figure: fn(&Run) -> f64| Spread::new(runs.iter().map(figure).collect());
         Ok(Self {
-            metrics: tally.metrics(),
+            metrics,
             folds: folds.count(),
-            fold_accuracy: spread(|tested| tested.summary().accuracy.unwrap_or(0.0)),
-            rules: spread(|model| model.rules().len() as f64),
-            conditions: spread(|model| model.conditions() as f64),
-            recurrence: Recurrence::among(runs.iter().map(|(_, model)| model)),
-            notes: notes.into_iter().flatten().take(1).collect(),
+            in_time: folds.are_in_time(),
+            fold_accuracy: spread(Run::accuracy),
+            rules: spread(|run| run.model.rules().len() as f64),
+            conditions: spread(|run| run.model.conditions() as f64),
+            recurrence: Recurrence::among(runs.iter().map(|run| &run.model)),
+            notes: runs.into_iter().filter_map(|run| run.giveaway).take(1).collect(),
         })
+    }
+
+    /// The same, as an estimate for `model`. That holds only if `learner` gives that model on all the
+    /// rows, so anything else is refused.
+    pub fn of_model(
+        model: &Model,
+        learner: &Learner,
+        folds: &Folds<'_>,
+        focus: Focus<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Self, LearnError> {
+        let (again, table) =
+            (learner.learn_observed(folds.examples(), observer)?.model, folds.examples().table());
+        if again.conditions() != model.conditions()
+            || again.decide(table).ok() != model.decide(table).ok()
+        {
+            let problem = "learning from this table gives another model; use the table and the options that this one was learned with, or learn it again";
+            return Err(OptionError::new("crossval", problem).into());
+        }
+        Self::focused(learner, folds, focus, observer)
+    }
+}
+
+/// The model of one fold, and what it made of the rows that were held out.
+struct Run {
+    model: Model,
+    counts: Counts,
+    /// What turns the fold's relative weights back into those of the whole table.
+    scale: f64,
+    contributions: Vec<Contribution>,
+    giveaway: Option<Note>,
+}
+
+impl Run {
+    fn new(
+        learner: &Learner,
+        folds: &Folds<'_>,
+        fold: usize,
+        focus: Focus<'_>,
+        observer: &dyn Observer,
+    ) -> Result<Self, LearnError> {
+        let ((training, held), rows) = (folds.split(fold)?, folds.rows(fold));
+        let Learned { model, notes, .. } = learner.learn_observed(&training, observer)?;
+        let weight = |(place, &row)| held.frequency(place) * folds.examples().relative_weight(row);
+        Ok(Self {
+            counts: Counts::of(&model, &held, |place| focus.part(rows[place]))?,
+            scale: rows.iter().enumerate().map(weight).sum::<f64>() / held.total(),
+            contributions: if focus.contributions {
+                Contribution::of(&model, &held)?
+            } else {
+                Vec::new()
+            },
+            giveaway: notes.into_iter().find(|note| matches!(note, Note::GivesAway(_))),
+            model,
+        })
+    }
+
+    fn accuracy(&self) -> f64 {
+        let groups = || self.counts.groups().map(|(_, group)| group);
+        let right = groups().filter(|group| self.model.class_at(group.place) == group.class);
+        right.fold(0.0, |sum, group| sum + group.weight)
+            / groups().map(|group| group.weight).sum::<f64>()
     }
 }
 
@@ -117,7 +194,7 @@ impl Spread {
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         Self {
             mean,
-            sd: (squares / (values.len() - 1) as f64).sqrt(),
+            sd: (squares / (values.len() - 1).max(1) as f64).sqrt(),
             min: values.iter().copied().fold(f64::INFINITY, f64::min),
             max: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
             values,
@@ -129,20 +206,26 @@ impl fmt::Display for CrossValidation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut headlines = self.metrics.headlines(label);
         let Spread { sd, min, max, .. } = self.fold_accuracy;
-        headlines[0][2] = format!(
-            "on {}; {} folds from {} to {}, standard deviation {:.1}",
-            counted(self.metrics.rows, "held-out row"),
-            self.folds,
-            percent(min),
-            percent(max),
-            100.0 * sd
+        let order = if self.in_time { ", each later than its training rows" } else { "" };
+        headlines[0][3] = format!(
+            "on {}; {}{order}",
+            self.metrics.sample("held-out row"),
+            counted(self.folds as f64, "fold")
         );
+        let ends = [min, max].map(percent).join(" to ");
+        let remark = format!("from {ends}, standard deviation {:.1}", 100.0 * sd);
+        headlines.push([
+            "accuracy of a fold".to_owned(),
+            percent(self.fold_accuracy.mean),
+            String::new(),
+            remark,
+        ]);
         for (name, Spread { mean, min, max, .. }) in
             [("rules", &self.rules), ("conditions", &self.conditions)]
         {
             let span =
                 if min < max { format!("from {min} to {max}") } else { "in every fold".to_owned() };
-            headlines.push([name.to_owned(), format!("{mean:.1}"), span]);
+            headlines.push([name.to_owned(), format!("{mean:.1}"), String::new(), span]);
         }
         f.write_str(&self.metrics.text(&headlines))?;
         if self.recurrence.is_empty() {

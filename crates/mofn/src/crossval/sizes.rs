@@ -7,13 +7,13 @@ use mofn_core::language::{Align, table_text};
 use serde::Serialize;
 
 use super::{CrossValidation, Folds};
-use crate::evaluation::text::{label, percent};
+use crate::evaluation::text::{label, or_dash, percent, three};
 use crate::{LearnError, Learner, OptionError, Options};
 
 /// The first limits tried. Each later one is twice the one before.
 const LIMITS: [usize; 9] = [1, 2, 3, 5, 7, 10, 15, 25, 50];
 
-/// Held-out accuracy against the number of conditions, all on the same folds. It prints as a table.
+/// Held-out figures against the number of conditions, all on the same folds. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Sizes {
@@ -40,6 +40,10 @@ pub struct Size {
     pub accuracy_sd: f64,
     /// The mean recall of the classes.
     pub balanced_accuracy: f64,
+    /// The AUC.
+    pub auc: Option<f64>,
+    /// The log loss.
+    pub log_loss: Option<f64>,
 }
 
 impl Sizes {
@@ -82,29 +86,36 @@ impl Size {
             accuracy: found.metrics.accuracy,
             accuracy_sd: found.fold_accuracy.sd,
             balanced_accuracy: found.metrics.balanced_accuracy,
+            auc: found.metrics.auc,
+            log_loss: found.metrics.log_loss,
         }
     }
 }
 
 impl fmt::Display for Sizes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rows =
-            vec![["limit", "conditions", "rules", "accuracy", "sd", "balanced"].map(String::from)];
+        let mut rows = vec![
+            ["limit", "conditions", "rules", "AUC", "log loss", "accuracy", "sd", "balanced"]
+                .map(String::from),
+        ];
         rows.extend(self.sizes.iter().map(|size| {
             [
                 size.max_conditions.map_or("none".to_owned(), |limit| limit.to_string()),
                 format!("{:.1}", size.conditions),
                 format!("{:.1}", size.rules),
+                or_dash(size.auc, three),
+                or_dash(size.log_loss, three),
                 percent(size.accuracy),
                 format!("{:.1}", 100.0 * size.accuracy_sd),
                 percent(size.balanced_accuracy),
             ]
         }));
-        let [_, baseline, always] = &self.given.metrics.headlines(label)[1];
+        let metrics = &self.given.metrics;
+        let (class, baseline) = (label(&metrics.majority), percent(metrics.baseline));
         let (table, folds) = (table_text(&rows, &[Align::Right]), self.given.folds);
         writeln!(
             f,
-            "{table}\nHeld-out figures over {folds} folds. The baseline, {always}, is {baseline}."
+            "{table}\nHeld-out figures over {folds} folds. The baseline, always predicting {class}, is {baseline}."
         )
     }
 }

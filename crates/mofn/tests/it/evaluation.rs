@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use mofn::{
-    CrossValidation, Evaluation, Examples, Folds, Learner, Model, Note, Options, Sizes, Table,
-    Weights,
+    CrossValidation, Decider, Evaluation, Examples, Folds, Learner, Model, Note, Options, Sizes,
+    Table, Weights,
 };
 
 /// Three classes over `x`, with some noise; `id` numbers the rows.
@@ -40,10 +40,10 @@ fn metrics_agree_with_a_count_row_by_row() {
     let model = model.recounted(&training).unwrap();
     let metrics = Evaluation::new(&model, &test).unwrap().metrics;
 
-    let (predicted, places) =
-        (model.predict(test.table()).unwrap(), model.decide(test.table()).unwrap());
+    let predicted = model.predict(test.table()).unwrap();
     let count = |holds: &dyn Fn(usize) -> bool| (0..200).filter(|&row| holds(row)).count() as f64;
-    let probabilities = model.probabilities().unwrap();
+    let verdicts = Decider::new(&model).verdicts(test.table()).unwrap();
+    let verdicts = Vec::from_iter(verdicts.iter());
     assert_eq!(metrics.accuracy, count(&|row| predicted[row] == test.class(row)) / 200.0);
     assert_eq!(metrics.baseline, count(&|row| test.class(row).index() == 2) / 200.0);
     for (class, found) in model.target().ids().zip(&metrics.classes) {
@@ -51,7 +51,7 @@ fn metrics_agree_with_a_count_row_by_row() {
         assert_eq!(found.precision, Some(right / count(&|row| predicted[row] == class)));
         assert_eq!(found.recall, Some(right / count(&|row| test.class(row) == class)));
         let (own, others): (Vec<_>, Vec<_>) = (0..200).partition(|&row| test.class(row) == class);
-        let score = |row: usize| probabilities[places[row] as usize][class.index()];
+        let score = |row: usize| verdicts[row].probabilities[class.index()];
         let pairs =
             own.iter().flat_map(|&a| others.iter().map(move |&b| score(a).total_cmp(&score(b))));
         let ordered: f64 = pairs.map(|order| f64::from(order as i8 + 1) / 2.0).sum();
@@ -107,6 +107,53 @@ fn a_group_stays_in_one_fold() {
     }
     let refusal = Folds::new(&examples, Some(16), Some(&groups), 0).unwrap_err();
     assert_eq!(refusal.to_string(), "folds: 16 folds need 16 groups or more, and the table has 15");
+}
+
+#[test]
+fn a_fold_in_time_learns_only_from_earlier_rows() {
+    let examples = examples(4, 200);
+    // The last 50 rows share a time, and the first has none.
+    let times = Vec::from_iter(
+        (0..200).map(|row| if row == 0 { f64::NAN } else { f64::from(row.min(150) / 3) }),
+    );
+    let groups = Vec::from_iter((0..200).map(|row| row / 7));
+    let folds = Folds::in_time(&examples, Some(4), &times, Some(&groups)).unwrap();
+    let mut held_out = Vec::new();
+    for fold in 0..4 {
+        let (training, held) = folds.split(fold).map(|(a, b)| (ids(&a), ids(&b))).unwrap();
+        for (&old, &new) in training.iter().flat_map(|old| held.iter().map(move |new| (old, new))) {
+            assert!(times[old] < times[new] && groups[old] != groups[new]);
+        }
+        assert!((30..=50).contains(&held.len()) && training.len() + 8 >= held[0]);
+        held_out.extend(held);
+    }
+    assert_eq!(held_out, Vec::from_iter(held_out[0]..200));
+    assert!(Folds::in_time(&examples, Some(51), &times, None).is_err());
+}
+
+#[test]
+fn folds_keep_the_weights_of_the_whole_table() {
+    let relative = Vec::from_iter((0..200).map(|row| 1.05f64.powi(row)));
+    let weights = Weights { frequency: None, relative: Some(relative) };
+    let examples = Examples::weighted(table(8, 200), "y", weights).unwrap();
+    let folds = Folds::new(&examples, Some(5), None, 0).unwrap();
+    let pooled = CrossValidation::new(&learner(), &folds, &()).unwrap().metrics;
+    let whole = Evaluation::new(&Model::from_rules("otherwise c\ny: target").unwrap(), &examples);
+    let whole = whole.unwrap().metrics;
+    assert!((pooled.baseline - whole.baseline).abs() < 1e-6);
+    assert!(
+        (pooled.effective_rows - whole.effective_rows).abs() < 1e-3 && pooled.effective_rows < 50.0
+    );
+}
+
+#[test]
+fn net_benefit_weighs_false_alarms_by_the_odds_of_the_threshold() {
+    let classes = (0..100).map(|row| if row < 20 && row % 4 > 0 { "sick" } else { "well" });
+    let table = Table::default().with_numeric("x", (0..100).map(f64::from)).unwrap();
+    let examples = Examples::new(table.with_nominal("y", classes).unwrap(), "y").unwrap();
+    let model = Model::from_rules_over("y = sick if [x < 20]\notherwise well", &examples).unwrap();
+    let metrics = Evaluation::new(&model.recounted(&examples).unwrap(), &examples).unwrap().metrics;
+    assert_eq!([0.0, 0.5, 0.9].map(|t| metrics.net_benefit(t).unwrap()), [0.15, 0.1, 0.0]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod concepts;
 mod evaluation;
+mod intervals;
 mod invariants;
 mod noisy;
 mod paper;

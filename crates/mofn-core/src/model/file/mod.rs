@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::expression::{Expression, Item};
-use super::RoundSummary;
+use super::{RoundSummary, Usual};
 use crate::{Reading, Target};
 
 const FORMAT: &str = "mofn-model";
@@ -36,6 +36,8 @@ struct File {
     class_scores: Vec<ClassScore>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rounds: Vec<RoundSummary>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    usual: Vec<Usual>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -62,6 +62,7 @@ impl Model {
             counts.extend(loader.add(entry)?);
         }
         let mut model = loader.model(&file)?.with_rounds(file.rounds);
+        model.usual = file.usual;
         if let Some(weights) = file.class_weights {
             model = model.with_class_weights(weights)?;
         }

@@ -30,6 +30,7 @@ impl Model {
             otherwise: saver.rule(self.rules().len()),
             class_scores: saver.class_scores(),
             rounds: self.rounds.clone(),
+            usual: self.usual.clone(),
         };
         let mut bytes = Vec::new();
         let mut json = serde_json::Serializer::with_formatter(&mut bytes, Layout::default());
