@@ -12,7 +12,9 @@ from mofn import RuleClassifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::mofn.MofnWarning")
 ROWS = 300
-COLUMNS = "y: target (a, b, c)\ndose, level: numeric\ngrade: nominal (0.5, 1, 1.5)\nflag: nominal (0, 1)"
+COLUMNS = (
+    "y: target (a, b, c)\ndose, level: numeric\ngrade: nominal (0.5, 1, 1.5)\nflag: nominal (0, 1)"
+)
 ITEMS = "+2 [grade = 1]\n -1 [flag = 1] & [level > 1e300]\n +1 for every 0.1 of [dose], up to +4"
 MODELS = {
     "rules": "y = a if [dose <= 0.3] & [level > 5]\ny = b if [grade = 1] & [flag = 1]\notherwise c",

@@ -49,7 +49,10 @@ def card(tmp_path):
 def weights(kind):
     """The arguments that give such weights, and the same for scikit-learn."""
     random = np.random.default_rng(2)
-    drawn = {"sample_weight": random.lognormal(0, 1, ROWS), "frequency": random.integers(1, 4, ROWS)}
+    drawn = {
+        "sample_weight": random.lognormal(0, 1, ROWS),
+        "frequency": random.integers(1, 4, ROWS),
+    }
     given = {name: drawn[name] for name in kind}
     return given, np.prod([np.ones(ROWS), *given.values()], axis=0)
 
@@ -83,7 +86,9 @@ def test_the_figures_of_two_classes(card, kind):
     }
     assert {key: found[key] for key in expected} == pytest.approx(expected, rel=1e-6)
     calibration = found["calibration"]
-    assert [calibration["slope"], calibration["intercept"]] == pytest.approx([slope, intercept], abs=1e-5)
+    assert [calibration["slope"], calibration["intercept"]] == pytest.approx(
+        [slope, intercept], abs=1e-5
+    )
     for line in calibration["table"]:
         rows = np.isclose(risk, line["predicted"])
         assert line["observed"] == pytest.approx(np.average(y[rows], weights=w[rows]), rel=1e-6)
@@ -109,7 +114,9 @@ def test_the_figures_of_many_classes(kind):
 def test_intervals_are_wilsons_and_delongs(card):
     X, y = patients(1)
     found, risk = card.evaluate(X, y), card.predict_proba(X)[:, 1]
-    wilson = stats.binomtest(int(card.predict(X)[y == 1].sum()), int(y.sum())).proportion_ci(method="wilson")
+    wilson = stats.binomtest(int(card.predict(X)[y == 1].sum()), int(y.sum())).proportion_ci(
+        method="wilson"
+    )
     assert found["sensitivity_interval"] == pytest.approx(list(wilson))
     ordered = (np.sign(risk[y == 1, None] - risk[y == 0]) + 1) / 2
     error = np.hypot(stats.sem(ordered.mean(axis=0)), stats.sem(ordered.mean(axis=1)))
@@ -134,7 +141,13 @@ def test_crossval_is_the_command_lines(mofn, tmp_path):
     X.assign(year=year, y=y).to_csv(path, index=False)
     model = RuleClassifier(class_weight="balanced")
     found = model.crossval(X, y, folds=3, time=year, by="site", contributions=True)
-    options = ["--class-weight=balanced", "--folds=3", "--time=year", "--by=site", "--contributions"]
+    options = [
+        "--class-weight=balanced",
+        "--folds=3",
+        "--time=year",
+        "--by=site",
+        "--contributions",
+    ]
     assert found == json.loads(mofn("crossval", path, *options, "--json"))
     assert str(found) == mofn("crossval", path, *options)
     model.fit(X, y).report(X, y, tmp_path / "page.html", crossval=True, folds=2)
