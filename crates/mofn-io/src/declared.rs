@@ -2,7 +2,7 @@
 
 use mofn_core::{Domain, Model};
 
-use crate::error::quote;
+use crate::error::{hinted, quote};
 use crate::{Columns, Error};
 
 impl Columns {
@@ -13,10 +13,11 @@ impl Columns {
             model.is_some_and(|model| model.schema().inputs().any(|input| input.name == **name))
         };
         if let Some(name) = self.ignore.iter().find(needed) {
-            return Err(Error::options(format!(
-                "--ignore names column {}, which the rules to be revised need",
-                quote(name)
-            )));
+            return Err(Error::options(
+                hinted("{ignore} names column ")
+                    + quote(name)
+                    + ", which the rules to be revised need",
+            ));
         }
         Ok(self.declared_by(model))
     }

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use mofn_core::{Hint, Message};
+
 /// A row's place in its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -36,13 +38,13 @@ pub enum Fault {
     Io(#[from] io::Error),
     /// The options contradict each other or the table.
     #[error("{0}")]
-    Options(String),
+    Options(Message),
     /// The file is not a well-formed table.
     #[error("{0}")]
-    Malformed(String),
+    Malformed(Message),
     /// A cell does not fit its column, or could mean two things.
     #[error("{0}")]
-    Cell(String),
+    Cell(Message),
     /// The input is past one of the [`limits`](crate::limits).
     #[error("{what} is past the limit of {limit}")]
     Limit {
@@ -84,16 +86,34 @@ impl Error {
         self.0.column.as_deref()
     }
 
-    pub(crate) fn options(problem: impl Into<String>) -> Self {
+    /// Where and what it is, with the options that would help as hints.
+    pub fn message(&self) -> Message {
+        let Located { file, place, column, fault } = &*self.0;
+        let parts = [
+            (!file.is_empty()).then(|| file.clone()),
+            place.map(|place| place.to_string()),
+            column.as_ref().map(|name| format!("column {}", quote(name))),
+        ];
+        let problem = match fault {
+            Fault::Options(words) | Fault::Malformed(words) | Fault::Cell(words) => words.clone(),
+            other => other.to_string().into(),
+        };
+        match parts.into_iter().flatten().collect::<Vec<_>>().join(", ") {
+            place if place.is_empty() => problem,
+            place => Message::from(place) + ": " + problem,
+        }
+    }
+
+    pub(crate) fn options(problem: impl Into<Message>) -> Self {
         Fault::Options(problem.into()).into()
     }
 
-    pub(crate) fn malformed(problem: impl Into<String>) -> Self {
+    pub(crate) fn malformed(problem: impl Into<Message>) -> Self {
         Fault::Malformed(problem.into()).into()
     }
 
-    pub(crate) fn cell(place: Place, text: &str, problem: impl fmt::Display) -> Self {
-        Self::from(Fault::Cell(format!("{} {problem}", quote(text)))).at(place)
+    pub(crate) fn cell(place: Place, text: &str, problem: impl Into<Message>) -> Self {
+        Self::from(Fault::Cell(Message::from(quote(text)) + " " + problem)).at(place)
     }
 
     pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<(), Self> {
@@ -129,20 +149,22 @@ impl<T: Into<Fault>> From<T> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Located { file, place, column, fault } = &*self.0;
-        let parts = [
-            (!file.is_empty()).then(|| file.clone()),
-            place.map(|place| place.to_string()),
-            column.as_ref().map(|name| format!("column {}", quote(name))),
-        ];
-        match parts.into_iter().flatten().collect::<Vec<_>>().join(", ").as_str() {
-            "" => write!(f, "{fault}"),
-            place => write!(f, "{place}: {fault}"),
-        }
+        self.message().fmt(f)
     }
 }
 
 impl std::error::Error for Error {}
+
+/// Fixed `words` in which `{option}` and `{option value}` are hints.
+pub(crate) fn hinted(words: &'static str) -> Message {
+    let add = |message: Message, (place, piece): (usize, &'static str)| match piece.split_once(' ')
+    {
+        _ if place % 2 == 0 => message + piece,
+        Some((option, value)) => message + Hint::with(option, value),
+        None => message + Hint::new(piece),
+    };
+    words.split(['{', '}']).enumerate().fold(Message::default(), add)
+}
 
 /// `text` in quotes, cut to a length that suits a message.
 pub(crate) fn quote(text: &str) -> String {

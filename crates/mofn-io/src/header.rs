@@ -96,7 +96,9 @@ impl Header {
             end = rows.partition_point(|other| other.place.number() <= row.place.number());
         }
         let fields = fields(names.into_iter()).map_err(|error| match error.fault() {
-            crate::Fault::Malformed(problem) => Error::malformed(format!("{problem}; {hint}")),
+            crate::Fault::Malformed(problem) => {
+                Error::malformed(problem.clone() + "; " + hint.as_str())
+            }
             _ => error,
         });
         Ok(Self { fields: fields.map_err(|error| error.at(header.place))?, rows: end, notes })

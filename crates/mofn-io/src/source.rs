@@ -1,5 +1,7 @@
 //! An opened table of any format.
 
+use mofn_core::{Hint, Message};
+
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::block::Opened;
 use crate::cell::number;
-use crate::error::quote;
+use crate::error::{hinted, quote};
 use crate::{Error, Format, detect};
 
 /// A table whose columns are known and whose rows are yet to be read.
@@ -73,10 +75,9 @@ impl Source {
 
     fn new(name: &str, format: &Format, opened: Result<Opened, Error>) -> Result<Self, Error> {
         if let Some(word) = format.missing.iter().find(|word| number::read(word).is_some()) {
-            return Err(Error::options(format!(
-                "--missing takes words, and {} is a number",
-                quote(word)
-            )));
+            return Err(Error::options(
+                hinted("{missing} takes words, and ") + quote(word) + " is a number",
+            ));
         }
         let opened = opened.map_err(|error| error.in_file(name))?;
         let places = opened.fields.iter().map(|field| field.name.clone()).zip(0..).collect();
@@ -93,7 +94,7 @@ impl Source {
     }
 
     /// The table's own names for the columns that an `option` lists.
-    pub fn names_of(&self, option: &str, names: &[String]) -> Result<Vec<String>, Error> {
+    pub fn names_of(&self, option: &'static str, names: &[String]) -> Result<Vec<String>, Error> {
         let places = self.find_all(option, names).map_err(|error| error.in_file(&self.name))?;
         Ok(places.into_iter().map(|place| self.opened.fields[place].name.clone()).collect())
     }
@@ -123,15 +124,19 @@ impl Source {
 
     /// The columns that an `option` names. A command line cuts its lists at commas, so a name that
     /// has some may arrive in pieces.
-    pub(crate) fn find_all(&self, option: &str, names: &[String]) -> Result<Vec<usize>, Error> {
+    pub(crate) fn find_all(
+        &self,
+        option: &'static str,
+        names: &[String],
+    ) -> Result<Vec<usize>, Error> {
         let (mut found, mut rest) = (Vec::new(), names);
         while let Some(first) = rest.first() {
             let joined =
                 |pieces: usize| Some((*self.places.get(&rest[..pieces].join(","))?, pieces));
             let (place, pieces) = self.find(first).map(|place| (place, 1)).or_else(|error| {
-                (2..=rest.len())
-                    .find_map(joined)
-                    .ok_or_else(|| Error::options(format!("--{option}: {error}")))
+                (2..=rest.len()).find_map(joined).ok_or_else(|| {
+                    Error::options(Message::from(Hint::new(option)) + ": " + error.to_string())
+                })
             })?;
             found.push(place);
             rest = &rest[pieces..];

@@ -36,7 +36,7 @@ pub fn learn(py: Python<'_>, frame: Frame, parameters: Parameters<'_>) -> PyResu
         let learned = learner.learn_observed(&read.examples, observer)?;
         Ok((read.notes, Contribution::of(&learned.model, &read.examples)?, learned))
     })?;
-    let notes = read.iter().map(|note| respelled(note)).chain(learned.notes.iter().map(spelled));
+    let notes = read.iter().map(respelled).chain(learned.notes.iter().map(spelled));
     Ok(Learned {
         notes: notes.collect(),
         trace: learned.trace.to_string(),

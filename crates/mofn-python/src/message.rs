@@ -2,15 +2,9 @@
 
 use std::fmt::Display;
 
-use mofn::{LearnError, Note, OptionError};
+use mofn::{Hint, LearnError, Message, Note, OptionError};
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
-
-/// The parameters that messages about tables name by their flags.
-const PARAMETERS: [&str; 8] =
-    ["ignore", "nominal", "numeric", "ordinal", "any-case", "missing", "decimal", "dates"];
-/// The values that may follow such a flag.
-const VALUES: [&str; 4] = ["point", "comma", "day-first", "month-first"];
 
 /// An exception on its way out. Any library's error becomes one with `?`.
 pub struct Failure(pub PyErr);
@@ -25,7 +19,10 @@ impl<E: std::error::Error + 'static> From<E> for Failure {
         Self(match option {
             // `from` is a keyword in Python.
             Some(error) if error.option == "from" => refusal("from_rules", &error.problem),
-            _ => PyValueError::new_err(respelled(&error.to_string())),
+            _ => PyValueError::new_err(match any.downcast_ref::<mofn_io::Error>() {
+                Some(error) => respelled(&error.message()),
+                None => error.to_string(),
+            }),
         })
     }
 }
@@ -40,31 +37,14 @@ pub fn refusal(parameter: &str, problem: impl Display) -> PyErr {
     PyValueError::new_err(format!("{parameter}: {problem}"))
 }
 
-/// `message` with `--any-case` as `any_case=`, and so on. The user's text, in quotes, is left alone.
-pub fn respelled(message: &str) -> String {
-    let message = message.replace("choose another --target, or pass it to", "or pass its name to");
-    let (mut text, mut rest, mut quoted) = (String::new(), message.as_str(), false);
-    while let Some(next) = rest.chars().next() {
-        if let Some((name, after)) = word("--", &PARAMETERS, rest).filter(|_| !quoted) {
-            let (value, after) = match word(" ", &VALUES, after) {
-                Some((value, after)) => (format!("{value:?}"), after),
-                None => ("[...]".to_owned(), after),
-            };
-            text += &format!("{}={value}", name.replace('-', "_"));
-            rest = after;
-            continue;
-        }
-        let escaped = quoted && (rest.starts_with("\\\"") || rest.starts_with("\\\\"));
-        let (taken, after) = rest.split_at(if escaped { 2 } else { next.len_utf8() });
-        quoted ^= next == '"';
-        text += taken;
-        rest = after;
-    }
-    text
-}
-
-/// The one of `words` with which `text` goes on after `prefix`, and the rest of `text`.
-fn word<'a>(prefix: &str, words: &[&'a str], text: &'a str) -> Option<(&'a str, &'a str)> {
-    let text = text.strip_prefix(prefix)?;
-    words.iter().find_map(|&word| Some((word, text.strip_prefix(word)?)))
+/// `message` with its hints as parameters: `any_case=[...]`, `decimal="comma"` and so on.
+pub fn respelled(message: &Message) -> String {
+    message.spelled(|Hint { option, value }| match (option.replace('-', "_"), value) {
+        (name, Some(value)) => format!("{name}={value:?}"),
+        (name, None) => match option {
+            "target" => "y".to_owned(),
+            "group" | "time" | "by" => name,
+            _ => format!("{name}=[...]"),
+        },
+    })
 }

@@ -275,7 +275,7 @@ impl Model {
             };
             input.open()?.stream(&self.0, &[], watched, finish)
         })?;
-        Ok(notes.iter().map(|note| respelled(note)).chain(drift.notes(&self.0)).collect())
+        Ok(notes.into_iter().chain(drift.notes(&self.0)).collect())
     }
 
     /// Applies `work` to the labelled rows of `frame`. It may add to the notes.
@@ -289,7 +289,7 @@ impl Model {
         let (input, columns) = (parameters.input(frame)?, parameters.columns()?);
         work::run(py, parameters.threads()?, |_| {
             let read = input.open()?.examples_for(&self.0, &columns)?;
-            let mut notes = read.notes.iter().map(|note| respelled(note)).collect();
+            let mut notes = read.notes.iter().map(respelled).collect();
             Ok((work(&read, &mut notes)?, notes))
         })
     }

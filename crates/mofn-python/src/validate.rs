@@ -98,13 +98,6 @@ fn folded<T: Send>(
         };
         let (mut notes, done) = work(&learner, &read, &folds, asked.focus(&read), observer)?;
         notes.extend(Note::repeats(examples).filter(|_| groups.is_none() && !folds.are_in_time()));
-        Ok((
-            done,
-            read.notes
-                .iter()
-                .map(|note| respelled(note))
-                .chain(notes.iter().map(spelled))
-                .collect(),
-        ))
+        Ok((done, read.notes.iter().map(respelled).chain(notes.iter().map(spelled)).collect()))
     })
 }

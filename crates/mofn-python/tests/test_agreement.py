@@ -18,13 +18,17 @@ COLUMNS = (
 ITEMS = "+2 [grade = 1]\n -1 [flag = 1] & [level > 1e300]\n +1 for every 0.1 of [dose], up to +4"
 MODELS = {
     "rules": "y = a if [dose <= 0.3] & [level > 5]\ny = b if [grade = 1] & [flag = 1]\notherwise c",
-    "score": f"y = a if [score >= 4]\ny = b if [score <= 1]\notherwise c\nscore = the points for these:\n {ITEMS}",
+    "score": f"""y = a if [score >= 4]
+        y = b if [score <= 1]
+        otherwise c
+        score = the points for these:
+        {ITEMS}""",
     "classes": """otherwise the class with the most points:
-         a   b   c
-        +1   .  -1  for every 0.1 of [dose], up to 4 times
-         .  +3   .  [grade = 1]
-         .   .  +4  [flag = 1]
-        -2   .   .  [level < -5]""",
+                                             a   b   c
+        every 0.1 of [dose], up to 4 times  +1   .  -1
+        [grade = 1]                          .  +3   .
+        [flag = 1]                           .   .  +4
+        [level < -5]                        -2   .   .""",
 }
 
 

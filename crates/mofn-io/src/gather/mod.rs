@@ -224,7 +224,7 @@ impl ColumnBuilder {
     }
 
     /// The error for the first cell with a spelling.
-    pub(crate) fn error(&self, code: usize, problem: impl std::fmt::Display) -> Error {
+    pub(crate) fn error(&self, code: usize, problem: impl Into<mofn_core::Message>) -> Error {
         Error::cell(self.place(code), &self.text(code), problem)
     }
 

@@ -4,6 +4,7 @@ use mofn_core::{Column, DateOrder, Reading};
 
 use super::{ColumnBuilder, Hints, Profile};
 use crate::cell::{Convention, Meaning, Scale, Value, date, number};
+use crate::error::hinted;
 use crate::{Decimal, Error, Format};
 
 impl Convention {
@@ -74,33 +75,33 @@ impl Style {
         (self.sure || !value.is_ambiguous() || as_decimal()).then_some(read)
     }
 
-    /// Why a cell cannot be read, and what would help.
+    /// Why a cell cannot be read, and what would help, with hints in braces.
     fn problem(self, scale: Scale, meaning: Meaning) -> &'static str {
         let value = match (meaning, scale) {
             (Meaning::On(found, value), _) if found == scale => value,
-            (_, Scale::Number) => return "is not a number; correct it, or name it in --missing",
+            (_, Scale::Number) => return "is not a number; correct it, or name it in {missing}",
             (_, Scale::Date) => {
-                return "is not a date such as 2024-01-31; correct it, or name it in --missing";
+                return "is not a date such as 2024-01-31; correct it, or name it in {missing}";
             }
         };
         match (scale, value.proves()) {
             (Scale::Number, None) => {
-                "can be read with a decimal point or comma; pass --decimal point or --decimal comma"
+                "can be read with a decimal point or comma; pass {decimal point} or {decimal comma}"
             }
             (Scale::Date, None) => {
-                "can be read with the day or the month first; pass --dates day-first or --dates month-first"
+                "can be read with the day or the month first; pass {dates day-first} or {dates month-first}"
             }
             (Scale::Number, Some(Convention::First)) => {
-                "has a decimal point, but the column is read with a decimal comma; correct it, or pass --decimal point"
+                "has a decimal point, but the column is read with a decimal comma; correct it, or pass {decimal point}"
             }
             (Scale::Number, Some(Convention::Second)) => {
-                "has a decimal comma, but the column is read with a decimal point; correct it, or pass --decimal comma"
+                "has a decimal comma, but the column is read with a decimal point; correct it, or pass {decimal comma}"
             }
             (Scale::Date, Some(Convention::First)) => {
-                "has the day first, but the column is read with the month first; correct it, or pass --dates day-first"
+                "has the day first, but the column is read with the month first; correct it, or pass {dates day-first}"
             }
             (Scale::Date, Some(Convention::Second)) => {
-                "has the month first, but the column is read with the day first; correct it, or pass --dates month-first"
+                "has the month first, but the column is read with the day first; correct it, or pass {dates month-first}"
             }
         }
     }
@@ -131,7 +132,9 @@ impl ColumnBuilder {
                 Meaning::Word if scale == Scale::Number => number::of_boolean(&self.text(code)),
                 _ => None,
             };
-            values.push(value.ok_or_else(|| self.error(code, style.problem(scale, meaning)))?);
+            values.push(
+                value.ok_or_else(|| self.error(code, hinted(style.problem(scale, meaning))))?,
+            );
         }
         let mut reading = Reading {
             missing: self.hints.missing,
@@ -160,7 +163,7 @@ impl ColumnBuilder {
             } else {
                 "it holds numbers, not dates"
             };
-            return Err(crate::Fault::Cell(problem.to_owned()).into());
+            return Err(crate::Fault::Cell(problem.into()).into());
         }
         for (row, code) in parsed.others {
             parsed.numbers.floats()[row as usize] = values[code as usize];

@@ -1,14 +1,14 @@
 //! Working out the type of one column.
 
 use foldhash::HashSet;
-use mofn_core::{Attribute, Column, Domain, Reading};
+use mofn_core::{Attribute, Column, Domain, Message, Reading};
 
 use super::identifiers::identifies;
 use super::roles::{ColumnOptions, Given, Role};
 use crate::Error;
 use crate::block::{Declared, Field};
 use crate::cell::{Convention, Meaning, Scale, number};
-use crate::error::{list, quote};
+use crate::error::{hinted, list, quote};
 use crate::gather::{
     ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Profile, Style, case_clashes,
 };
@@ -58,7 +58,7 @@ pub(super) struct Inference<'a> {
     /// Whether it stands first, ahead of other inputs, where row numbers do.
     pub(super) leads: bool,
     pub(super) context: &'a Context<'a>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Message>,
 }
 
 /// What to expect of a column before reading it.
@@ -106,8 +106,8 @@ impl Inference<'_> {
         })
     }
 
-    pub(super) fn note(&mut self, note: String) {
-        self.notes.push(format!("column {} {note}", quote(&self.field.name)));
+    pub(super) fn note(&mut self, note: impl Into<Message>) {
+        self.notes.push(Message::from(format!("column {} ", quote(&self.field.name))) + note);
     }
 
     /// The scale of a column of text; `None` if it holds categories.
@@ -122,11 +122,13 @@ impl Inference<'_> {
         let kind = if scale == Scale::Number { "number" } else { "date" };
         let lone = words == 1 && cells.counts()[stray] == 1;
         if values > FEW_VALUES || (lone && values >= SEVERAL_VALUES) {
-            let fix =
-                "correct it, name it in --missing, or pass the column to --nominal or --ignore";
-            return Err(
-                cells.error(stray, format!("is not a {kind}, as most of the column is; {fix}"))
+            let fix = hinted(
+                "correct it, name it in {missing}, or pass the column to {nominal} or {ignore}",
             );
+            return Err(cells.error(
+                stray,
+                Message::from(format!("is not a {kind}, as most of the column is; ")) + fix,
+            ));
         }
         let (text, place) = (quote(&cells.text(stray)), cells.place(stray));
         self.note(format!("is read as categories, since {text} on {place} is not a {kind}"));
@@ -160,11 +162,12 @@ impl Inference<'_> {
         match spelled.iter().filter(twin).min().filter(|_| !profile.has_many_values()) {
             Some(text) => {
                 let (text, twin) = (quote(text), quote(text.trim_start_matches('0')));
-                self.note(format!("is read as codes, since it has both {text} and {twin}; --numeric makes them one number"));
+                let found = format!("is read as codes, since it has both {text} and {twin}");
+                self.note(Message::from(found) + hinted("; {numeric} makes them one number"));
                 true
             }
             None => {
-                self.note("has leading zeros and is read as numbers; if they are codes, pass it to --nominal".to_owned());
+                self.note(hinted("has leading zeros and is read as numbers; if they are codes, pass it to {nominal}"));
                 false
             }
         }
@@ -184,10 +187,10 @@ impl Inference<'_> {
             return Ok(());
         }
         if profile.words() > FEW_VALUES / 2 {
-            let fix = "remove the units, or pass the column to --nominal or --ignore";
+            let fix = hinted("remove the units, or pass the column to {nominal} or {ignore}");
             return Err(cells.error(
                 first,
-                format!("is a number with a unit, as is the rest of the column; {fix}"),
+                Message::from("is a number with a unit, as is the rest of the column; ") + fix,
             ));
         }
         self.note(format!(
@@ -234,9 +237,11 @@ impl Inference<'_> {
                 profile.on(scale).find(|&(code, _)| cells.text(code).contains(','))
         {
             let text = quote(&cells.text(code));
-            self.note(format!(
-                "has {text}, read as thousands; if that is a fraction, pass --decimal comma"
-            ));
+            self.note(
+                Message::from("has ")
+                    + text
+                    + hinted(", read as thousands; if that is a fraction, pass {decimal comma}"),
+            );
         }
         let (column, reading) = cells.into_values(profile, scale, style)?;
         Ok((if scale == Scale::Number { Domain::Numeric } else { Domain::Date }, column, reading))
@@ -272,10 +277,11 @@ impl Inference<'_> {
             .first()
             .filter(|_| self.options.role != Role::Group)
         {
-            self.note(format!(
-                "keeps {} apart; if letter case does not matter, pass it to --any-case",
-                list(clash)
-            ));
+            self.note(
+                Message::from("keeps ")
+                    + list(clash)
+                    + hinted(" apart; if letter case does not matter, pass it to {any-case}"),
+            );
         }
         Ok((Domain::Nominal(labels), column, reading))
     }

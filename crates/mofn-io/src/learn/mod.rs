@@ -8,11 +8,11 @@ mod sides;
 mod summary;
 mod target;
 
-use mofn_core::{Attribute, Column, Examples, Model, Table, Weights};
+use mofn_core::{Attribute, Column, Examples, Message, Model, Table, Weights};
 
 use crate::block::{Declared, Field, Opened};
 use crate::cell::{Meaning, Scale};
-use crate::error::list;
+use crate::error::{hinted, list};
 use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Profile};
 use crate::parallel::{each, for_blocks};
 use crate::plan::{Plan, Unseen};
@@ -36,7 +36,7 @@ pub struct Labelled {
     /// What was read, in a line: the rows, the types of the columns and the target.
     pub summary: String,
     /// What was skipped, left out or decided on the user's behalf.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl Source {
@@ -124,8 +124,8 @@ impl Source {
             return Err(Error::malformed("there is a header, but no rows below it"));
         }
 
-        parts.notes = std::mem::take(notes);
-        parts.notes.extend(reader.notes().into_iter().chain(log.notes.drain(..).rev()));
+        let read = notes.drain(..).chain(reader.notes()).chain(log.notes.drain(..).rev());
+        parts.notes = read.map(Message::from).collect();
         if let Some(plan) = &plan {
             let mut unseen = Unseen::default();
             parts.table = plan.table(
@@ -133,7 +133,7 @@ impl Source {
                 log.rows,
                 &mut unseen,
             )?;
-            parts.notes.extend(unseen.notes());
+            parts.notes.extend(unseen.notes().map(Message::from));
         }
         let by = by.first().and_then(|_| cells.pop()).map(|cells| cells.into_labels(&[], false));
         let links = links.iter().zip(cells.split_off(typed.len())).map(|(&place, mut cells)| {
@@ -145,9 +145,11 @@ impl Source {
         if let Some((groups, names)) = identifiers::groups(links) {
             let names = list(&names);
             parts.groups = Some(groups);
-            parts.column_notes.push(format!(
-                "rows with the same {names} stay in one fold; --group chooses another column"
-            ));
+            parts.column_notes.push(
+                Message::from("rows with the same ")
+                    + names
+                    + hinted(" stay in one fold; {group} chooses another column"),
+            );
         }
         let profiles = each(cells.iter().collect(), log.large, ColumnBuilder::profile);
         let inputs = chosen.iter().filter(|options| options.role == Role::Input).count();
@@ -196,8 +198,8 @@ struct Parts<'a> {
     times: Option<Vec<f64>>,
     left_out: Vec<(Unused, &'a Field)>,
     /// Notes on the whole table, which come first.
-    notes: Vec<String>,
-    column_notes: Vec<String>,
+    notes: Vec<Message>,
+    column_notes: Vec<Message>,
 }
 
 impl Parts<'_> {

@@ -1,9 +1,11 @@
 //! What each column is for, from the caller's options.
 
+use mofn_core::{Hint, Message};
+
 use std::collections::HashSet;
 
 use crate::cell::trim;
-use crate::error::quote;
+use crate::error::{hinted, quote};
 use crate::{Columns, Error, Source};
 
 /// What a column is for.
@@ -39,11 +41,9 @@ pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOpt
     let fields = &source.opened.fields;
     let mut chosen =
         vec![ColumnOptions { role: Role::Input, given: None, any_case: false }; fields.len()];
-    let clash = |place: usize, a: &str, b: &str| {
-        Error::options(format!(
-            "column {} is named by both --{a} and --{b}",
-            quote(&fields[place].name)
-        ))
+    let clash = |place: usize, a, b| {
+        let named = format!("column {} is named by both ", quote(&fields[place].name));
+        Error::options(Message::from(named) + Hint::new(a) + " and " + Hint::new(b))
     };
 
     let mut claimed_by = vec![""; fields.len()];
@@ -80,10 +80,9 @@ pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOpt
         let distinct: HashSet<&str> =
             labels.iter().map(|label| trim(label)).filter(|label| !label.is_empty()).collect();
         if distinct.len() < labels.len() {
-            return Err(Error::options(format!(
-                "--ordinal: the scale of {} has a blank or repeated label",
-                quote(name)
-            )));
+            return Err(Error::options(
+                hinted("{ordinal}: the scale of ") + quote(name) + " has a blank or repeated label",
+            ));
         }
     }
     let types = [
@@ -105,9 +104,10 @@ pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOpt
             };
             if !problem.is_empty() {
                 let name = quote(&fields[place].name);
-                return Err(Error::options(format!(
-                    "column {name} {problem}, so it cannot be --{option}"
-                )));
+                return Err(Error::options(
+                    Message::from(format!("column {name} {problem}, so it cannot be "))
+                        + Hint::new(option),
+                ));
             }
             typed[place] = option;
         }

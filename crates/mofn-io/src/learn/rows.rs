@@ -90,8 +90,9 @@ impl RowLog {
             _ => value.to_string(),
         };
         let name = if *kind == "weight" { &columns.weight } else { &columns.frequency };
-        let error =
-            Error::from(Fault::Cell(format!("the {kind} is {value}; it must be {expected}")));
+        let error = Error::from(Fault::Cell(
+            format!("the {kind} is {value}; it must be {expected}").into(),
+        ));
         error.at(places[row - 1]).in_column(name.as_deref().unwrap_or(kind))
     }
 }

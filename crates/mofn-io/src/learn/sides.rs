@@ -3,7 +3,7 @@
 use mofn_core::{Attribute, Column, Domain, Examples};
 
 use super::identifiers::numbered;
-use crate::error::quote;
+use crate::error::{hinted, quote};
 use crate::gather::Labels;
 use crate::{Error, Fault};
 
@@ -15,7 +15,7 @@ pub(super) fn parts(cells: &Labels, examples: &Examples) -> Result<(Vec<String>,
     let Labels { labels, column, .. } = cells;
     if labels.len() > PARTS {
         let problem = format!("it has {} values, and the limit is {PARTS}", labels.len());
-        return Err(Error::options(format!("--by: {problem}")));
+        return Err(Error::options(hinted("{by}: ") + problem));
     }
     let number = |label: usize| labels[label].parse().unwrap_or(f64::INFINITY);
     let mut order = Vec::from_iter(0..labels.len());
@@ -46,6 +46,6 @@ pub(super) fn times(attribute: &Attribute, column: &Column) -> Result<Vec<f64>, 
 
 /// The error for a column of times that holds `what`.
 pub(super) fn unordered(what: &str) -> Error {
-    Fault::Cell(format!("--time needs dates, numbers or an --ordinal scale, but it holds {what}"))
+    Fault::Cell(hinted("{time} needs dates, numbers or an {ordinal} scale, but it holds ") + what)
         .into()
 }

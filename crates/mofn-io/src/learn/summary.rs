@@ -1,10 +1,10 @@
 //! Telling the user what was read.
 
-use mofn_core::Examples;
+use mofn_core::{Examples, Message};
 
 use super::infer::Unused;
 use crate::block::Field;
-use crate::error::{counted, list, quote};
+use crate::error::{counted, hinted, list, quote};
 
 /// One line on `examples`, which came from `rows` rows of which some were `unlabelled`.
 pub(super) fn line(examples: &Examples, rows: usize, unlabelled: usize) -> String {
@@ -39,10 +39,10 @@ pub(super) fn line(examples: &Examples, rows: usize, unlabelled: usize) -> Strin
 }
 
 /// A note for each reason that columns were left out. Bare delimiters at the edge get none.
-pub(super) fn left_out(columns: &[(Unused, &Field)]) -> impl Iterator<Item = String> {
+pub(super) fn left_out(columns: &[(Unused, &Field)]) -> impl Iterator<Item = Message> {
     let reasons = [
-        (Unused::Identifier, "identifiers or free text (--nominal keeps a column)"),
-        (Unused::RowNumber, "identifiers or row numbers (--numeric keeps a column)"),
+        (Unused::Identifier, "identifiers or free text ({nominal} keeps a column)"),
+        (Unused::RowNumber, "identifiers or row numbers ({numeric} keeps a column)"),
         (Unused::Nested, "lists, records or bytes"),
         (Unused::Constant, "constant"),
         (Unused::Empty, "empty"),
@@ -52,6 +52,7 @@ pub(super) fn left_out(columns: &[(Unused, &Field)]) -> impl Iterator<Item = Str
             .iter()
             .filter(|(why, field)| *why == reason && !(field.unnamed && reason == Unused::Empty));
         let names: Vec<&str> = told.map(|(_, field)| field.name.as_str()).collect();
-        (!names.is_empty()).then(|| format!("left out as {words}: {}", list(&names)))
+        (!names.is_empty())
+            .then(|| Message::from("left out as ") + hinted(words) + ": " + list(&names))
     })
 }

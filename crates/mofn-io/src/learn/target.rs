@@ -1,12 +1,12 @@
 //! Reading the column of classes.
 
-use mofn_core::{Attribute, Domain, Model};
+use mofn_core::{Attribute, Domain, Message, Model};
 
 use super::identifiers::{DISTINCT, ENOUGH};
 use super::infer::{Inference, Outcome};
 use crate::block::Declared;
 use crate::cell::{Meaning, number};
-use crate::error::{list, quote};
+use crate::error::{hinted, list, quote};
 use crate::gather::{ColumnBuilder, Known};
 use crate::{Error, Fault};
 
@@ -71,9 +71,13 @@ impl Inference<'_> {
             .partition(|word| classes.len() == 1 || (!coded && is_among(word, ALSO_CLASSES)));
         if !doubtful.is_empty() {
             let words = list(&doubtful);
-            self.note(format!(
-                "has {words} among its classes; if such rows have no label, name that in --missing"
-            ));
+            self.note(
+                Message::from("has ")
+                    + words
+                    + hinted(
+                        " among its classes; if such rows have no label, name that in {missing}",
+                    ),
+            );
         }
         cells.treat_as_missing(absent);
     }
@@ -81,7 +85,8 @@ impl Inference<'_> {
     /// Refuses a measurement, and a last column that is plainly not what the user wants predicted.
     pub(super) fn check_classes(&self, labels: &[String]) -> Result<(), Error> {
         let (rows, context) = (self.context.rows, self.context);
-        let refuse = |problem: String| Err(Fault::Cell(problem).into());
+        let refuse =
+            |problem: String, fix| Err(Fault::Cell(Message::from(problem) + hinted(fix)).into());
         let numbers: Vec<f64> = labels
             .iter()
             .filter_map(|l| number::read(l).and_then(|v| v.first.or(v.second)))
@@ -91,11 +96,14 @@ impl Inference<'_> {
             || numbers.len() > mofn_core::limits::CLASSES
             || numbers.iter().any(|n| n.fract() != 0.0);
         if !self.is_declared() && numbers.len() > MANY_CLASSES && measured {
-            return refuse(format!(
-                "the target has {} different numbers, but mofn is a classifier: it predicts classes, not \
-                 quantities. Group the numbers into bands, choose another --target, or pass it to --nominal",
-                numbers.len()
-            ));
+            return refuse(
+                format!(
+                    "the target has {} different numbers, but mofn is a classifier: it predicts classes, not \
+                 quantities",
+                    numbers.len()
+                ),
+                ". Group the numbers into bands, choose another {target}, or pass it to {nominal}",
+            );
         }
         let distinct = rows >= ENOUGH && labels.len() as f64 >= DISTINCT * rows as f64;
         let found = match labels {
@@ -108,8 +116,9 @@ impl Inference<'_> {
             _ if distinct && thin => "nearly every row differs".to_owned(),
             _ => return Ok(()),
         };
-        refuse(format!(
-            "this last column is taken as the target, but {found}; name the column to predict with --target"
-        ))
+        refuse(
+            format!("this last column is taken as the target, but {found}"),
+            "; name the column to predict with {target}",
+        )
     }
 }

@@ -57,7 +57,10 @@ fn a_sheet_is_chosen_by_name_or_number() {
     assert_eq!([open("sample"), open("2"), open("1")], [Ok(2), Ok(2), Ok(8)]);
     assert!(open("Sampel").unwrap_err().ends_with("did you mean \"Sample\"?"));
     let notes = read(data("customers.xlsx")).unwrap().notes;
-    assert_eq!(notes[0], "read the sheet \"Customers\"; --sheet chooses another: \"Sample\"");
+    assert_eq!(
+        notes[0].to_string(),
+        "read the sheet \"Customers\"; --sheet chooses another: \"Sample\""
+    );
 }
 
 #[cfg(feature = "compression")]

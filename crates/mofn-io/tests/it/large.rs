@@ -79,7 +79,7 @@ fn free_text_and_mixed_codes_are_left_out_in_any_order() {
         .collect();
     for cells in [text.clone(), codes.iter().rev().cloned().collect(), codes] {
         assert_eq!(
-            read(file(',', &cells)).unwrap().notes,
+            Vec::from_iter(read(file(',', &cells)).unwrap().notes.iter().map(ToString::to_string)),
             ["left out as identifiers or free text (--nominal keeps a column): \"x\""]
         );
     }

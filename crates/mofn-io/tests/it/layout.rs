@@ -29,7 +29,11 @@ fn further_headers_footnotes_and_row_names_give_the_clean_table() {
     ] {
         let read = read(&text).unwrap();
         assert_eq!(cells(&read.examples), clean, "{text}");
-        assert!(read.notes.iter().any(|found| found.contains(note)), "{:?}", read.notes);
+        assert!(
+            read.notes.iter().any(|found| found.to_string().contains(note)),
+            "{:?}",
+            read.notes
+        );
     }
 }
 

@@ -91,7 +91,11 @@ fn identifiers_and_constants_are_left_out() {
     let kept: Vec<&str> =
         read.examples.table().attributes().iter().map(|a| a.name.as_str()).collect();
     assert_eq!(kept, ["ratio", "area", "flag"]);
-    assert_snapshot!(format!("{}\n{}", read.summary, read.notes.join("\n")));
+    assert_snapshot!(format!(
+        "{}\n{}",
+        read.summary,
+        Vec::from_iter(read.notes.iter().map(ToString::to_string)).join("\n")
+    ));
 }
 
 #[test]
@@ -238,7 +242,10 @@ fn a_word_for_a_missing_value_is_no_class_unless_it_could_be_one() {
         let source = open(format!("x,y\n{}", String::from_iter(rows))).unwrap();
         let read =
             source.examples(&Columns { nominal: names(nominal), ..Columns::default() }).unwrap();
-        (read.examples.target().classes.join(" "), read.notes.concat().contains("--missing"))
+        (
+            read.examples.target().classes.join(" "),
+            read.notes.iter().any(|note| note.hints().any(|hint| hint.option == "missing")),
+        )
     };
     for word in ["NA", "NULL", "#N/A", "\\N", "."] {
         assert_eq!(classes(&["0", "1", word], &[]), ("0 1".to_owned(), false));
