@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
-    let columns = Columns { by: args.focus.by.clone(), ..args.table.columns() };
+    let columns = Columns { by: args.focus.by.clone(), ..args.table.columns()? };
     let read = args.folds.read(&args.table, columns, &learner)?;
     let (folds, doing) = (args.folds.of(&read, &learner)?, "cross-validating");
     if args.sizes {

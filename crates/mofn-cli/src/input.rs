@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use mofn_core::{DateOrder, Model};
 use mofn_io::{Columns, Decimal, Format, Labelled, Source};
@@ -145,6 +145,15 @@ pub struct TrainingArgs {
     /// Columns of categories in which letter case does not matter
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
     any_case: Vec<String>,
+    /// Declarations of columns, as in a file of rules: `age: numeric, increasing, cuts (40, 65)`
+    #[arg(long, value_name = "FILE", help_heading = "What you know")]
+    knowledge: Option<PathBuf>,
+    /// The risk of the positive class never falls as one of these columns rises
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "What you know")]
+    increasing: Vec<String>,
+    /// The risk of the positive class never rises as one of these columns rises
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "What you know")]
+    decreasing: Vec<String>,
 }
 
 fn ordinal(text: &str) -> Result<(String, Vec<String>), &'static str> {
@@ -153,14 +162,21 @@ fn ordinal(text: &str) -> Result<(String, Vec<String>), &'static str> {
 }
 
 impl TrainingArgs {
-    /// The path of the table.
-    pub fn path(&self) -> &std::path::Path {
-        &self.labelled.data.path
+    /// The files that it reads, which no output may overwrite.
+    pub fn paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        [&*self.labelled.data.path].into_iter().chain(self.knowledge.as_deref())
     }
 
     /// The columns' roles and types, to which a command may add before [`read_as`](Self::read_as).
-    pub fn columns(&self) -> Columns {
-        Columns {
+    pub fn columns(&self) -> Result<Columns> {
+        let read = |path: &PathBuf| {
+            mofn_io::read_declarations(path)
+                .with_context(|| format!("cannot use {} as knowledge", path.display()))
+        };
+        Ok(Columns {
+            knowledge: self.knowledge.as_ref().map(read).transpose()?.unwrap_or_default(),
+            increasing: self.increasing.clone(),
+            decreasing: self.decreasing.clone(),
             time: self.time.clone(),
             ignore: self.ignore.clone(),
             nominal: self.nominal.clone(),
@@ -168,7 +184,7 @@ impl TrainingArgs {
             ordinal: self.ordinal.clone(),
             any_case: self.any_case.clone(),
             ..self.labelled.columns()
-        }
+        })
     }
 
     /// Reads the rows, works out the types that `columns` leave open, and says what was read.

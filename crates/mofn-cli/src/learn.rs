@@ -35,10 +35,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let learner = args.method.learner()?;
-    let inputs: Vec<_> = [args.table.path()].into_iter().chain(args.method.rules_path()).collect();
+    let inputs: Vec<_> = args.table.paths().chain(args.method.rules_path()).collect();
     let file = |path| Destination::new(Some(path), &inputs, crate::model::FORMATS);
     let file = args.output.as_deref().map(file).transpose()?;
-    let columns = args.table.columns().revising(learner.options().from.as_ref())?;
+    let columns = args.table.columns()?.revising(learner.options().from.as_ref())?;
     let examples = args.table.read_as(&columns)?.examples;
     let learned =
         progress::shown("learning", |observer| learner.learn_observed(&examples, observer));

@@ -42,12 +42,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let inputs =
-        [args.model.as_path(), args.table.path()].into_iter().chain(args.method.rules_path());
+    let inputs = [args.model.as_path()]
+        .into_iter()
+        .chain(args.table.paths())
+        .chain(args.method.rules_path());
     let destination =
         Destination::new(args.output.as_deref(), &Vec::from_iter(inputs), &["html", "htm"])?;
     let (model, learner) = (model::load(&args.model)?, args.method.learner()?);
-    let (options, columns) = (learner.options(), args.table.columns());
+    let (options, columns) = (learner.options(), args.table.columns()?);
     let (read, validated) = if args.crossval || args.folds.are_given() || columns.time.is_some() {
         let target = columns.target.clone().or_else(|| Some(model.target().name.clone()));
         let columns = Columns { target, by: args.focus.by.clone(), ..columns };

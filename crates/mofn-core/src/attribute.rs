@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Matcher, Nearest, Reading};
+use crate::{Error, Knowledge, Matcher, Nearest, Reading};
 
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
@@ -103,12 +103,19 @@ pub struct Attribute {
     pub domain: Domain,
     /// How its cells are read from text.
     pub reading: Reading,
+    /// What its user has declared about it.
+    pub knowledge: Knowledge,
 }
 
 impl Attribute {
     /// An attribute whose cells are read in the plain way.
     pub fn new(name: impl Into<String>, domain: Domain) -> Self {
-        Self { name: name.into(), domain, reading: Reading::default() }
+        Self {
+            name: name.into(),
+            domain,
+            reading: Reading::default(),
+            knowledge: Knowledge::default(),
+        }
     }
 
     /// A numeric attribute.
@@ -155,6 +162,7 @@ impl Attribute {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
+        self.check_knowledge()?;
         check_distinct(&self.name, self.domain.labels().unwrap_or_default(), &self.reading)
     }
 }

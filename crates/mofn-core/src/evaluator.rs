@@ -24,6 +24,8 @@ pub struct Evaluator<'a> {
     rows: usize,
     /// Input columns, numbered as the schema's labels are. An unseen label is negative.
     columns: Vec<Option<Column>>,
+    /// The inputs that have special codes, with those left in.
+    coded: HashMap<AttributeId, Column>,
     /// Numbers for labels that are equal across attributes exactly where the text is.
     texts: Vec<Texts>,
 }
@@ -40,6 +42,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(schema: &'a Schema, table: &Table) -> Result<Self, Error> {
         let mut numbers = HashMap::<String, f64>::new();
         let (mut columns, mut texts) = (Vec::new(), Vec::new());
+        let mut coded = HashMap::new();
         for id in schema.ids() {
             let attribute = schema.attribute(id);
             let (column, unseen) = match schema.definition(id) {
@@ -55,9 +58,10 @@ impl<'a> Evaluator<'a> {
             let unseen_labels = unseen.iter().map(|&label| label.to_owned()).collect();
             let unseen = unseen.into_iter().map(number).collect();
             texts.push(Texts { seen, unseen, unseen_labels });
-            columns.push(column);
+            columns.push(column.as_ref().map(|column| attribute.knowledge.measured(column)));
+            coded.extend(column.filter(|_| !attribute.knowledge.codes.is_empty()).map(|c| (id, c)));
         }
-        Ok(Self { schema, rows: table.rows(), columns, texts })
+        Ok(Self { schema, rows: table.rows(), columns, coded, texts })
     }
 
     /// Applies `work` to each run of rows, in parallel, and gives the results in row order.
@@ -213,6 +217,13 @@ impl Block<'_> {
                 if matches!(selector.test, Test::NotIn(_)) {
                     add(out, cells, f64::is_nan);
                     out.iter_mut().for_each(|word| *word = !*word);
+                }
+            }
+            Test::Range { .. } if let Some(code) = self.evaluator.schema.code_in(selector) => {
+                let (column, start) = (&self.evaluator.coded[&selector.attribute], 64 * first);
+                for row in start..self.rows.min(start + 64 * out.len()) {
+                    out[row / 64 - first] |=
+                        u64::from(column.get(self.start + row) == code) << (row % 64);
                 }
             }
             Test::Range { .. } => {

@@ -1,7 +1,7 @@
 //! Labelled, weighted rows.
 
 use crate::table::sort_labels;
-use crate::{ClassId, Column, Domain, Error, Model, Table, Target, limits};
+use crate::{Attribute, ClassId, Column, Domain, Error, Knowledge, Model, Table, Target, limits};
 
 /// What each row of a table counts for.
 #[derive(Clone, Debug, Default)]
@@ -100,7 +100,8 @@ impl Examples {
     }
 
     /// The examples with any label or class that only `model` has, so that its rules can be written
-    /// over them. Each column of the model must be here, with the same type.
+    /// over them. Each column of the model must be here, with the same type. They also take on what the
+    /// model declares.
     pub fn with_labels_of(&self, model: &Model) -> Result<Self, Error> {
         let mut examples = self.clone();
         for needed in model.schema().inputs() {
@@ -109,6 +110,11 @@ impl Examples {
                 (Domain::Nominal(_), Domain::Nominal(theirs)) => found.add_labels(theirs),
                 (ours, theirs) if ours == theirs => {}
                 _ => return Err(found.mismatch(needed)),
+            }
+        }
+        for Attribute { name, knowledge, .. } in model.schema().inputs().chain(model.unused()) {
+            if knowledge.required || examples.table.column(name).is_ok() {
+                examples = examples.declared(name, knowledge)?;
             }
         }
         let absent =
@@ -125,6 +131,23 @@ impl Examples {
         self.classes = self.classes.map(|class| places[class as usize] as f64);
         self.target = target.clone();
         Ok(self)
+    }
+
+    /// The examples with `knowledge` added to what is known of a column.
+    pub fn declared(mut self, column: &str, knowledge: &Knowledge) -> Result<Self, Error> {
+        if self.table.column(column).is_err() && (knowledge.required || column == self.target.name)
+        {
+            let declared = knowledge.words(&Domain::Numeric).join(", ");
+            let problem = format!("is declared `{declared}`, but is not among those to learn from");
+            return Err(Error::column(column, problem));
+        }
+        self.table.attribute_mut(column)?.declare(knowledge)?;
+        Ok(self)
+    }
+
+    /// The examples without a column.
+    pub fn without(mut self, column: &str) -> Result<Self, Error> {
+        self.table.remove(column).map(|_| self)
     }
 
     /// The columns other than the target.

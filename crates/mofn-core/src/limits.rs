@@ -8,6 +8,8 @@ pub const ROWS: usize = 1 << 30;
 pub const DEFINITION_DEPTH: usize = 32;
 /// The largest frequency of one row. Sums of frequencies stay exact well beyond it.
 pub const FREQUENCY: f64 = 1e12;
+/// The most cuts, or special codes, that may be declared for one column.
+pub const CUTS: usize = 30;
 /// The most steps in one staircase of a score.
 pub const STEPS: u32 = 100;
 /// The most points that the items of one score may give and take, all told.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::constraints::Constraints;
 use crate::{
     Attribute, AttributeId, Definition, Domain, Error, Relation, RuleList, Selector, Test, limits,
 };
@@ -14,6 +15,7 @@ use crate::{
 pub struct Schema {
     entries: Vec<Arc<Entry>>,
     ids: HashMap<Arc<str>, AttributeId>,
+    is_constrained: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -21,6 +23,7 @@ struct Entry {
     attribute: Attribute,
     definition: Option<Definition>,
     depth: usize,
+    constraints: Constraints,
 }
 
 impl Schema {
@@ -29,7 +32,9 @@ impl Schema {
         if matches!(attribute.domain, Domain::Count(_)) {
             return Err(Error::column(&attribute.name, "is a count, but has no definition"));
         }
-        self.add(Entry { attribute, definition: None, depth: 0 })
+        let constraints = Constraints::of_input(AttributeId::new(self.len()), &attribute);
+        self.is_constrained |= !attribute.knowledge.is_empty();
+        self.add(Entry { attribute, definition: None, depth: 0, constraints })
     }
 
     /// Adds a constructed attribute.
@@ -40,7 +45,38 @@ impl Schema {
         let depth = 1 + depths.max().unwrap_or(0);
         limits::check_depth(depth)?;
         let attribute = Attribute::new(name, definition.domain());
-        self.add(Entry { attribute, definition: Some(definition), depth })
+        let constraints = Constraints::of_definition(self, &definition);
+        self.add(Entry { attribute, definition: Some(definition), depth, constraints })
+    }
+
+    /// The schema after `change` to each input.
+    pub(crate) fn with_inputs(
+        &self,
+        change: impl Fn(AttributeId, &mut Attribute) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let mut schema = Self::default();
+        for id in self.ids() {
+            let mut attribute = self.attribute(id).clone();
+            match self.definition(id) {
+                Some(definition) => schema.define(&attribute.name, definition.clone()),
+                None => change(id, &mut attribute).and_then(|()| schema.add_input(attribute)),
+            }?;
+        }
+        Ok(schema)
+    }
+
+    /// Whether any of its inputs has [`Knowledge`](crate::Knowledge).
+    pub fn is_constrained(&self) -> bool {
+        self.is_constrained
+    }
+
+    pub(crate) fn constraints(&self, id: AttributeId) -> &Constraints {
+        &self.entries[id.index()].constraints
+    }
+
+    /// The special code that `selector` asks for, if it asks for one.
+    pub fn code_in(&self, selector: &Selector) -> Option<f64> {
+        self.attribute(selector.attribute).knowledge.code_in(selector)
     }
 
     fn add(&mut self, entry: Entry) -> Result<AttributeId, Error> {
@@ -181,6 +217,7 @@ impl Schema {
                     }
                     (a, b) => a == b || (a.is_number() && b.is_number()),
                 };
+                self.check_units(selector.attribute, *other)?;
                 (!comparable)
                     .then_some("it cannot be compared in that way with the other attribute")
             }

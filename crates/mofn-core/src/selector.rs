@@ -192,6 +192,11 @@ impl Selector {
         if cell.is_nan() { self.missing } else { self.test.admits(cell) }
     }
 
+    /// Whether it says what a missing cell does, as `[a > 1 or missing]` and `[a != missing]` do.
+    pub fn names_missing(&self) -> bool {
+        self.missing || matches!(&self.test, Test::In(none) | Test::NotIn(none) if none.is_empty())
+    }
+
     /// The selector that holds on exactly the other training rows. A two-sided range has none.
     pub fn negated(&self) -> Option<Self> {
         let test = match &self.test {

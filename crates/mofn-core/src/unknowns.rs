@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::bits::ones;
 use crate::evaluator::Words;
 use crate::{
-    AttributeId, Bits, Block, Decider, Definition, Domain, Error, Evaluator, Model, Schema,
-    Selector, Table, Test,
+    AttributeId, Bits, Block, Decider, Definition, Error, Evaluator, Model, Schema, Selector,
+    Table, Test,
 };
 
 /// Finds the rows whose class could be another if their missing cells were known.
@@ -80,6 +80,7 @@ pub(crate) fn has(rows: &Words, row: usize) -> bool {
 
 /// What is open in one block of rows.
 pub(crate) struct Doubts<'b> {
+    schema: &'b Schema,
     block: &'b Block<'b>,
     /// For each attribute, the rows in which its value may not be the one computed.
     open: Vec<Words>,
@@ -116,7 +117,7 @@ impl<'m> Unknowns<'m> {
     }
 
     /// What is open in `block`; `None` if it has no missing cell.
-    pub(crate) fn doubts<'b>(&self, block: &'b Block<'b>) -> Option<Doubts<'b>> {
+    pub(crate) fn doubts<'b>(&'b self, block: &'b Block<'b>) -> Option<Doubts<'b>> {
         let schema = self.model.schema();
         let missing = |id| match schema.definition(id) {
             None => {
@@ -126,7 +127,7 @@ impl<'m> Unknowns<'m> {
         };
         let open: Vec<Words> = schema.ids().map(missing).collect();
         open.as_flattened().iter().any(|&rows| rows != 0).then_some(())?;
-        let mut doubts = Doubts { block, open, spans: vec![Vec::new(); schema.len()] };
+        let mut doubts = Doubts { schema, block, open, spans: vec![Vec::new(); schema.len()] };
         for (id, definition) in schema.definitions() {
             let parts = definition.attributes().into_iter().map(|part| doubts.open[part.index()]);
             let open = parts.fold(Words::default(), |a, b| joined(a, b, |a, b| a | b));
@@ -210,10 +211,9 @@ fn rows(words: Words, end: usize) -> impl Iterator<Item = usize> {
     rows.take_while(move |&row| row < end)
 }
 
-/// Whether a selector says what a missing cell does.
-fn names_missing(selector: &Selector) -> bool {
-    selector.missing
-        || matches!(&selector.test, Test::In(none) | Test::NotIn(none) if none.is_empty())
+/// Whether a selector says what a missing cell does, or asks for a special code.
+fn is_settled(schema: &Schema, selector: &Selector) -> bool {
+    selector.names_missing() || schema.code_in(selector).is_some()
 }
 
 /// The parts of a score. Selectors on one input make one, since no value of it may satisfy them all.
@@ -224,7 +224,7 @@ fn parts(schema: &Schema, addends: Vec<(i32, Vec<Selector>)>) -> Vec<Part> {
             [only @ Selector { attribute, test, .. }]
                 if schema.definition(*attribute).is_none()
                     && !matches!(test, Test::Compare(..))
-                    && !names_missing(only) =>
+                    && !is_settled(schema, only) =>
             {
                 on_inputs.entry(*attribute).or_default().push((points, selectors));
             }
@@ -235,18 +235,10 @@ fn parts(schema: &Schema, addends: Vec<(i32, Vec<Selector>)>) -> Vec<Part> {
         }
     }
     for (id, addends) in on_inputs {
-        let ends = addends.iter().map(|(_, selectors)| selectors[0].test.span());
-        let values: Vec<f64> = match schema.domain(id) {
-            // The one past the last stands for any label that is not listed.
-            Domain::Nominal(labels) => (0..=labels.len()).map(|label| label as f64).collect(),
-            Domain::Ordinal(labels) => (0..labels.len()).map(|label| label as f64).collect(),
-            _ => ends.flat_map(|(a, b)| [a.next_down(), a, b, b.next_up()]).collect(),
-        };
-        let total = |value: f64| -> i32 {
-            addends.iter().filter(|addend| addend.1[0].admits(value)).map(|addend| addend.0).sum()
-        };
+        let items: Vec<_> = addends.iter().map(|(points, only)| (*points, &only[0])).collect();
         // Where the cell is missing they add 0, and the class that comes of that is one outcome.
-        let span = values.into_iter().map(total).fold((0, 0), |(a, b), n| (n.min(a), n.max(b)));
+        let span =
+            schema.totals(id, &items).into_iter().fold((0, 0), |(a, b), n| (n.min(a), n.max(b)));
         parts.push(Part { addends, span });
     }
     parts
@@ -267,7 +259,7 @@ impl Doubts<'_> {
         let mut truth = Truth { sure: holds, possible: holds };
         for row in rows(open, self.block.rows().len()) {
             let (sure, possible) = match &selector.test {
-                _ if !bounded && names_missing(selector) => break,
+                _ if !bounded && is_settled(self.schema, selector) => break,
                 _ if !bounded => (false, true),
                 range @ Test::Range { .. } => {
                     let (from, to) = (range.span().0.ceil(), range.span().1.floor());

@@ -1,6 +1,6 @@
-//! Taking a table's column types from the rules that are to be revised on it.
+//! Taking declarations from the rules that are to be revised on a table.
 
-use mofn_core::{Domain, Model};
+use mofn_core::{Attribute, Model, Reading};
 
 use crate::error::{hinted, quote};
 use crate::{Columns, Error};
@@ -22,26 +22,16 @@ impl Columns {
         Ok(self.declared_by(model))
     }
 
-    /// These columns, with the target and the types that `model` declares for any not yet named.
+    /// These columns, with what `model` declares of its own, and with its target if they name none.
     pub fn declared_by(mut self, model: Option<&Model>) -> Self {
         let Some(model) = model else { return self };
         self.target.get_or_insert_with(|| model.target().name.clone());
-        for attribute in model.schema().inputs() {
-            let name = attribute.name.clone();
-            let ordinal = self.ordinal.iter().map(|(name, _)| name);
-            if self.nominal.iter().chain(&self.numeric).chain(ordinal).any(|named| *named == name) {
-                continue;
-            }
-            if attribute.reading.any_case && !self.any_case.contains(&name) {
-                self.any_case.push(name.clone());
-            }
-            match &attribute.domain {
-                Domain::Nominal(_) => self.nominal.push(name),
-                Domain::Ordinal(labels) => self.ordinal.push((name, labels.clone())),
-                Domain::Numeric => self.numeric.push(name),
-                Domain::Date | Domain::Count(_) => {}
-            }
-        }
+        // The table that the model came from may have spelt numbers and dates in another way.
+        let unspelt = |input: &Attribute| Attribute {
+            reading: Reading { decimal_comma: false, date_order: None, ..input.reading.clone() },
+            ..input.clone()
+        };
+        self.knowledge.columns.extend(model.schema().inputs().map(unspelt));
         self
     }
 }

@@ -125,6 +125,13 @@ impl Error {
         self
     }
 
+    pub(crate) fn because(mut self, reason: String) -> Self {
+        if let Fault::Cell(problem) = &mut self.0.fault {
+            *problem = std::mem::take(problem) + format!(" ({reason})");
+        }
+        self
+    }
+
     pub(crate) fn in_column(mut self, name: &str) -> Self {
         self.0.column = Some(name.to_owned());
         self

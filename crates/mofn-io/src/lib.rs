@@ -46,7 +46,7 @@ mod workbook;
 
 pub use error::{Error, Fault, Place};
 pub use learn::Labelled;
-pub use model::{ModelError, model_text, read_model};
+pub use model::{ModelError, model_text, read_declarations, read_model};
 pub use options::{Columns, Decimal, Format};
 pub use predict::{Rows, Unlabelled};
 pub use source::Source;

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use mofn_core::Model;
 use mofn_core::language::SyntaxError;
+use mofn_core::{Declarations, Model};
 
 /// The largest model file. One with a million labels takes a tenth of it.
 const BYTES: u64 = 1 << 28;
@@ -33,6 +33,18 @@ pub enum ModelError {
 
 /// Reads a saved model or a file of rules, whatever its name. `-` is standard input.
 pub fn read_model(path: &Path) -> Result<Model, ModelError> {
+    match read_text(path)? {
+        text if text.trim_start().starts_with('{') => Ok(Model::from_json(&text)?),
+        text => Ok(Model::from_rules(&text)?),
+    }
+}
+
+/// Reads a file of declarations.
+pub fn read_declarations(path: &Path) -> Result<Declarations, ModelError> {
+    Ok(Declarations::from_text(&read_text(path)?)?)
+}
+
+fn read_text(path: &Path) -> Result<String, ModelError> {
     let file: Box<dyn Read> =
         if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
@@ -41,13 +53,7 @@ pub fn read_model(path: &Path) -> Result<Model, ModelError> {
     }
     // This follows a byte-order mark, since redirection in PowerShell writes UTF-16.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        Err(ModelError::Encoding)
-    } else if text.trim_start().starts_with('{') {
-        Ok(Model::from_json(&text)?)
-    } else {
-        Ok(Model::from_rules(&text)?)
-    }
+    if malformed { Err(ModelError::Encoding) } else { Ok(text.into_owned()) }
 }
 
 /// What to save at `path`: the rules as text if its name ends in `.rules`, and otherwise JSON.

@@ -1,6 +1,6 @@
 //! What a caller may say about a table. The names are those of the command line's options.
 
-use mofn_core::DateOrder;
+use mofn_core::{DateOrder, Declarations};
 
 /// The mark before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,12 @@ pub struct Columns {
     pub ordinal: Vec<(String, Vec<String>)>,
     /// Columns of categories in which letter case does not matter.
     pub any_case: Vec<String>,
+    /// The types of some columns, and what is known of them.
+    pub knowledge: Declarations,
+    /// The risk of the positive class never falls as one of these columns rises.
+    pub increasing: Vec<String>,
+    /// It never rises as one of these does.
+    pub decreasing: Vec<String>,
     /// The column of relative weights.
     pub weight: Option<String>,
     /// The column that says how many times each row was observed.

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         let mut plan = Self { inputs: Vec::new(), idle: Vec::new(), width: source.names().len() };
         let thresholds = thresholds(model);
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
-            let attribute @ Attribute { name, domain, reading } = schema.attribute(id);
+            let attribute @ Attribute { name, domain, reading, .. } = schema.attribute(id);
             let column = match source.find(name) {
                 Err(_) if !needed[id.index()] => {
                     plan.idle.push(attribute);
@@ -258,7 +258,7 @@ impl Input<'_> {
                 } else {
                     Domain::Nominal(labels)
                 };
-                Ok((Attribute { name, domain, reading }, column))
+                Ok((Attribute { reading, ..Attribute::new(name, domain) }, column))
             }
         }
     }

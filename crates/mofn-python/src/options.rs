@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_pyarrow::PyArrowType;
-use mofn::{ClassWeights, DateOrder, Options, Stock};
+use mofn::{ClassWeights, DateOrder, Declarations, Options, Stock};
 use mofn_io::{Columns, Decimal, Format, Source};
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
@@ -73,6 +74,9 @@ impl<'py> Parameters<'py> {
             numeric: self.get("numeric")?.unwrap_or_default(),
             ordinal: self.get("ordinal")?.unwrap_or_default(),
             any_case: self.get("any_case")?.unwrap_or_default(),
+            knowledge: Declarations { target: None, ..self.declarations()? },
+            increasing: self.get("increasing")?.unwrap_or_default(),
+            decreasing: self.get("decreasing")?.unwrap_or_default(),
             weight: self.get("weight")?,
             frequency: self.get("frequency")?,
             group: self.get("group")?,
@@ -80,6 +84,14 @@ impl<'py> Parameters<'py> {
             by: self.get("by")?,
             ..Columns::default()
         })
+    }
+
+    fn declarations(&self) -> PyResult<Declarations> {
+        if let Some(path) = self.get::<PathBuf>("knowledge_path")? {
+            let unread = |error| refusal("knowledge", format_args!("{}: {error}", path.display()));
+            return mofn_io::read_declarations(&path).map_err(unread);
+        }
+        Ok(self.read("knowledge", Declarations::from_text)?.unwrap_or_default())
     }
 
     pub fn input(&self, frame: Frame) -> PyResult<Input> {

@@ -45,11 +45,12 @@ pub use learner::{LearnError, Learned, Learner};
 pub use mofn_aq as aq;
 pub use mofn_core::{
     Attribute, AttributeId, Bits, Bound, Card, Case, ClassId, Codes, Column, CountRecord, Counter,
-    Counts, DateOrder, Decider, Definition, Domain, Drift, Error, Evaluator, Examples, Explainer,
-    Explanations, Grade, Group, Hint, Invented, Item, Matcher, Message, Model, Nearest, Observer,
-    Odds, Operation, Progress, Reading, Record, Relation, RoundSummary, Rule, RuleList, RuleRecord,
-    Schema, Selector, Statistics, Steps, Sums, Table, Target, Term, Test, Unknowns, Usual,
-    UsualRange, Verdict, Verdicts, Weights, language, limits,
+    Counts, DateOrder, Decider, Declarations, Definition, Direction, Domain, Drift, Error,
+    Evaluator, Examples, Explainer, Explanations, Grade, Group, Hint, Invented, Item, Knowledge,
+    Matcher, Message, Model, Nearest, Observer, Odds, Operation, Progress, Reading, Record,
+    Relation, RoundSummary, Rule, RuleList, RuleRecord, Schema, Selector, Statistics, Steps, Sums,
+    Table, Target, Term, Test, Trend, Unknowns, Usual, UsualRange, Verdict, Verdicts, Weights,
+    language, limits,
 };
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};

@@ -66,6 +66,14 @@ impl Definition {
         }
     }
 
+    /// The selectors in it, with one for each step of a staircase.
+    pub fn spelt_out(&self) -> Vec<Selector> {
+        match self.addends() {
+            Some(addends) => addends.into_iter().flat_map(|(_, selectors)| selectors).collect(),
+            None => self.selectors().into_iter().cloned().collect(),
+        }
+    }
+
     /// The selectors in it, to change.
     pub fn selectors_mut(&mut self) -> Vec<&mut Selector> {
         match self {
@@ -133,10 +141,15 @@ impl Definition {
     pub(crate) fn check(&self, schema: &Schema) -> Result<(), String> {
         match self {
             Self::Score(items) => score::check(items, schema),
-            Self::Arithmetic(left, _, right) => {
-                let (left, right) = (schema.known_domain(*left)?, schema.known_domain(*right)?);
-                let numbers = left.is_number() && right.is_number();
-                if numbers { Ok(()) } else { Err("arithmetic needs two numbers".to_owned()) }
+            &Self::Arithmetic(left, operation, right) => {
+                let domains = [schema.known_domain(left)?, schema.known_domain(right)?];
+                match operation {
+                    _ if !domains.into_iter().all(Domain::is_number) => {
+                        Err("arithmetic needs two numbers".to_owned())
+                    }
+                    Operation::Add | Operation::Subtract => schema.check_units(left, right),
+                    Operation::Multiply | Operation::Divide => Ok(()),
+                }
             }
             _ if self.selectors().is_empty() => Err("it has no selectors".to_owned()),
             _ => self.selectors().into_iter().try_for_each(|s| schema.check_selector(s)),

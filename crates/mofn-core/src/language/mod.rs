@@ -24,6 +24,7 @@
 mod card;
 mod definition;
 mod error;
+mod knowledge;
 mod literal;
 mod page;
 mod phrase;

@@ -243,8 +243,9 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
     // Columns of one type share a line.
     let mut groups = indexmap::IndexMap::<String, Vec<String>>::new();
     let schema = model.schema();
-    for id in summary.columns.iter().filter_map(|column| schema.find(&column.name)) {
-        let Attribute { name, domain, reading } = schema.attribute(id);
+    let used = summary.columns.iter().filter_map(|column| schema.find(&column.name));
+    for attribute in used.map(|id| schema.attribute(id)).chain(model.unused()) {
+        let Attribute { name, domain, reading, knowledge } = attribute;
         let all = domain.labels().unwrap_or_default();
         let listed = model.lists_labels(name) && all.len() <= LISTED_LABELS;
         let kind = domain.kind().to_owned();
@@ -257,7 +258,9 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
             _ => kind,
         };
         let reading = reading_text(reading, all, domain.is_ordered() || listed);
-        groups.entry(declared + &reading).or_default().push(schema.name_text(id));
+        let known: String =
+            knowledge.words(domain).iter().map(|words| format!(", {words}")).collect();
+        groups.entry(declared + &known + &reading).or_default().push(literal::name(name).into());
     }
     for (declared, names) in groups {
         let end = format!(": {declared}");

@@ -25,7 +25,12 @@ impl Schema {
             Test::NotIn(values) if values.is_empty() => format!("{name} != {MISSING}"),
             Test::In(values) => format!("{name} = {}", list(values)),
             Test::NotIn(values) => format!("{name} != {}", list(values)),
-            Test::Range { lower, upper } => self.range_text(id, *lower, *upper),
+            Test::Range { lower, upper } => match self.attribute(id).knowledge.short_unit() {
+                Some(unit) if self.code_in(selector).is_none() => {
+                    format!("{} {unit}", self.range_text(id, *lower, *upper))
+                }
+                _ => self.range_text(id, *lower, *upper),
+            },
             Test::Compare(relation, other) => {
                 format!("{name} {} {}", relation.symbol(), self.other_text(id, *other))
             }

@@ -7,20 +7,18 @@ use super::literal::{self, parse_number};
 use super::scope::{Named, Scope};
 use super::syntax::{Declaration, Statements, Text, statements};
 use crate::{
-    Attribute, AttributeId, ClassId, Definition, Domain, Error, Examples, Item, Model, Nearest,
-    Rule, RuleList, Schema, Selector, Target, limits,
+    Attribute, AttributeId, ClassId, Declarations, Definition, Domain, Error, Examples, Item,
+    Model, Nearest, Rule, RuleList, Schema, Selector, Target, limits,
 };
 
 const KINDS: [&str; 6] = ["numeric", "nominal", "ordinal", "date", "target", "weights"];
-/// The longest text. A model of a thousand rules takes under a hundredth of it.
-const BYTES: usize = 1 << 25;
 /// The most labels that the declarations of one text may give, over all the columns that they name.
 const DECLARED_LABELS: usize = 10_000_000;
 
 impl Model {
     /// Reads the text that a model prints, or one that a person wrote.
     ///
-    /// The model has no statistics, and leaves out the columns and definitions that no rule needs.
+    /// The model has no statistics, and does not need the columns and definitions that no rule uses.
     pub fn from_rules(text: &str) -> Result<Self, SyntaxError> {
         read(text, None).map_err(|fault| fault.locate(text))
     }
@@ -32,9 +30,27 @@ impl Model {
     }
 }
 
+impl Declarations {
+    /// Reads lines such as `age: numeric, increasing`, as they stand in a text of rules.
+    pub fn from_text(text: &str) -> Result<Self, SyntaxError> {
+        let read = || {
+            let all = statements(text)?;
+            let defined = all.definitions.iter().map(|(name, _)| name);
+            if let Some(other) =
+                all.targets.iter().chain(defined).chain(&all.otherwise).min_by_key(|t| t.at)
+            {
+                return Err(other
+                    .fault("only the types of columns, and what is known of them, belong here"));
+            }
+            let (scope, target) = scope(&all, None)?;
+            let columns = scope.entries.values().map(Named::finished).collect();
+            Ok(Self { target: target.as_ref().map(Named::target), columns })
+        };
+        read().map_err(|fault| fault.locate(text))
+    }
+}
+
 fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
-    Error::check_limit("bytes of rules", text.len(), BYTES)
-        .map_err(|error| Fault::new(0, error))?;
     let all = statements(text)?;
     let end = text.trim_end().len();
     let no_end = || Fault::new(end, "the rules must end with a line such as `otherwise no`");
@@ -82,21 +98,26 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
         weights.push((class(label)?, number));
     }
 
+    let columns: Vec<_> = scope
+        .entries
+        .values()
+        .filter(|named| !named.attribute.knowledge.is_empty())
+        .map(Named::finished)
+        .collect();
     let schema = schema(scope, definitions, &mut list, &mut scores)?;
     for (selector, written) in list.selectors().zip(all.rules.iter().flat_map(|l| &l.conditions)) {
         schema.check_selector(selector).map_err(|problem| written.name.fault(problem))?;
     }
-    let Attribute { name, domain, reading } = target.finished();
-    let classes = domain.labels().unwrap_or_default().to_vec();
-    let mut all_weights = vec![1.0; classes.len()];
+    let mut all_weights = vec![1.0; target.target().classes.len()];
     weights.into_iter().for_each(|(class, weight)| all_weights[class.index()] = weight);
     let weights_at = all.weights.first().map_or(0, |(label, _)| label.at);
     let open = all.declarations.iter().filter(|line| line.open && line.kind.text == "nominal");
     let names = open.flat_map(|line| &line.names).map(|name| name.text.clone());
     let unlisted = names.filter(|name| schema.find(name).is_some()).collect();
-    let mut model = Model::new(schema, Target { name, classes, reading }, list)
-        .map_err(|error| Fault::new(target.at, error))?;
+    let mut model =
+        Model::new(schema, target.target(), list).map_err(|error| Fault::new(target.at, error))?;
     model.unlisted = unlisted;
+    model = model.with_unused(&columns);
     if !scores.is_empty() {
         let scores = scored.into_iter().zip(scores.iter().flat_map(Definition::items)).collect();
         model = model.with_class_scores(scores).map_err(|error| otherwise.fault(error))?;
@@ -115,15 +136,16 @@ fn scope(all: &Statements, examples: Option<&Examples>) -> Outcome<(Scope, Optio
         let domain = declared_domain(declaration)?;
         for name in names {
             let attribute = Attribute {
-                name: name.text.clone(),
-                domain: domain.clone(),
                 reading: reading.clone(),
+                ..Attribute::new(&name.text, domain.clone())
             };
-            attribute.check().map_err(|error| name.fault(error))?;
             let mut named = Named::new(attribute, name.at, *open);
+            named.declare(name, &declaration.phrases)?;
             named.usual = declaration.usual;
             if kind.text != "target" {
                 scope.add(name, named)?;
+            } else if !declaration.phrases.is_empty() {
+                return Err(name.fault("the target has only its classes, and how they are spelt"));
             } else if target.replace(named).is_some() {
                 return Err(name.fault("there is a second target"));
             }
@@ -138,7 +160,7 @@ fn scope(all: &Statements, examples: Option<&Examples>) -> Outcome<(Scope, Optio
             scope.entries.entry(attribute.name.clone()).or_insert_with(named);
         }
         let Target { name, classes, reading } = examples.target().clone();
-        let attribute = Attribute { name, domain: Domain::Nominal(classes), reading };
+        let attribute = Attribute { reading, ..Attribute::new(name, Domain::Nominal(classes)) };
         target.get_or_insert_with(|| Named::new(attribute, 0, false));
     }
     Ok((scope, target))

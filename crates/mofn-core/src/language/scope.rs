@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use super::error::Outcome;
 use super::literal::{self, parse_date, parse_number};
 use super::syntax::{Ask, Condition, Text};
-use crate::{Attribute, AttributeId, Bound, Domain, Error, Nearest, Relation, Selector, Test};
+use crate::{
+    Attribute, AttributeId, Bound, Domain, Error, Nearest, Relation, Selector, Target, Test,
+};
 
 /// The most values that the selectors of one text may list, since a short range can stand for many.
 const LISTED_VALUES: usize = 10_000_000;
@@ -41,11 +43,25 @@ impl Named {
         attribute
     }
 
+    /// As [`finished`](Self::finished), for the target.
+    pub(super) fn target(&self) -> Target {
+        let Attribute { name, domain, reading, .. } = self.finished();
+        Target { name, classes: domain.labels().unwrap_or_default().to_vec(), reading }
+    }
+
+    /// The number that `text` spells, with or without the attribute's unit.
+    fn number(&self, text: &str) -> Option<f64> {
+        let unit = self.attribute.knowledge.unit.as_deref().unwrap_or_default();
+        parse_number(text).or_else(|| parse_number(text.strip_suffix(unit)?.trim_end()))
+    }
+
     /// The cell that `value` spells.
     pub(super) fn cell(&mut self, value: &Text) -> Outcome<f64> {
-        let Attribute { name, domain, reading } = &mut self.attribute;
+        let number = self.number(&value.text);
+        let Attribute { name, domain, reading, knowledge } = &mut self.attribute;
         let text = &value.text;
-        let unfit = |form| value.fault(format!("{name:?} holds {form}, and {text:?} is not one"));
+        let unfit =
+            |form: &str| value.fault(format!("{name:?} holds {form}, and {text:?} is not one"));
         match domain {
             Domain::Nominal(labels) | Domain::Ordinal(labels) => {
                 let key = reading.key(text);
@@ -61,7 +77,10 @@ impl Named {
                 Ok((labels.len() - 1) as f64)
             }
             Domain::Date => parse_date(text).ok_or_else(|| unfit("dates such as 2024-03-31")),
-            _ => parse_number(text).ok_or_else(|| unfit("numbers such as 2.5")),
+            _ => number.ok_or_else(|| match &knowledge.unit {
+                Some(unit) => unfit(&format!("numbers in {unit}")),
+                None => unfit("numbers such as 2.5"),
+            }),
         }
     }
 
@@ -73,7 +92,7 @@ impl Named {
                 value.quoted || (!self.open && self.codes.contains_key(&key))
             }
             Domain::Date => parse_date(&value.text).is_some(),
-            _ => parse_number(&value.text).is_some(),
+            _ => self.number(&value.text).is_some(),
         }
     }
 }

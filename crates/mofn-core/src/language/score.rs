@@ -50,6 +50,8 @@ impl Schema {
             _ => format!("{} {unit}s", number_text(count)),
         };
         let (name, domain) = (self.name_text(attribute), self.domain(attribute));
+        let unit = self.attribute(attribute).knowledge.short_unit();
+        let number = number_text(width) + &unit.map_or(String::new(), |unit| format!(" {unit}"));
         let (width, sides) = match domain {
             Domain::Date => {
                 let whole = DURATIONS.into_iter().find(|(_, seconds)| width % seconds == 0.0);
@@ -58,9 +60,9 @@ impl Schema {
             }
             _ if domain.labels().is_some() => (units(width, "step"), ["below", "above"]),
             _ if rising && from == 0.0 => {
-                return format!("every {} of [{name}]", number_text(width));
+                return format!("every {number} of [{name}]");
             }
-            _ => (number_text(width), ["below", "above"]),
+            _ => (number, ["below", "above"]),
         };
         let (side, from) = (sides[usize::from(rising)], self.value_text(attribute, from));
         format!("every {width} of [{name}] {side} {from}")
@@ -213,6 +215,7 @@ impl Scope {
                 found.filter(|_| written.from.is_some()).ok_or_else(|| at.fault(problem))?.1
             }
             (_, None | Some("step")) => 1.0,
+            _ if named.attribute.knowledge.unit.as_ref() == Some(&at.text) => 1.0,
             _ => return Err(at.fault(format!("{:?} has no such unit", written.name.text))),
         };
         let WrittenSteps { width, steps, rising, .. } = **written;

@@ -2,11 +2,12 @@
 
 use super::definition::Body;
 use super::error::{Fault, Outcome};
+use super::knowledge::{self, Phrase};
 use super::literal::{COLUMN, KEYWORDS, MISSING};
 use super::points::{MOST_POINTS, WrittenPoints};
 use super::tokens::{Kind, Token, tokens};
 use super::usual::EXACT;
-use crate::{Nearest, Reading, Relation};
+use crate::{Error, Nearest, Reading, Relation};
 
 /// A name, label, number or date.
 #[derive(Clone, Debug)]
@@ -56,6 +57,7 @@ pub(super) struct Declaration {
     pub(super) reading: Reading,
     /// Whether it leaves unsaid how labels are matched.
     pub(super) usual: bool,
+    pub(super) phrases: Vec<Phrase>,
 }
 
 #[derive(Debug)]
@@ -82,7 +84,11 @@ pub(super) struct Statements {
 const EQUALS: Kind<'static> = Kind::Relation(Relation::Equal);
 pub(super) const RULE: &str = "a rule reads `target = class if [a > 1] & [b = x]`";
 
+/// The longest text. A model of a thousand rules takes under a hundredth of it.
+const BYTES: usize = 1 << 25;
+
 pub(super) fn statements(text: &str) -> Outcome<Statements> {
+    Error::check_limit("bytes of rules", text.len(), BYTES).map_err(|e| Fault::new(0, e))?;
     let tokens = tokens(text)?;
     let (mut cursor, mut all) = (Cursor(&tokens), Statements::default());
     loop {
@@ -355,26 +361,34 @@ impl<'a> Cursor<'a> {
             open = items.iter().any(Option::is_none);
             labels = items.into_iter().flatten().collect();
         }
-        let (reading, usual) = self.reading()?;
-        all.declarations.push(Declaration { names, kind, labels, open, reading, usual });
+        let mut phrases = Vec::new();
+        let (reading, usual) = self.reading(&mut phrases)?;
+        all.declarations.push(Declaration { names, kind, labels, open, reading, usual, phrases });
         Ok(())
     }
 
-    /// A reading, and whether it is to be [usual](Reading::usual_for).
-    fn reading(&mut self) -> Outcome<(Reading, bool)> {
+    /// A reading, and whether it is to be [usual](Reading::usual_for). What is known of the column may stand
+    /// among its words, and goes to `phrases`.
+    fn reading(&mut self, phrases: &mut Vec<Phrase>) -> Outcome<(Reading, bool)> {
         let (mut reading, mut exact) = (Reading::default(), false);
         while self.sign(",") {
             self.skip_lines();
-            let word = self.text("a way of reading the column")?;
+            if let Some(phrase) = self.knowledge()? {
+                phrases.push(phrase);
+                continue;
+            }
+            let word = self.text("a word about the column")?;
             if word.is_missing() {
                 reading.missing.extend(self.list(|cursor| Ok(cursor.text("a word")?.text))?);
             } else if word.text == EXACT {
                 exact = true;
             } else if !reading.turn_on(&word.text) {
-                let nearest = Nearest::among(&word.text, Reading::WORDS);
-                return Err(
-                    word.fault(format!("{:?} is no way of reading a column{nearest}", word.text))
-                );
+                let nearest =
+                    Nearest::among(&word.text, Reading::WORDS.into_iter().chain(knowledge::WORDS));
+                return Err(word.fault(format!(
+                    "{:?} is nothing that can be said of a column{nearest}",
+                    word.text
+                )));
             }
         }
         let usual = !exact && reading.matches_exactly();
@@ -382,7 +396,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Items in round brackets, with `,` or `<` between them.
-    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+    pub(super) fn list<T>(&mut self, item: impl Fn(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
         self.expect(&Kind::Sign("("), "`(`")?;
         let mut items = Vec::new();
         while !self.attempt(|cursor| cursor.sign(")")) {

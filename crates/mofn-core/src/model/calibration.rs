@@ -64,6 +64,13 @@ impl Model {
         }
     }
 
+    /// The class whose risk must go one way with some column, if there is one.
+    fn directed(&self) -> Option<ClassId> {
+        let has_direction = self.schema.inputs().any(|input| input.knowledge.direction.is_some());
+        let class = self.rules().first().filter(|_| has_direction)?.class;
+        self.rules().iter().all(|rule| rule.class == class).then_some(class)
+    }
+
     /// The slope of `scores`, each of which speaks for its class, or against it if not `rising`.
     fn slope(&self, scores: &[(ClassId, AttributeId)], rising: bool) -> Slope {
         let log_odds = if rising { 1.0 } else { -1.0 };
@@ -111,9 +118,10 @@ pub(super) struct Sample {
 impl Sample {
     /// An empty sample for each rule, and one for `otherwise`.
     pub(super) fn each(model: &Model) -> Vec<Self> {
-        let (scores, is_card) = (model.scores(), model.card().is_some());
+        let (scores, is_flat) =
+            (model.scores(), model.card().is_some() || model.directed().is_some());
         let sample = |place| {
-            let slopes = if is_card { Vec::new() } else { model.slopes(place) };
+            let slopes = if is_flat { Vec::new() } else { model.slopes(place) };
             let grades = slopes.iter().flat_map(|slope| &slope.grades);
             let scores = grades.map(|g| scores.partition_point(|&id| id < g.attribute)).collect();
             Self { slopes, scores, ..Self::default() }
@@ -187,7 +195,33 @@ pub(super) fn odds(model: &Model, statistics: &Statistics, samples: Vec<Sample>)
         odds.push(fit(record, &prior, &slopes, sample.observations()).0);
     }
     odds.reverse();
+    if let Some(class) = model.directed() {
+        let rows = of_rules.iter().map(|rule| &rule.decided).chain([&otherwise]);
+        pool(&mut odds, class, rows.map(|record| record.effective + PRIOR_ROWS));
+    }
     odds
+}
+
+/// Pools neighbouring rules until the risk of `class` never rises down the list. More risk in a column
+/// can only bring a row under an earlier rule, so its probability then cannot fall.
+fn pool(odds: &mut [Odds], class: ClassId, rows: impl Iterator<Item = f64>) {
+    // For each pool, its first rule and the rows of each class.
+    let mut pools: Vec<(usize, Vec<f64>)> = Vec::new();
+    let risk = |rows: &[f64]| rows[class.index()] / rows.iter().sum::<f64>();
+    for (mut first, (odds, rows)) in odds.iter().zip(rows).enumerate() {
+        let mut classes: Vec<f64> = odds.probabilities(|_| 0.0).iter().map(|p| p * rows).collect();
+        while let Some(earlier) = pools.pop_if(|earlier| risk(&earlier.1) < risk(&classes)) {
+            first = earlier.0;
+            classes.iter_mut().zip(earlier.1).for_each(|(sum, rows)| *sum += rows);
+        }
+        pools.push((first, classes));
+    }
+    let mut end = odds.len();
+    for (first, classes) in pools.into_iter().rev() {
+        let start = classes.into_iter().map(f64::ln).collect();
+        odds[first..std::mem::replace(&mut end, first)]
+            .fill(rounded(Odds { start, grades: Vec::new() }));
+    }
 }
 
 /// The share of each class, with one imagined row spread evenly to keep them off 0.

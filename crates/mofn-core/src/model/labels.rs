@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::{Attribute, Domain, Error, Model, Nearest, Schema, Table, Test};
+use crate::{Attribute, Domain, Error, Model, Nearest, Table, Test};
 
 impl Model {
     /// Whether it lists the labels of `column`, so that any other is new. Written rules need not.
@@ -50,20 +50,13 @@ impl Model {
     /// It decides every row as before. Written rules know only the labels that they mention, which
     /// would make all others look new.
     pub fn with_labels_of(mut self, table: &Table) -> Result<Self, Error> {
-        let mut schema = Schema::default();
-        for id in self.schema.ids() {
-            let mut attribute = self.schema.attribute(id).clone();
-            if let Some(definition) = self.schema.definition(id) {
-                schema.define(&attribute.name, definition.clone())?;
-                continue;
-            }
+        self.schema = self.schema.with_inputs(|_, attribute| {
             if matches!(attribute.domain, Domain::Nominal(_)) {
                 let given = table.column(&attribute.name)?.0.domain.labels();
                 attribute.add_labels(given.unwrap_or_default());
             }
-            schema.add_input(attribute)?;
-        }
-        self.schema = schema;
+            Ok(())
+        })?;
         self.unlisted.clear();
         Ok(self)
     }

@@ -24,8 +24,8 @@ pub use statistics::{CountRecord, Record, RuleRecord, Statistics, Sums};
 pub use usual::{Drift, Usual, UsualRange};
 
 use crate::{
-    AttributeId, ClassId, Decider, Definition, Error, Examples, Rule, RuleList, Schema, Selector,
-    Table, Target,
+    Attribute, AttributeId, ClassId, Decider, Domain, Error, Examples, Rule, RuleList, Schema,
+    Selector, Table, Target,
 };
 
 /// An ordered list of rules, with the definitions that it needs. It stands alone, and has been
@@ -42,6 +42,7 @@ pub struct Model {
     odds: Vec<Odds>,
     rounds: Vec<RoundSummary>,
     usual: Vec<Usual>,
+    unused: Vec<Attribute>,
     /// The nominal columns that written rules declare without a full list of labels.
     pub(crate) unlisted: BTreeSet<String>,
 }
@@ -94,6 +95,7 @@ impl Model {
             odds: Vec::new(),
             rounds: Vec::new(),
             usual: Vec::new(),
+            unused: Vec::new(),
             unlisted: BTreeSet::new(),
         })
     }
@@ -107,6 +109,26 @@ impl Model {
         }
         self.class_weights = weights.iter().any(|&weight| weight != weights[0]).then_some(weights);
         Ok(self)
+    }
+
+    /// The model with a record of what is known of those `columns` that it does not use, so that it
+    /// still holds when the model is revised.
+    pub fn with_unused<'a>(mut self, columns: impl IntoIterator<Item = &'a Attribute>) -> Self {
+        let is_unused =
+            |c: &&Attribute| !c.knowledge.is_empty() && self.schema.find(&c.name).is_none();
+        let bare = |column: &Attribute| match column.domain {
+            Domain::Nominal(_) => {
+                Attribute { domain: Domain::Nominal(Vec::new()), ..column.clone() }
+            }
+            _ => column.clone(),
+        };
+        self.unused = columns.into_iter().filter(is_unused).map(bare).collect();
+        self
+    }
+
+    /// The columns that it does not need, but of which something is known.
+    pub fn unused(&self) -> &[Attribute] {
+        &self.unused
     }
 
     /// The model with a record of the rounds that built it.
@@ -191,11 +213,8 @@ impl Model {
 
     /// Every selector of its rules and definitions, with one for each step of a staircase.
     pub fn selectors(&self) -> impl Iterator<Item = Selector> {
-        let of_definition = |(_, definition): (_, &Definition)| match definition.addends() {
-            Some(addends) => addends.into_iter().flat_map(|(_, selectors)| selectors).collect(),
-            None => Vec::from_iter(definition.selectors().into_iter().cloned()),
-        };
-        self.list.selectors().cloned().chain(self.schema.definitions().flat_map(of_definition))
+        let defining = self.schema.definitions().flat_map(|(_, definition)| definition.spelt_out());
+        self.list.selectors().cloned().chain(defining)
     }
 
     /// The counts and scores, in the order of the schema.

@@ -61,14 +61,26 @@ fn input(rng: &mut Rng, name: String) -> Attribute {
         }
         _ => Domain::Nominal(distinct(rng, 4)),
     };
-    Attribute { name, domain, reading }
+    let mut attribute = Attribute { reading, ..Attribute::new(name, domain) };
+    if attribute.domain == Domain::Numeric && rng.usize(..3) == 0 {
+        attribute.knowledge = Knowledge {
+            direction: pick(rng, &[None, Some(Direction::Decreasing)]),
+            cuts: pick(rng, &[vec![], vec![0.5, 2.0]]),
+            required: rng.bool(),
+            cost: rng.bool().then_some(12.5),
+            unit: rng.bool().then(|| "mg/dL".to_owned()),
+            codes: pick(rng, &[vec![], vec![0.0], vec![1.0, 3.0]]),
+            no_missing_tests: rng.bool(),
+        };
+    }
+    attribute
 }
 
 fn selector(rng: &mut Rng, schema: &Schema) -> Selector {
     use Relation::*;
     loop {
         let id = AttributeId::new(rng.usize(..schema.len()));
-        let size = schema.domain(id).size();
+        let (size, codes) = (schema.domain(id).size(), &schema.attribute(id).knowledge.codes);
         let bound = |rng: &mut Rng| {
             let discrete = size.map(|size| rng.usize(..size) as f64);
             let value = discrete.unwrap_or_else(|| number(rng, schema.attribute(id)));
@@ -78,6 +90,7 @@ fn selector(rng: &mut Rng, schema: &Schema) -> Selector {
         let test = match rng.usize(..10) {
             0 | 1 if size.is_some() || rng.usize(..4) == 0 => Test::In(values(rng)),
             2 => Test::NotIn(values(rng)),
+            3 if !codes.is_empty() => Test::between(codes[0], codes[0]),
             3..=6 => Test::Range { lower: bound(rng), upper: bound(rng) },
             _ => Test::Compare(
                 pick(rng, &[Equal, NotEqual, Less, AtMost, Greater, AtLeast]),

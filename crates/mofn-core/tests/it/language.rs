@@ -162,7 +162,7 @@ fn printed_models_read_back_and_decide_alike() {
         }
         for read in read.schema().inputs() {
             let given = model.schema().attribute(model.schema().find(&read.name).unwrap());
-            assert_eq!(read.reading, given.reading);
+            assert_eq!((&read.reading, &read.knowledge), (&given.reading, &given.knowledge));
             let question = |labels: &[String]| labels.iter().any(|label| label == "?");
             assert_eq!(read.domain.labels().map(question), given.domain.labels().map(question));
         }

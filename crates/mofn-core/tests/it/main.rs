@@ -4,6 +4,7 @@ mod bits;
 mod decider;
 mod drift;
 mod generate;
+mod knowledge;
 mod language;
 mod model_file;
 mod probabilities;

@@ -197,9 +197,7 @@ fn filling_in_missing_cells_changes_only_the_rows_that_were_named() {
         let model = generate::model(rng);
         let definitions = model.schema().definitions().flat_map(|(_, d)| d.selectors());
         let tests: Vec<_> = model.list().selectors().chain(definitions).collect();
-        let asks = |s: &&Selector| {
-            s.missing || matches!(&s.test, Test::In(v) | Test::NotIn(v) if v.is_empty())
-        };
+        let asks = |s: &&Selector| s.names_missing() || model.schema().code_in(s).is_some();
         // A column about whose missing cells the model has something to say is left as it is.
         let asked =
             model.schema().needed(tests.into_iter().filter(asks).flat_map(Selector::attributes));

@@ -86,7 +86,12 @@ impl Space {
         let model = model.clone().with_labels_of(given)?;
         let (schema, evaluator) = (model.schema(), Evaluator::new(model.schema(), given)?);
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
-            let (attribute, column) = (schema.attribute(id).clone(), evaluator.column(id));
+            let attribute = schema.attribute(id).clone();
+            // Special codes get cells of their own, since a rule may tell them apart.
+            let column = match attribute.knowledge.codes[..] {
+                [] => evaluator.column(id),
+                _ => given.column(&attribute.name)?.1.clone(),
+            };
             let declared = (0..attribute.domain.size().unwrap_or(0)).map(|value| value as f64);
             let Some(values) = distinct(declared.chain(column.iter())) else { return Ok(None) };
             size *= values.len();

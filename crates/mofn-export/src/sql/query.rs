@@ -48,6 +48,8 @@ pub(super) struct Query<'m> {
     /// For each attribute, the codes of the labels that the model tells apart from the rest.
     used: Vec<BTreeSet<u32>>,
     values: Vec<Value>,
+    /// The inputs that have special codes, with those left in.
+    coded: HashMap<AttributeId, Value>,
     pub(super) steps: Steps,
 }
 
@@ -73,7 +75,14 @@ impl<'m> Query<'m> {
             }
         }
         let values = vec![Value::default(); schema.len()];
-        let mut query = Self { schema, dialect, used, values, steps: Steps::new(dialect) };
+        let mut query = Self {
+            schema,
+            dialect,
+            used,
+            values,
+            coded: HashMap::new(),
+            steps: Steps::new(dialect),
+        };
         let (deciding, others) = (model.needed(), schema.needed(others.iter().copied()));
         for id in schema.ids().filter(|id| deciding[id.index()] || others[id.index()]) {
             query.add(id)?;
@@ -104,6 +113,13 @@ impl<'m> Query<'m> {
             (None, Domain::Date) => scales::date(&mut self.steps, dialect, attribute),
             (None, _) => scales::number(&mut self.steps, dialect, attribute),
         };
+        if let codes @ [_, ..] = &attribute.knowledge.codes[..] {
+            let (Value { sql, ready }, name) = (&self.values[id.index()], &attribute.name);
+            let codes = Vec::from_iter(codes.iter().map(|&code| dialect.number(code))).join(", ");
+            let measured = format!("CASE WHEN {sql} NOT IN ({codes}) THEN {sql} END");
+            let measured = self.steps.bind(&format!("{name} measured"), *ready, &measured);
+            self.coded.insert(id, std::mem::replace(&mut self.values[id.index()], measured));
+        }
         Ok(())
     }
 
@@ -210,6 +226,9 @@ impl<'m> Query<'m> {
             Test::Range { .. } if let Some(labels) = domain.labels() => {
                 let codes = (0..labels.len() as u32).filter(|&c| selector.test.admits(c.into()));
                 self.listed(id, &codes.collect::<Vec<_>>(), true)
+            }
+            Test::Range { .. } if let Some(code) = self.schema.code_in(selector) => {
+                format!("{} = {}", self.coded[&id].sql, self.dialect.number(code))
             }
             Test::Range { lower, upper } => {
                 let mut ends = Vec::new();

@@ -70,6 +70,7 @@ pub(super) fn expect(field: &Field, options: &ColumnOptions) -> Expect {
         (Role::Weight | Role::Frequency, ..) | (_, Some(Given::Numeric), _) => {
             Expect::On(Scale::Number)
         }
+        (_, Some(Given::Date), _) => Expect::On(Scale::Date),
         (_, _, Declared::On(scale)) => Expect::On(*scale),
         (_, _, Declared::Text) if !options.any_case => Expect::Anything,
         _ => Expect::Labels,
@@ -95,7 +96,7 @@ impl Inference<'_> {
             Some(scale) => self.values(cells, profile, scale)?,
             None => self.labels(cells)?,
         };
-        let attribute = Attribute { name: self.field.name.clone(), domain, reading };
+        let attribute = Attribute { reading, ..Attribute::new(&self.field.name, domain) };
         let judged = self.options.role == Role::Input && self.options.given.is_none();
         Ok(match self.unused(&attribute.domain, &column).filter(|_| judged) {
             Some(reason) => {
@@ -206,7 +207,7 @@ impl Inference<'_> {
         profile: &Profile,
         scale: Scale,
     ) -> Result<(Domain, Column, Reading), Error> {
-        let Context { hints, evidence, .. } = self.context;
+        let (hints, evidence) = (self.options.hints(self.context.hints), &self.context.evidence);
         let others =
             evidence[scale as usize].only().filter(|_| hints.one_style || scale == Scale::Date);
         let own = profile.evidence(scale);
@@ -251,7 +252,7 @@ impl Inference<'_> {
         let declared = match (&self.options.given, &self.field.declared) {
             (Some(Given::Ordinal(scale)), _) | (None, Declared::Ordinal(scale)) => {
                 let reading = Reading {
-                    missing: self.context.hints.missing.clone(),
+                    missing: self.options.hints(self.context.hints).missing,
                     ..Labels::reading(scale, self.options.any_case)
                 };
                 let (Labels { labels, column, reading, .. }, _) =

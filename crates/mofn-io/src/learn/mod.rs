@@ -2,6 +2,7 @@
 
 mod identifiers;
 mod infer;
+mod knowledge;
 mod roles;
 mod rows;
 mod sides;
@@ -106,7 +107,10 @@ impl Source {
         reader.prepare(&wanted, false);
 
         let builder = |&place: &usize| {
-            ColumnBuilder::new(infer::expect(&fields[place], &chosen[place]), hints.clone())
+            ColumnBuilder::new(
+                infer::expect(&fields[place], &chosen[place]),
+                chosen[place].hints(&hints),
+            )
         };
         let labels =
             links.iter().chain(&by).map(|_| ColumnBuilder::new(Expect::Labels, hints.clone()));
@@ -159,7 +163,7 @@ impl Source {
             rows: log.rows,
             inputs,
             aggregated: columns.frequency.is_some() || log.has_own_weights(),
-            target_is_named: columns.target.is_some(),
+            target_is_named: columns.target.is_some() || columns.knowledge.target.is_some(),
         };
         let infer = |((&place, cells), profile): ((&usize, ColumnBuilder), Profile)| {
             let (field, options, leads) =
@@ -168,7 +172,7 @@ impl Source {
                 Inference { field, options, leads, context: &context, notes: Vec::new() };
             let outcome = match model.filter(|_| options.role == Role::Target) {
                 Some(model) => target::classes_of(model, cells, &hints.missing),
-                None => inference.run(cells, &profile),
+                None => inference.run(cells, &profile).map_err(|error| options.blame(error)),
             };
             Ok::<_, Error>((outcome.map_err(|error| error.in_column(&field.name))?, inference))
         };
@@ -183,7 +187,10 @@ impl Source {
                 Outcome::Kept(attribute, column) => parts.add(options.role, attribute, column)?,
             }
         }
-        let read = parts.finish(&log, columns)?;
+        let mut read = parts.finish(&log, columns)?;
+        for (field, options) in fields.iter().zip(&chosen) {
+            read.examples = options.declare(&field.name, read.examples)?;
+        }
         Ok(Labelled { parts: by.map(|by| sides::parts(&by, &read.examples)).transpose()?, ..read })
     }
 }

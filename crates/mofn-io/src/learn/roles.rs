@@ -1,9 +1,10 @@
 //! What each column is for, from the caller's options.
 
-use mofn_core::{Hint, Message};
-
 use std::collections::HashSet;
 
+use mofn_core::{Attribute, Direction, Hint, Message};
+
+use super::knowledge;
 use crate::cell::trim;
 use crate::error::{hinted, quote};
 use crate::{Columns, Error, Source};
@@ -25,6 +26,7 @@ pub(super) enum Role {
 pub(super) enum Given {
     Nominal,
     Numeric,
+    Date,
     Ordinal(Vec<String>),
 }
 
@@ -34,21 +36,43 @@ pub(super) struct ColumnOptions {
     pub(super) role: Role,
     pub(super) given: Option<Given>,
     pub(super) any_case: bool,
+    /// Its declarations, from a file of knowledge and from rules to be revised.
+    pub(super) declared: Vec<Attribute>,
+    pub(super) direction: Option<Direction>,
 }
 
 /// The options for each column of `source`. Exactly one is the target.
 pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOptions>, Error> {
     let fields = &source.opened.fields;
-    let mut chosen =
-        vec![ColumnOptions { role: Role::Input, given: None, any_case: false }; fields.len()];
+    let mut chosen = vec![
+        ColumnOptions {
+            role: Role::Input,
+            given: None,
+            any_case: false,
+            declared: Vec::new(),
+            direction: None
+        };
+        fields.len()
+    ];
     let clash = |place: usize, a, b| {
         let named = format!("column {} is named by both ", quote(&fields[place].name));
         Error::options(Message::from(named) + Hint::new(a) + " and " + Hint::new(b))
     };
 
+    let declared = columns.knowledge.target.as_ref().map(|target| &target.name);
+    if let Some((named, declared)) = columns.target.as_ref().zip(declared)
+        && source.find(named).ok() != source.find(declared).ok()
+    {
+        let [named, declared] = [named, declared].map(|name| quote(name));
+        return Err(Error::options(format!(
+            "the target is {named}, but {declared} is declared to be"
+        )));
+    }
+    let target = columns.target.as_ref().or(declared).cloned();
+
     let mut claimed_by = vec![""; fields.len()];
     for (option, role, names) in [
-        ("target", Role::Target, columns.target.as_slice()),
+        ("target", Role::Target, target.as_slice()),
         ("weight", Role::Weight, columns.weight.as_slice()),
         ("frequency", Role::Frequency, columns.frequency.as_slice()),
         ("group", Role::Group, columns.group.as_slice()),
@@ -64,7 +88,7 @@ pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOpt
             }
         }
     }
-    if columns.target.is_none() {
+    if target.is_none() {
         let free = |&place: &usize| chosen[place].role == Role::Input && !fields[place].unnamed;
         let last = (0..fields.len())
             .rfind(free)
@@ -116,5 +140,6 @@ pub(super) fn chosen(source: &Source, columns: &Columns) -> Result<Vec<ColumnOpt
         .find_all("any-case", &columns.any_case)?
         .into_iter()
         .for_each(|place| chosen[place].any_case = true);
+    knowledge::add(source, columns, &mut chosen)?;
     Ok(chosen)
 }

@@ -61,6 +61,10 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         Columns to leave out; of categories; of numbers; in which letter case does not matter.
     ordinal : dict
         Columns of ordered categories, as in `{"size": ["small", "large"]}`.
+    knowledge : path or str
+        Declarations of columns, in a file or as text, such as `"age: numeric, cuts (40, 65)"`.
+    increasing, decreasing : list of names or positions
+        As one of these columns rises, the risk of the positive class never falls; never rises.
     missing : list of str
         Further words that mean a missing value.
     decimal : {"point", "comma"}

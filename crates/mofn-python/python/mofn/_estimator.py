@@ -89,6 +89,9 @@ class RuleEstimator(BaseEstimator):
         numeric: Columns | None = None,
         ordinal: Mapping[Any, Sequence[object]] | None = None,
         any_case: Columns | None = None,
+        knowledge: Path | None = None,
+        increasing: Columns | None = None,
+        decreasing: Columns | None = None,
         missing: Sequence[str] | str | None = None,
         decimal: Literal["point", "comma"] | None = None,
         dates: Literal["day-first", "month-first"] | None = None,
@@ -118,6 +121,9 @@ class RuleEstimator(BaseEstimator):
         self.numeric = numeric
         self.ordinal = ordinal
         self.any_case = any_case
+        self.knowledge = knowledge
+        self.increasing = increasing
+        self.decreasing = decreasing
         self.missing = missing
         self.decimal = decimal
         self.dates = dates

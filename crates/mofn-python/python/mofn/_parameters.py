@@ -51,7 +51,7 @@ def among(parameters: Mapping[str, Any], labels: Iterable[Any]) -> tuple[dict[st
 def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
     """The parameters that are set, for learning from a table with these `columns`."""
     given = {name: value for name, value in parameters.items() if value is not None}
-    for name in given.keys() & {"ignore", "nominal", "numeric", "any_case"}:
+    for name in given.keys() & {"ignore", "nominal", "numeric", "any_case", "increasing", "decreasing"}:
         given[name] = [_column(name, column, columns) for column in _several(given[name])]
     if "ordinal" in given:
         scales = given["ordinal"]
@@ -74,6 +74,8 @@ def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, An
     for name in given.keys() & BY_CLASS:
         if not isinstance(parameters[name], Mapping | str):
             raise TypeError(f"{name}: give a dict from class to number, such as {{'sick': 0.9}}")
+    if "knowledge" in given:
+        given |= _knowledge(given.pop("knowledge"))
     if "from_rules" in given:
         given["from_rules"] = _rules(given["from_rules"])
     if "random_state" in given:
@@ -115,6 +117,13 @@ def _by_class(parameter: str, numbers: Mapping[Any, Any]) -> list[tuple[str, flo
         return [(text(label), float(number)) for label, number in numbers.items()]
     except (TypeError, ValueError):
         raise TypeError(f"{parameter}: each class needs a number") from None
+
+
+def _knowledge(knowledge: Any) -> dict[str, str]:
+    if not isinstance(knowledge, str | os.PathLike):
+        raise TypeError("knowledge: give a path, or text such as 'age: numeric, increasing'")
+    is_text = isinstance(knowledge, str) and ":" in knowledge and not os.path.isfile(knowledge)
+    return {"knowledge" if is_text else "knowledge_path": os.fspath(knowledge)}
 
 
 def _rules(rules: Any) -> Model:

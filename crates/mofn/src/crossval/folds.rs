@@ -190,7 +190,10 @@ impl<'e> Folds<'e> {
             (examples.table().clone(), self.target().clone());
         let column =
             Column::plain(rows.clone().map(|row| examples.class(row).index() as f64).collect());
-        table.push(Attribute { name, domain: Domain::Nominal(classes), reading }, column)?;
+        table.push(
+            Attribute { reading, ..Attribute::new(name, Domain::Nominal(classes)) },
+            column,
+        )?;
         let relative = Some(rows.map(|row| examples.relative_weight(row)).collect());
         Examples::weighted(
             table,

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use self::expression::{Expression, Item};
 use super::{RoundSummary, Usual};
-use crate::{Reading, Target};
+use crate::{Knowledge, Reading, Target};
 
 const FORMAT: &str = "mofn-model";
 const VERSION: u64 = 2;
@@ -30,6 +30,8 @@ struct File {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     class_weights: Option<Vec<f64>>,
     attributes: Vec<Entry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unused: Vec<Entry>,
     rules: Vec<Rule>,
     otherwise: Rule,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -60,6 +62,8 @@ struct Entry {
     labels: Vec<String>,
     #[serde(default, skip_serializing_if = "Reading::is_plain")]
     reading: Reading,
+    #[serde(default, skip_serializing_if = "Knowledge::is_empty")]
+    knowledge: Knowledge,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     is: Option<Expression>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -61,7 +61,12 @@ impl Model {
         for entry in std::mem::take(&mut file.attributes) {
             counts.extend(loader.add(entry)?);
         }
-        let mut model = loader.model(&file)?.with_rounds(file.rounds);
+        let mut unused = Loader::default();
+        std::mem::take(&mut file.unused)
+            .into_iter()
+            .try_for_each(|entry| unused.add(entry).map(drop))?;
+        let mut model =
+            loader.model(&file)?.with_rounds(file.rounds).with_unused(unused.schema.inputs());
         model.usual = file.usual;
         if let Some(weights) = file.class_weights {
             model = model.with_class_weights(weights)?;
@@ -108,9 +113,9 @@ pub(super) struct Loader {
 impl Loader {
     /// Adds an attribute, and gives its counts if it has any.
     fn add(&mut self, entry: Entry) -> Result<Option<CountRecord>, Error> {
-        let Entry { name, r#type, labels, reading, is, levels } = entry;
+        let Entry { name, r#type, labels, reading, knowledge, is, levels } = entry;
         let invalid = |problem: String| Error::invalid(format!("attribute {name:?}"), problem);
-        let input = |domain| Attribute { name: name.clone(), domain, reading };
+        let input = |domain| Attribute { name: name.clone(), domain, reading, knowledge };
         let attribute = match (r#type, is) {
             (Some(Type::Nominal), None) => self.schema.add_input(input(Domain::Nominal(labels))),
             (Some(Type::Ordinal), None) => self.schema.add_input(input(Domain::Ordinal(labels))),

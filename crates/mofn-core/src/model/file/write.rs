@@ -26,6 +26,7 @@ impl Model {
                 .filter(|&id| !self.is_class_score(id))
                 .map(entry)
                 .collect(),
+            unused: self.unused.iter().map(input).collect(),
             rules: (0..self.rules().len()).map(|place| saver.rule(place)).collect(),
             otherwise: saver.rule(self.rules().len()),
             class_scores: saver.class_scores(),
@@ -52,6 +53,7 @@ fn input(attribute: &Attribute) -> Entry {
         r#type: Some(r#type),
         labels,
         reading: attribute.reading.clone(),
+        knowledge: attribute.knowledge.clone(),
         ..Entry::default()
     }
 }
