@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Definition, Term};
+use super::{Definition, Steps, Term};
 use crate::{AttributeId, Bits, Selector};
 
 /// Some rows, on which the attributes that a definition looks at are known.
@@ -37,7 +37,7 @@ impl Definition {
                     let points = f64::from(item.points);
                     match &item.term {
                         Term::All(selectors) => add_all(out, selectors, points),
-                        Term::Steps(s) => s.selectors().for_each(|s| add_all(out, &[s], points)),
+                        Term::Steps(steps) => add_steps(out, source, steps, points),
                     }
                 }
             }
@@ -54,6 +54,29 @@ impl Definition {
             }
         }
     }
+}
+
+/// Adds `points` for each step that a row reaches, in one pass over the cells.
+fn add_steps(out: &mut [f64], source: &impl Source, steps: &Steps, points: f64) {
+    vectorised! {
+        fn climb(out: &mut [f64], cells: &[f64], rows: &[u64], sign: f64, ends: &[f64], points: f64) {
+            for ((out, cells), &rows) in out.chunks_mut(64).zip(cells.chunks(64)).zip(rows) {
+                let (mut signed, mut sums) = ([0.0; 64], [0.0; 64]);
+                signed.iter_mut().zip(cells).for_each(|(signed, cell)| *signed = sign * cell);
+                for &end in ends {
+                    (0..64).for_each(|i| sums[i] += if signed[i] >= end { points } else { 0.0 });
+                }
+                for (i, (out, sum)) in out.iter_mut().zip(sums).enumerate() {
+                    *out += if rows >> i & 1 == 1 { sum } else { 0.0 };
+                }
+            }
+        }
+    }
+    // The first step's selector knows which cells have no place in the order.
+    let Some(rows) = steps.selectors().next().map(|first| source.holding(&first)) else { return };
+    let sign = if steps.rising { 1.0 } else { -1.0 };
+    let ends = Vec::from_iter(steps.thresholds().map(|threshold| sign * threshold));
+    climb(out, &source.cells(steps.attribute), rows.words(), sign, &ends, points);
 }
 
 vectorised! {

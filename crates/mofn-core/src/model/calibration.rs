@@ -190,7 +190,7 @@ pub(super) fn odds(model: &Model, statistics: &Statistics, samples: Vec<Sample>)
             true => Record::sum(classes, statistics.rules.iter().map(|place| &place.decided)),
             false => reaching.clone(),
         };
-        let prior: Vec<f64> = smoothed(&parent).map(|share| PRIOR_ROWS * share).collect();
+        let prior = imagined(record, &parent);
         let slopes = sample.slopes.clone();
         odds.push(fit(record, &prior, &slopes, sample.observations()).0);
     }
@@ -200,6 +200,17 @@ pub(super) fn odds(model: &Model, statistics: &Statistics, samples: Vec<Sample>)
         pool(&mut odds, class, rows.map(|record| record.effective + PRIOR_ROWS));
     }
     odds
+}
+
+/// The imagined rows of each class for a rule. They take at most half of the lead of its commonest
+/// class, so that this stays the likeliest.
+fn imagined(record: &Record, parent: &Record) -> Vec<f64> {
+    let classes: Vec<(f64, f64)> = record.evidence().zip(smoothed(parent)).collect();
+    let top = classes.iter().copied().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let rivals = classes.iter().filter(|class| class.0 < top.0 && class.1 > top.1);
+    let rows =
+        rivals.map(|class| (top.0 - class.0) / (class.1 - top.1) / 2.0).fold(PRIOR_ROWS, f64::min);
+    classes.iter().map(|class| rows * class.1).collect()
 }
 
 /// Pools neighbouring rules until the risk of `class` never rises down the list. More risk in a column

@@ -106,6 +106,25 @@ fn risk_never_falls_as_a_score_rises_and_class_weights_do_not_move_it() {
 }
 
 #[test]
+fn a_small_rule_is_drawn_toward_the_rest_but_keeps_its_class() {
+    let model = Model::from_rules("y = a if [x > 1]\notherwise b\ny: target\nx: numeric").unwrap();
+    let risk = |right: f64| {
+        let mut counter = Counter::new(&model);
+        for (place, rows) in [(0, right), (1, 1000.0)] {
+            let class = ClassId::new(place);
+            counter
+                .add(&Group { place, values: &[], class, rows, weight: rows, squares: rows })
+                .unwrap();
+        }
+        counter.finish().odds(0).unwrap().probabilities(|_| 0.0)[0]
+    };
+    assert_eq!(
+        [1.0, 2.0, 12.0, 300.0].map(|rows| (100.0 * risk(rows)).round()),
+        [67.0, 67.0, 80.0, 99.0]
+    );
+}
+
+#[test]
 fn uneven_weights_narrow_no_interval() {
     let (rng, model) = (&mut Rng::with_seed(1), over_count("y = yes if [n >= 0]\notherwise no"));
     let covers = |rows: &usize| {

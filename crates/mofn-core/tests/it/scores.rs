@@ -103,6 +103,23 @@ fn a_staircase_steps_at_decimal_thresholds() {
 }
 
 #[test]
+fn any_score_is_the_sum_of_its_conjunctions() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let model = generate::model(rng);
+        let evaluator = Evaluator::new(model.schema(), &generate::table(rng, &model, 150)).unwrap();
+        for (id, definition) in model.schema().definitions() {
+            let Some(addends) = definition.addends() else { continue };
+            let mut sums = vec![0.0; 150];
+            for (points, selectors) in addends {
+                evaluator.rows(&selectors).iter().for_each(|row| sums[row] += f64::from(points));
+            }
+            assert!(evaluator.column(id).iter().eq(sums), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn the_most_points_win_and_the_earlier_class_on_a_tie() {
     let model = Model::from_rules(SPECIES).unwrap();
     let table =
