@@ -13,7 +13,7 @@ import pytest
 from mofn import RuleClassifier
 
 # Options that say where a file's parts are, or what to print. `fit` has arguments for the rest.
-NO_PARAMETER = {"output", "json", "trace", "help", "no_header", "sheet", "delimiter"}
+NO_PARAMETER = {"output", "json", "trace", "help", "no_header", "sheet", "delimiter", "encoding"}
 ARGUMENTS = {"target", "weight", "frequency", "time"}
 # `from` is a keyword, and scikit-learn has its own names for two options.
 RENAMED = {"from", "from_rules", "random_state", "n_jobs"}

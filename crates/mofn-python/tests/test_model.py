@@ -80,7 +80,10 @@ def test_the_rules_make_a_frame_whose_rows_add_up(heart):
     assert rules["rows"].to_dict() == model.explain(X)["rule"].value_counts().to_dict()
     assert len(pl.DataFrame(model.rules_)) == len(rules)
     assert model.n_conditions_ <= 5
-    assert np.array_equal(model.classes_[model.predict_proba(X).argmax(axis=1)], model.predict(X))
+    # The weights move the decisions, and leave the probabilities at the true rates.
+    rate = (y == "sick").mean()
+    assert model.predict_proba(X)[:, 0].mean() == pytest.approx(rate, abs=0.02)
+    assert (model.predict(X) == "sick").mean() > rate + 0.1
 
 
 def test_explanations_come_in_the_callers_kind_of_frame(signs):
@@ -140,7 +143,8 @@ def test_written_rules_predict_and_get_probabilities_from_a_recount(signs, tmp_p
     assert model.score(X, y) == 22 / 32
     with pytest.raises(ValueError, match="recount"):
         model.predict_proba(X)
-    assert model.recount(X, y).predict_proba(X)[-1, 0] == pytest.approx(16 / 26, abs=0.01)
+    # The risk follows the count, and not the guideline's cut.
+    assert np.array_equal(model.recount(X, y).predict_proba(X)[:, 0] > 0.5, y == "sick")
 
 
 def test_an_experts_rules_are_revised(signs, tmp_path):
