@@ -1,7 +1,9 @@
 //! A scorecard, a checklist or a table of points, laid out to be filled in by hand.
 
-use mofn_core::language::{Summary, percent_text, rows_text};
-use mofn_core::{Item, Model, Schema, Selector, Term};
+use std::collections::HashMap;
+
+use mofn_core::language::{PointsRow, Summary, percent_text, rows_text};
+use mofn_core::{AttributeId, Item, Model, Schema, Selector, Term};
 
 use super::rules::bare;
 
@@ -24,7 +26,10 @@ pub(super) struct Card {
 /// One item.
 pub(super) struct Line {
     pub(super) text: String,
-    pub(super) points: String,
+    /// What it gives: to the card, or to each class.
+    pub(super) points: Vec<String>,
+    pub(super) is_start: bool,
+    pub(super) is_staircase: bool,
     /// For a staircase, where each step is reached and the points there.
     pub(super) steps: Vec<(String, String)>,
 }
@@ -43,7 +48,7 @@ pub(super) struct Band {
 /// The items of a model in which each class has a score, with the points that they give to each.
 pub(super) struct Points {
     pub(super) classes: Vec<String>,
-    pub(super) lines: Vec<(String, Vec<String>)>,
+    pub(super) lines: Vec<Line>,
 }
 
 fn signed(points: i64) -> String {
@@ -53,49 +58,66 @@ fn signed(points: i64) -> String {
     }
 }
 
+/// The unit of a column in brackets, if it has one.
+fn unit(schema: &Schema, id: AttributeId) -> String {
+    schema
+        .attribute(id)
+        .knowledge
+        .unit
+        .as_ref()
+        .map(|unit| format!(" ({unit})"))
+        .unwrap_or_default()
+}
+
 /// A selector in the signs of print, with its column's unit.
-fn measured(schema: &Schema, selector: &Selector) -> String {
-    bare(&schema.selector_text(selector))
+pub(super) fn condition(schema: &Schema, selector: &Selector) -> String {
+    let text = bare(&schema.selector_text(selector));
+    // A unit of one word is in the text already.
+    let is_said = schema.attribute(selector.attribute).knowledge.short_unit().is_some();
+    if is_said { text } else { text + &unit(schema, selector.attribute) }
 }
 
 impl Line {
-    fn new(schema: &Schema, Item { points, term, .. }: &Item) -> Self {
-        let points = i64::from(*points);
-        match term {
-            Term::All(selectors) => {
-                let conditions = Vec::from_iter(selectors.iter().map(|s| measured(schema, s)));
-                let text = if selectors.is_empty() {
-                    "Start with".to_owned()
-                } else {
-                    conditions.join(" and ")
-                };
-                Self { text, points: signed(points), steps: Vec::new() }
+    /// The line for `term`. A staircase lists what `worth` makes of each number of steps.
+    fn new(
+        schema: &Schema,
+        term: &Term,
+        worth: impl Fn(i64) -> String,
+        points: Vec<String>,
+    ) -> Self {
+        let (text, steps) = match term {
+            Term::All(selectors) if selectors.is_empty() => ("Start with".to_owned(), Vec::new()),
+            Term::All(selectors) => (
+                Vec::from_iter(selectors.iter().map(|s| condition(schema, s))).join(" and "),
+                Vec::new(),
+            ),
+            Term::Steps(steps) if steps.steps > LISTED_STEPS => {
+                let unit = unit(schema, steps.attribute);
+                (format!("{} for {}{unit}", worth(1), schema.term_text(term)), Vec::new())
             }
             Term::Steps(steps) => {
-                let (name, value) = (schema.name_text(steps.attribute), |cell| {
-                    schema.value_text(steps.attribute, cell)
-                });
+                let id = steps.attribute;
                 let (short, reached) = if steps.rising { ("<", "≥") } else { (">", "≤") };
-                let mut listed = Vec::from_iter(
-                    steps
-                        .thresholds()
-                        .take(1)
-                        .map(|first| (format!("{short} {}", value(first)), signed(0))),
-                );
-                let step =
-                    |(step, cell)| (format!("{reached} {}", value(cell)), signed(step * points));
-                listed.extend((1..).zip(steps.thresholds()).map(step));
-                let range = format!("0 to {}", signed(points * i64::from(steps.steps)));
-                match steps.steps <= LISTED_STEPS {
-                    true => Self { text: name, points: range, steps: listed },
-                    false => Self {
-                        text: format!("{} {}", signed(points), schema.term_text(term)),
-                        points: range,
-                        steps: Vec::new(),
-                    },
-                }
+                let step = |sign, step, cell| {
+                    (format!("{sign} {}", schema.value_text(id, cell)), worth(step))
+                };
+                let none = steps.thresholds().take(1).map(|first| step(short, 0, first));
+                let each =
+                    (1..).zip(steps.thresholds()).map(|(count, cell)| step(reached, count, cell));
+                (schema.name_text(id) + &unit(schema, id), none.chain(each).collect())
             }
-        }
+        };
+        let is_start = matches!(term, Term::All(selectors) if selectors.is_empty());
+        Self { text, points, steps, is_start, is_staircase: matches!(term, Term::Steps(_)) }
+    }
+
+    fn of_item(schema: &Schema, Item { points, term, .. }: &Item) -> Self {
+        let worth = |steps: i64| signed(steps * i64::from(*points));
+        let range = match term {
+            Term::Steps(steps) => format!("0 to {}", worth(steps.steps.into())),
+            Term::All(_) => worth(1),
+        };
+        Self::new(schema, term, worth, vec![range])
     }
 }
 
@@ -120,7 +142,7 @@ impl Card {
                 .definition(score)?
                 .items()?
                 .iter()
-                .map(|item| Line::new(schema, item))
+                .map(|item| Line::of_item(schema, item))
                 .collect(),
             cut: bare(&schema.selector_text(card.cut).replacen(&name, "total", 1)),
             class: model.target().label(card.class).to_owned(),
@@ -131,15 +153,27 @@ impl Card {
 }
 
 impl Points {
-    pub(super) fn new(summary: &Summary) -> Option<Self> {
-        let table = summary.points.as_ref()?;
-        let line = |row: &mofn_core::language::PointsRow| {
-            let points = row
-                .points
-                .iter()
-                .map(|&points| if points == 0 { String::new() } else { signed(points.into()) });
-            (bare(&row.item), points.collect())
+    pub(super) fn new(model: &Model, summary: &Summary) -> Option<Self> {
+        let (table, schema) = (summary.points.as_ref()?, model.schema());
+        let items =
+            model.class_scores().iter().filter_map(|&(_, id)| schema.definition(id)?.items());
+        let terms = HashMap::<_, _>::from_iter(
+            items.flatten().map(|item| (schema.term_text(&item.term), item.term)),
+        );
+        let line = |row: &PointsRow| {
+            let cell =
+                |&points: &i32| if points == 0 { String::new() } else { signed(points.into()) };
+            let times = |steps| format!("×{steps}");
+            Some(Line::new(
+                schema,
+                terms.get(&row.item)?,
+                times,
+                row.points.iter().map(cell).collect(),
+            ))
         };
-        Some(Self { classes: table.classes.clone(), lines: table.rows.iter().map(line).collect() })
+        Some(Self {
+            classes: table.classes.clone(),
+            lines: table.rows.iter().map(line).collect::<Option<_>>()?,
+        })
     }
 }

@@ -6,7 +6,7 @@ use mofn_core::language::{
 };
 use mofn_core::{Model, Selector};
 
-use super::card::{Card, Points};
+use super::card::{Card, Points, condition};
 
 /// How many classes of a chart get a colour each; the style sheet has as many. The rest are grey.
 const COLOURS: usize = 6;
@@ -59,6 +59,7 @@ struct Part {
 /// A selector with the signs of print, and without its brackets, for which a page has better means.
 pub(super) fn bare(selector: &str) -> String {
     let inner = selector.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let inner = inner.filter(|inner| !inner.contains("] & ["));
     let (mut text, mut quoted, mut escaped) = (String::new(), false, false);
     for c in inner.unwrap_or(selector).chars() {
         let signs = [('!', '≠'), ('<', '≤'), ('>', '≥')];
@@ -77,13 +78,13 @@ impl Rules {
     /// same one, counted on the rows that the page is about.
     pub(super) fn new(own: &Model, model: &Model) -> Self {
         let summary = model.summary();
-        let (card, points) = (Card::new(own, &own.summary()), Points::new(&summary));
+        let (card, points) = (Card::new(own, &own.summary()), Points::new(model, &summary));
         let listed =
             if card.is_some() { 0 } else { model.rules().len() + usize::from(points.is_none()) };
         let is_other =
             |d: &&DefinitionSummary| card.as_ref().is_none_or(|card| card.score != d.name);
         let most = summary.rules.iter().filter_map(|rule| rule.rows).fold(1.0, f64::max);
-        let text = |selector: &Selector| bare(&model.schema().selector_text(selector));
+        let text = |selector: &Selector| condition(model.schema(), selector);
         let rule = |(place, rule): (usize, &RuleSummary)| {
             let selectors = model.rules().get(place).into_iter().flat_map(|rule| &rule.selectors);
             let (rows, right) = (rule.rows.unwrap_or(0.0), rule.precision.unwrap_or(0.0));

@@ -23,7 +23,7 @@ pub struct Calibration {
     /// The intercept of that regression with its slope held at 1: 0 at best, and less if the
     /// probabilities are too high overall.
     pub intercept: Option<f64>,
-    /// About a tenth of the rows to a line, from the lowest probability up.
+    /// Up to ten lines, from the lowest probability up.
     pub table: Vec<CalibrationBin>,
 }
 
@@ -53,11 +53,14 @@ impl Calibration {
         let total: f64 = points.iter().map(|point| point[2]).sum();
         let slope = fit(&points, true, [logit(cases / total), 0.0]).map(|[_, slope]| slope);
 
-        // A level goes to the tenth in which its middle lies.
-        let mut seen = 0.0;
+        // The lines share out the rows and the expected cases alike, so that the few high risks of a
+        // rare class get lines of their own. A level goes to the tenth in which its middle lies.
+        let expected = |level: &Level| level.risk.unwrap_or(0.0) * level.weight();
+        let (all_expected, mut seen) = (levels.iter().map(expected).sum::<f64>(), 0.0);
         let tenth = |(place, level): (usize, &'_ Level)| {
-            seen += level.weight();
-            let tenth = (BINS as f64 * (seen - level.weight() / 2.0) / total) as usize;
+            let size = (level.weight() / total + expected(level) / all_expected) / 2.0;
+            seen += size;
+            let tenth = (BINS as f64 * (seen - size / 2.0)) as usize;
             (if levels.len() <= BINS { place } else { tenth }, *level)
         };
         let binned = Vec::from_iter(levels.iter().rev().enumerate().map(tenth));
@@ -65,8 +68,7 @@ impl Calibration {
             let levels = levels.iter().map(|(_, level)| level);
             let cases: Sums = levels.clone().map(|level| level.cases).sum();
             let others: Sums = levels.clone().map(|level| level.others).sum();
-            let expected: f64 =
-                levels.map(|level| level.risk.unwrap_or(0.0) * level.weight()).sum();
+            let expected: f64 = levels.map(expected).sum();
             let (all, (observed, interval)) = (cases + others, share(cases, others));
             let (observed, observed_interval) = observed.zip(interval)?;
             Some(CalibrationBin {

@@ -144,14 +144,14 @@ impl Metrics {
                 calibration.and_then(|c| c.slope),
                 None,
                 two,
-                "1 at best; less is too sure",
+                "1 at best; below 1, risks are too extreme",
             ),
             line(
                 "calibration intercept",
                 calibration.and_then(|c| c.intercept),
                 None,
                 two,
-                "0 at best; less is too high",
+                "0 at best; below 0, risks are too high",
             ),
         ];
         risks.retain(|line| line[1] != "-");
@@ -219,7 +219,7 @@ impl Metrics {
         });
         match self.positive {
             Some(_) => headed(&["predicted risk", "rows", "observed", ""], rows),
-            None => headed(&["probability of the prediction", "rows", "right", ""], rows),
+            None => headed(&["confidence", "rows", "right", ""], rows),
         }
     }
 
