@@ -46,6 +46,8 @@ pub enum Domain {
     Numeric,
     /// Dates and times, with no time zone. A cell is the seconds since 1970-01-01 00:00.
     Date,
+    /// Times of day. A cell is the seconds since midnight.
+    Time,
     /// The whole numbers from 0 to this one: the domain of a counting attribute.
     Count(u32),
 }
@@ -82,6 +84,11 @@ impl Domain {
         matches!(self, Self::Numeric | Self::Count(_))
     }
 
+    /// Whether its cells are dates or times of day, in seconds.
+    pub fn is_temporal(&self) -> bool {
+        matches!(self, Self::Date | Self::Time)
+    }
+
     /// The word for this kind of domain.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -89,6 +96,7 @@ impl Domain {
             Self::Ordinal(_) => "ordinal",
             Self::Numeric => "numeric",
             Self::Date => "date",
+            Self::Time => "time",
             Self::Count(_) => "count",
         }
     }
@@ -163,6 +171,9 @@ impl Attribute {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.check_knowledge()?;
+        if self.reading.structure.as_ref().is_some_and(|structure| !structure.suits(&self.domain)) {
+            return Err(Error::column(&self.name, "has a structure that does not suit its type"));
+        }
         check_distinct(&self.name, self.domain.labels().unwrap_or_default(), &self.reading)
     }
 }

@@ -56,6 +56,9 @@ pub struct Reading {
     /// is a number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// How its values relate to one another, if they are more than their type says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub structure: Option<crate::Structure>,
 }
 
 impl Reading {

@@ -44,7 +44,7 @@ impl Schema {
         let depths = definition.attributes().into_iter().map(|id| self.entries[id.index()].depth);
         let depth = 1 + depths.max().unwrap_or(0);
         limits::check_depth(depth)?;
-        let attribute = Attribute::new(name, definition.domain());
+        let attribute = definition.attribute(name);
         let constraints = Constraints::of_definition(self, &definition);
         self.add(Entry { attribute, definition: Some(definition), depth, constraints })
     }

@@ -257,7 +257,7 @@ impl Selector {
     /// The plainest selector that admits the same values of `domain`: see [`Self::of_values`].
     pub fn plainest(self, domain: &Domain) -> Self {
         match (&self.test, domain) {
-            (Test::Compare(..), _) | (_, Domain::Numeric | Domain::Date) => self,
+            (Test::Compare(..), _) | (_, Domain::Numeric | Domain::Date | Domain::Time) => self,
             // Listing thousands of labels only to keep the few is not worth the time.
             (Test::NotIn(values), Domain::Nominal(labels)) if 2 * values.len() < labels.len() => {
                 self

@@ -67,7 +67,8 @@ fn declared(data_type: &DataType) -> Declared {
             Declared::Nominal(Vec::new())
         }
         Date32 | Date64 | Timestamp(..) => Declared::On(Scale::Date),
-        Duration(_) | Time32(_) | Time64(_) => Declared::On(Scale::Number),
+        Time32(_) | Time64(_) => Declared::On(Scale::Time),
+        Duration(_) => Declared::On(Scale::Number),
         number if number.is_numeric() => Declared::On(Scale::Number),
         _ => Declared::Other,
     }
@@ -262,6 +263,9 @@ impl Block for Batch {
         // A dictionary of numbers holds categories, unless numbers are what is wanted.
         let kind = match array.data_type() {
             DataType::Dictionary(_, values) if !into.takes_keys() => declared(values),
+            DataType::Time32(_) | DataType::Time64(_) if into.takes(Scale::Number) => {
+                Declared::On(Scale::Number)
+            }
             other => declared(other),
         };
         let mut strings = |cells: &mut dyn ExactSizeIterator<Item = Option<&str>>| {

@@ -75,7 +75,10 @@ impl<'a> Plan<'a> {
             }
             let mut hints = Hints::new(&source.format, source.opened.delimiter);
             hints.missing.extend_from_slice(&reading.missing);
-            let scale = if *domain == Domain::Date { Scale::Date } else { Scale::Number };
+            let scale = Scale::ALL
+                .into_iter()
+                .find(|scale| scale.domain() == *domain)
+                .unwrap_or(Scale::Number);
             let own = Style::of(scale, reading);
             let given = hints.ways[scale as usize].map(|way| Style { way, sure: true, ..own });
             let cells = match domain.labels() {
@@ -104,7 +107,7 @@ impl<'a> Plan<'a> {
     /// from another country. Where they prove nothing, the model's own way stands.
     pub(crate) fn settle(&mut self, first: &Blocks) -> Result<(), Error> {
         let Some(block) = first.blocks.first().map(Box::as_ref) else { return Ok(()) };
-        let (mut file, mut columns) = ([Evidence::default(); 2], Vec::new());
+        let (mut file, mut columns) = ([Evidence::default(); 3], Vec::new());
         for Input { attribute, column, cells, hints, repeats, threshold, .. } in &mut self.inputs {
             let Cells::Values(scale, style) = cells else { continue };
             let (mut own, mut percents) = (Evidence::default(), Percents::default());

@@ -16,6 +16,12 @@
 //! | [`Comparisons`] | `a = b` and `a > b` |
 //! | [`Arithmetic`] | Sums, differences, products and ratios |
 //!
+//! | Operator on structured values | Proposes, before the first round |
+//! |---|---|
+//! | [`DateParts`] | The hour, weekday, day and month of a date |
+//! | [`Elapsed`] | The time between two dates |
+//! | [`Cycles`] | Ranges that wrap |
+//!
 //! An operator of one's own returns data too, so its models need none of its code:
 //!
 //! ```
@@ -42,6 +48,7 @@
 mod data;
 mod operator;
 mod paper;
+mod structure;
 mod view;
 
 pub use data::{Amendments, Arithmetic, Checklist, Comparisons, Counts};
@@ -50,4 +57,5 @@ pub use paper::{
     ClassPatterns, ConditionPatterns, DEFAULT_SIGNIFICANCE, Evidence, RulePatterns, Unused,
     ValuePatterns,
 };
+pub use structure::{Cycles, DateParts, Elapsed};
 pub use view::View;

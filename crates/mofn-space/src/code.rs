@@ -100,7 +100,11 @@ impl Space {
             matches!(domain, Domain::Count(_))
                 && [0, 1].iter().any(|&first| values.iter().copied().eq((first..size).step_by(2)))
         };
+        let is_arc = |values| self.schema.attribute(id).arcs(values).is_some_and(|a| a.len() == 1);
         match &selector.test {
+            Test::In(values) | Test::NotIn(values) if values.len() > 1 && is_arc(values) => {
+                self.range_bits(id, 2, missing)
+            }
             Test::In(values) if at_an_end(values) => self.range_bits(id, 1, missing),
             Test::In(values) if parity(values) => self.set_bits(id, 1, false),
             Test::In(values) | Test::NotIn(values) => self.set_bits(id, values.len(), missing),

@@ -73,7 +73,9 @@ impl Space {
                 operation.apply_to(&mut cells, &self.computed(right, rows, positions));
                 cells
             }
-            Some(definition) if self.schema.domain(id).size().is_none() => {
+            Some(definition)
+                if self.schema.domain(id).size().is_none() || definition.derived().is_some() =>
+            {
                 let mut cells = vec![0.0; self.layout.rows.len()];
                 definition.evaluate(self, &mut cells);
                 positions.map(|position| cells[position]).collect()
@@ -85,7 +87,10 @@ impl Space {
     pub(crate) fn dimension(&self, id: AttributeId) -> &Dimension {
         // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
         self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
-            None | Some(Definition::Arithmetic(..) | Definition::Score(_)) => self.bin_cells(id),
+            None
+            | Some(Definition::Arithmetic(..) | Definition::Score(_) | Definition::Derived(_)) => {
+                self.bin_cells(id)
+            }
             Some(definition) => self.bin_selectors(definition),
         })
     }
@@ -131,7 +136,7 @@ impl Space {
                 }
                 add(&unmapped, size as u32);
             }
-            Definition::Arithmetic(..) | Definition::Score(_) => {}
+            _ => {}
         }
         let codes = Codes::below(size + 1, sums.into_iter());
         Dimension::new(Arc::new(Bins::Values(size)), !unmapped.is_empty(), codes)

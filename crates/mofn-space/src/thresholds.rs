@@ -164,7 +164,7 @@ impl Space {
                 below = lower.last().map(cell).into_iter().fold(below, f64::max);
                 above = upper.first().map(cell).into_iter().fold(above, f64::min);
             }
-            roundest(below, above, last, *self.schema.domain(id) == Domain::Date)
+            roundest(below, above, last, self.schema.domain(id).is_temporal())
         };
         let (least, greatest) = selector.test.span();
         if least == greatest {

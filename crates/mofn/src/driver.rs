@@ -98,7 +98,12 @@ impl Driver {
         let mut best = found.into_iter().reduce(better).ok_or(Error::NoExamples)?;
 
         let needed = best.space.schema().needed_by(&best.list);
-        let constructed = best.space.schema().definitions().map(|(id, _)| id);
+        let constructed = best
+            .space
+            .schema()
+            .definitions()
+            .filter(|(_, d)| d.derived().is_none())
+            .map(|(id, _)| id);
         let idle: Vec<AttributeId> = constructed.filter(|id| !needed[id.index()]).collect();
         idle.into_iter().for_each(|id| best.space.set_active(id, false));
         Ok(best)

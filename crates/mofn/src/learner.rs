@@ -9,7 +9,7 @@ use mofn_space::Tuning;
 
 use crate::method::{self, Method, Start};
 use crate::options::class_named;
-use crate::{Driver, Note, OptionError, Options, Revision, Round, Trace, recall};
+use crate::{Driver, Note, OptionError, Options, Revision, Round, Trace, recall, structure};
 
 /// Checked options, ready to learn from any examples.
 pub struct Learner {
@@ -114,18 +114,28 @@ impl Learner {
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
         let start = self.method.start(examples, self.options.seed, &self.tuning)?;
+        let learn = |start: &Start| self.learn_from(examples, start, observer);
+        structure::learn(start, &self.options, observer, learn)
+    }
+
+    fn learn_from(
+        &self,
+        examples: &Examples,
+        start: &Start,
+        observer: &dyn Observer,
+    ) -> Result<Learned, LearnError> {
         let space = &start.space;
         let weights = self.options.class_weights(space)?;
         let positive = self.options.positive.as_ref();
         let positive = positive.map(|label| class_named(space, "positive", label)).transpose()?;
         let Some((label, least)) = &self.options.min_recall else {
-            return self.learn_weighted(examples, &start, positive, weights, observer);
+            return self.learn_weighted(examples, start, positive, weights, observer);
         };
         let class = class_named(space, "min_recall", label)?;
         let own = space.weight(space.class_rows(class));
         if own == 0.0 {
             // A fold may lack the class, and then there is nothing to find.
-            return self.learn_weighted(examples, &start, positive, weights, observer);
+            return self.learn_weighted(examples, start, positive, weights, observer);
         }
         let positive = positive.or((start.given.is_none() && weights.len() == 2).then_some(class));
         let met = recall::meeting(
@@ -135,7 +145,7 @@ impl Learner {
             |factor| {
                 let mut weights = weights.clone();
                 weights[class.index()] *= factor;
-                self.learn_weighted(examples, &start, positive, weights, observer)
+                self.learn_weighted(examples, start, positive, weights, observer)
             },
         )?;
         let trivial = |learned: &Learned| {

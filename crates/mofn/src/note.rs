@@ -25,6 +25,8 @@ pub enum Note {
     Repeats(f64),
     /// This column alone predicts almost perfectly, so it may give the answer away.
     GivesAway(String),
+    /// The model cuts this column of dates, which is wrong if it is the time of the event.
+    CutsDate(String),
 }
 
 /// A class is rare below this much of an even share of the rows.
@@ -132,6 +134,10 @@ impl Note {
             Self::GivesAway(column) => format!(
                 "{column:?} alone predicts almost perfectly; if it is known only once the answer is, leave it out with {}",
                 option("ignore", column)
+            ),
+            Self::CutsDate(column) => format!(
+                "the model cuts the date {column:?}; if that is when each case happened, all new rows will fall on one side, so pass {}",
+                option("time", column)
             ),
             Self::Repeats(share) => format!(
                 "{} of the rows have the same cells as an earlier one; if they are copies of one case, these figures are too high, so remove them or use {}",

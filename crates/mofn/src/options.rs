@@ -83,10 +83,16 @@ pub enum Stock {
     Comparisons,
     /// [`Counts`](mofn_operators::Counts)
     Counts,
+    /// [`DateParts`](mofn_operators::DateParts)
+    DateParts,
+    /// [`Elapsed`](mofn_operators::Elapsed)
+    Elapsed,
+    /// [`Cycles`](mofn_operators::Cycles)
+    Cycles,
 }
 
 impl Stock {
-    const NAMED: [(&str, Self); 8] = [
+    const NAMED: [(&str, Self); 11] = [
         ("unused", Self::Unused),
         ("value-patterns", Self::ValuePatterns),
         ("class-patterns", Self::ClassPatterns),
@@ -95,7 +101,15 @@ impl Stock {
         ("arithmetic", Self::Arithmetic),
         ("comparisons", Self::Comparisons),
         ("counts", Self::Counts),
+        ("date-parts", Self::DateParts),
+        ("elapsed", Self::Elapsed),
+        ("cycles", Self::Cycles),
     ];
+
+    /// Whether it looks inside the values of columns, which it does once, before the first round.
+    pub(crate) fn runs_first(self) -> bool {
+        self >= Self::DateParts
+    }
 
     /// The operators in a list of names with commas between them; none for `none`.
     pub fn list(text: &str) -> Result<Vec<Self>, String> {
@@ -154,7 +168,7 @@ impl Options {
         let own = if self.exact {
             vec![Unused, ValuePatterns, ClassPatterns, ConditionPatterns, RulePatterns]
         } else {
-            vec![Arithmetic, Comparisons, Counts]
+            vec![Arithmetic, Comparisons, Counts, DateParts, Elapsed, Cycles]
         };
         let mut stock = self.operators.clone().unwrap_or(own);
         stock.sort_unstable();
@@ -241,7 +255,10 @@ impl Options {
         for (given, option) in
             [(self.checklist, "a checklist"), (self.from.is_some(), "revising rules")]
         {
-            let constructs = self.operators.as_ref().is_some_and(|stock| !stock.is_empty());
+            let constructs = self
+                .operators
+                .as_ref()
+                .is_some_and(|stock| stock.iter().any(|one| !one.runs_first()));
             refuse(given && constructs, "operators", &format!("{option} uses none"))?;
         }
         refuse(

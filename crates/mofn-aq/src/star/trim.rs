@@ -73,14 +73,14 @@ fn narrowed(space: &Space, selector: &Selector, rows: &Bits) -> Selector {
     }
     let (wide, narrow) = (selector.values(domain), tight.values(domain));
     let test = match (domain, &selector.test) {
-        (Domain::Numeric | Domain::Date, Test::Range { lower, upper }) => {
+        (Domain::Numeric | Domain::Date | Domain::Time, Test::Range { lower, upper }) => {
             let (least, greatest) = tight.test.span();
             Test::Range {
                 lower: lower.and(Some(Bound::inclusive(least))),
                 upper: upper.and(Some(Bound::inclusive(greatest))),
             }
         }
-        (Domain::Numeric | Domain::Date, test) => test.clone(),
+        (Domain::Numeric | Domain::Date | Domain::Time, test) => test.clone(),
         _ => {
             // Keeps each run of adjacent values that the positives enter, up to them or to the
             // end of the domain.

@@ -9,4 +9,5 @@ mod input;
 mod learn;
 mod predict;
 mod present;
+mod structure;
 mod validate;

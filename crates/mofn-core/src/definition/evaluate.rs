@@ -45,6 +45,7 @@ impl Definition {
                 out.copy_from_slice(&source.cells(*left)[..out.len()]);
                 operation.apply_to(out, &source.cells(*right));
             }
+            Self::Derived(derived) => derived.evaluate(source, out),
             Self::Mapping(cases) => {
                 out.fill(f64::NAN);
                 for (label, case) in cases.iter().enumerate().rev() {

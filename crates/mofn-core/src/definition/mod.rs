@@ -4,15 +4,17 @@
 //! `language::definition` and `model::file::expression`.
 
 mod arithmetic;
+mod derived;
 mod evaluate;
 mod score;
 
 pub use arithmetic::Operation;
+pub use derived::{Derived, Part, Unit};
 pub use evaluate::Source;
 pub(crate) use score::sort_for_reading;
 pub use score::{Item, Steps, Term};
 
-use crate::{AttributeId, Domain, Schema, Selector};
+use crate::{Attribute, AttributeId, Domain, Schema, Selector};
 
 /// One label of a [`Definition::Mapping`].
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +42,8 @@ pub enum Definition {
     Arithmetic(AttributeId, Operation, AttributeId),
     /// The label of the first case that holds; missing where none does.
     Mapping(Vec<Case>),
+    /// Something inside the values of columns, such as the hour of a date.
+    Derived(Derived),
 }
 
 impl Definition {
@@ -52,7 +56,18 @@ impl Definition {
             Self::Mapping(cases) => {
                 Domain::Nominal(cases.iter().map(|c| c.label.clone()).collect())
             }
+            Self::Derived(derived) => derived.attribute("").domain,
         }
+    }
+
+    /// The attribute that it defines under `name`.
+    pub(crate) fn attribute(&self, name: &str) -> Attribute {
+        self.derived().map_or_else(|| Attribute::new(name, self.domain()), |d| d.attribute(name))
+    }
+
+    /// What it derives from the values of columns, if it is of that kind.
+    pub fn derived(&self) -> Option<&Derived> {
+        if let Self::Derived(derived) = self { Some(derived) } else { None }
     }
 
     /// The selectors in it.
@@ -61,7 +76,7 @@ impl Definition {
             Self::Selector(selector) => vec![selector],
             Self::All(items) | Self::Any(items) | Self::Count(items) => items.iter().collect(),
             Self::Score(items) => items.iter().flat_map(|item| item.term.selectors()).collect(),
-            Self::Arithmetic(..) => Vec::new(),
+            Self::Arithmetic(..) | Self::Derived(_) => Vec::new(),
             Self::Mapping(cases) => cases.iter().map(|case| &case.selector).collect(),
         }
     }
@@ -85,7 +100,7 @@ impl Definition {
                     Term::Steps(_) => &mut [],
                 })
                 .collect(),
-            Self::Arithmetic(..) => Vec::new(),
+            Self::Arithmetic(..) | Self::Derived(_) => Vec::new(),
             Self::Mapping(cases) => cases.iter_mut().map(|case| &mut case.selector).collect(),
         }
     }
@@ -94,6 +109,7 @@ impl Definition {
     pub fn attributes(&self) -> Vec<AttributeId> {
         match self {
             Self::Arithmetic(left, _, right) => vec![*left, *right],
+            Self::Derived(derived) => derived.attributes(),
             Self::Score(items) => items.iter().flat_map(|item| item.term.attributes()).collect(),
             _ => self.selectors().into_iter().flat_map(Selector::attributes).collect(),
         }
@@ -103,6 +119,9 @@ impl Definition {
     pub fn renumber(&mut self, new: impl Fn(AttributeId) -> AttributeId) {
         match self {
             Self::Arithmetic(left, _, right) => (*left, *right) = (new(*left), new(*right)),
+            Self::Derived(derived) => {
+                derived.attributes_mut().into_iter().for_each(|id| *id = new(*id))
+            }
             Self::Score(items) => {
                 for item in items {
                     if let Term::Steps(steps) = &mut item.term {
@@ -125,6 +144,7 @@ impl Definition {
             Self::Score(_) => "score",
             Self::Arithmetic(..) => "arithmetic",
             Self::Mapping(_) => "mapping",
+            Self::Derived(_) => "derived",
         }
     }
 
@@ -141,6 +161,7 @@ impl Definition {
     pub(crate) fn check(&self, schema: &Schema) -> Result<(), String> {
         match self {
             Self::Score(items) => score::check(items, schema),
+            Self::Derived(derived) => derived.check(schema),
             &Self::Arithmetic(left, operation, right) => {
                 let domains = [schema.known_domain(left)?, schema.known_domain(right)?];
                 match operation {

@@ -6,11 +6,11 @@ use super::scope::Scope;
 use super::score::{WrittenItem, WrittenTerm};
 use super::syntax::{Condition, Cursor, RULE, Text};
 use super::tokens::Kind;
-use crate::{Case, Definition, Domain, Operation, Schema, Selector};
+use crate::{AttributeId, Case, Definition, Derived, Domain, Operation, Schema, Selector, Unit};
 
 const DEFINITION: &str = "a definition reads `name = how many of these hold:` (or `all of`, \
     `any of`, `the first of`), `name = the points for these:`, \
-    `name = a / b` with spaces round the sign, or `name = [a > b]`";
+    `name = a / b` with spaces round the sign, `name = hour of a`, or `name = [a > b]`";
 
 impl Schema {
     /// A definition on one line, such as `how many of these 2 hold: [a = x] [b > 3]`.
@@ -48,6 +48,7 @@ impl Schema {
                 let (left, right) = (self.name_text(*left), self.name_text(*right));
                 (format!("{left} {} {right}", operation.symbol()), Vec::new())
             }
+            Definition::Derived(derived) => (literal::name(&derived.name(self)).into(), Vec::new()),
             Definition::Mapping(cases) => {
                 let case = |case: &crate::Case| {
                     let (label, test) = (&case.label, &case.selector);
@@ -69,6 +70,7 @@ pub(super) enum Body {
     Score(Vec<WrittenItem>),
     Arithmetic(Text, Operation, Text),
     Mapping(Vec<(Text, Condition)>),
+    Derived(Text),
 }
 
 impl Body {
@@ -76,7 +78,8 @@ impl Body {
         match self {
             Self::Selector(_) | Self::All(_) | Self::Any(_) => Domain::logical(),
             Self::Count(items) => Domain::Count(items.len() as u32),
-            Self::Score(_) | Self::Arithmetic(..) => Domain::Numeric,
+            // That of a derived attribute is known only once its columns are.
+            Self::Score(_) | Self::Arithmetic(..) | Self::Derived(_) => Domain::Numeric,
             Self::Mapping(cases) => {
                 Domain::Nominal(cases.iter().map(|(label, _)| label.text.clone()).collect())
             }
@@ -99,6 +102,9 @@ impl Cursor<'_> {
         let lead = self.text_before("a name", &signs).map_err(|_| unknown())?;
         if let Some(operation) = OPERATIONS.into_iter().find(|o| self.word(o.symbol())) {
             return Ok(Body::Arithmetic(lead, operation, self.text_before("a name", &signs)?));
+        }
+        if matches!(self.kind(), Kind::LineEnd | Kind::End) && Derived::resembles(&lead.text) {
+            return Ok(Body::Derived(lead));
         }
         self.sign(":");
         // The number of items is there for the reader, so that an edit need not keep it right.
@@ -166,7 +172,21 @@ impl Scope {
                 Definition::Score(items.iter().map(|item| self.item(item)).collect::<Outcome<_>>()?)
             }
             Body::Arithmetic(left, operation, right) => {
-                Definition::Arithmetic(self.find(left)?, *operation, self.find(right)?)
+                let (left, right) = (self.find(left)?, self.find(right)?);
+                let is_date =
+                    |id: AttributeId| self.entries[id.index()].attribute.domain == Domain::Date;
+                if *operation == Operation::Subtract && is_date(left) && is_date(right) {
+                    Definition::Derived(Derived::Elapsed(Unit::Days, right, left))
+                } else {
+                    Definition::Arithmetic(left, *operation, right)
+                }
+            }
+            Body::Derived(phrase) => {
+                Definition::Derived(self.derived(&phrase.text).ok_or_else(|| {
+                    phrase.fault(format!(
+                        "this names no declared column in a known way: {DEFINITION}"
+                    ))
+                })?)
             }
             Body::Mapping(cases) => {
                 let case = |(label, condition): &(Text, Condition)| {

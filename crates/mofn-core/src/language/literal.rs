@@ -100,6 +100,18 @@ pub(super) fn parse_date(text: &str) -> Option<f64> {
     Some(moment.timestamp() as f64 + f64::from(moment.timestamp_subsec_nanos()) / 1e9)
 }
 
+/// A time of day as `08:30` or `08:30:15`, or failing that in seconds since midnight.
+pub(super) fn time(seconds: f64) -> String {
+    let moment = date_text(seconds).filter(|_| (0.0..86_400.0).contains(&seconds));
+    let Some(moment) = moment else { return format!("@{}", number_text(seconds)) };
+    let time = moment.split_once(' ').map_or("00:00:00", |(_, time)| time);
+    time.strip_suffix(":00").unwrap_or(time).to_owned()
+}
+
+pub(super) fn parse_time(text: &str) -> Option<f64> {
+    text.strip_prefix('@').map_or_else(|| parse_date(&format!("1970-01-01 {text}")), parse_number)
+}
+
 /// A share as a percentage that says `100%` or `0%` only when that is exact.
 pub fn percent_text(share: f64) -> String {
     match 100.0 * share {

@@ -23,6 +23,7 @@
 
 mod card;
 mod definition;
+mod derived;
 mod error;
 mod knowledge;
 mod literal;

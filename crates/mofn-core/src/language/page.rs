@@ -6,7 +6,7 @@ use super::card::write_bands;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::points::MOST_POINTS;
 use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
-use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Target};
+use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Structure, Target};
 
 /// Where long rules and lists are wrapped.
 const WIDTH: usize = 100;
@@ -25,7 +25,9 @@ impl Schema {
     pub fn rules_text(&self, target: &Target, list: &RuleList) -> String {
         let mut text = self.rule_texts(target, list).join("\n") + "\n";
         let needed = self.needed_by(list);
-        for (id, definition) in self.definitions().filter(|(id, _)| needed[id.index()]) {
+        for (id, definition) in
+            self.definitions().filter(|&(id, _)| needed[id.index()] && self.inline(id).is_none())
+        {
             let (lead, items) = self.definition_parts(definition);
             text += &format!("\n{}", definition_lines(&self.attribute(id).name, &lead, &items));
         }
@@ -250,6 +252,10 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
         let listed = model.lists_labels(name) && all.len() <= LISTED_LABELS;
         let kind = domain.kind().to_owned();
         let declared = match domain {
+            _ if reading.structure == Some(Structure::Cycle) => {
+                listing("cyclic".to_owned(), labels(all), ",")
+            }
+            _ if reading.structure == Some(Structure::Timeline) => "timeline".to_owned(),
             Domain::Nominal(all) if listed && !all.is_empty() => listing(kind, labels(all), ","),
             // Whether `?` is a label decides whether it is read as missing.
             Domain::Nominal(all) if all.iter().any(|label| label == "?") => kind + " (?, ...)",

@@ -18,6 +18,7 @@ impl Schema {
             texts.join(", ")
         };
         let test = match &selector.test {
+            _ if let Some(text) = self.cyclic_text(selector) => text,
             Test::In(values) if values.is_empty() && selector.missing => {
                 return format!("[{name} = {MISSING}]");
             }
@@ -89,6 +90,7 @@ impl Schema {
             Some(label) if self.find(label).is_some() => literal::quoted(label),
             Some(label) => literal::label_text(label).into_owned(),
             None if *domain == Domain::Date => literal::date(cell),
+            None if *domain == Domain::Time => literal::time(cell),
             None => number_text(cell),
         }
     }
@@ -102,7 +104,10 @@ impl Schema {
                 let key = attribute.reading.key(name);
                 text != *name || labels.iter().any(|label| attribute.reading.key(label) == key)
             }
-            None => literal::parse_number(name).or(literal::parse_date(name)).is_some(),
+            None => literal::parse_number(name)
+                .or(literal::parse_date(name))
+                .or(literal::parse_time(name))
+                .is_some(),
         };
         if like_a_value { format!("{COLUMN} {text}") } else { text }
     }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::definition::Body;
 use super::error::{Fault, Outcome, SyntaxError};
 use super::literal::{self, parse_number};
 use super::scope::{Named, Scope};
@@ -11,7 +12,8 @@ use crate::{
     Model, Nearest, Rule, RuleList, Schema, Selector, Target, limits,
 };
 
-const KINDS: [&str; 6] = ["numeric", "nominal", "ordinal", "date", "target", "weights"];
+const KINDS: [&str; 9] =
+    ["numeric", "nominal", "ordinal", "cyclic", "date", "timeline", "time", "target", "weights"];
 /// The most labels that the declarations of one text may give, over all the columns that they name.
 const DECLARED_LABELS: usize = 10_000_000;
 
@@ -66,9 +68,16 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
         return Err(other.fault(format!("the target is {name:?}, not {:?}", other.text)));
     }
 
-    let mut definitions: Vec<Option<Definition>> = vec![None; scope.entries.len()];
-    for (name, body) in &all.definitions {
-        definitions[scope.find(name)?.index()] = Some(scope.definition(body)?);
+    // Derived attributes go first, since the others may need their values.
+    let mut bodies = Vec::from_iter(&all.definitions);
+    bodies.sort_by_key(|(_, body)| !matches!(body, Body::Derived(_)));
+    let mut definitions = Vec::new();
+    for (name, body) in bodies {
+        let (id, definition) = (scope.find(name)?, scope.definition(body)?);
+        if definition.derived().is_some() {
+            scope.entries[id.index()] = Named::defined(definition.attribute(&name.text), name.at);
+        }
+        definitions.push((id, definition));
     }
     let mut class = |label| target.cell(label).map(|cell| ClassId::new(cell as usize));
     let mut rules = Vec::new();
@@ -174,12 +183,14 @@ fn declared_domain(Declaration { kind, labels, open, .. }: &Declaration) -> Outc
     match kind.text.as_str() {
         "nominal" | "target" => Ok(Domain::Nominal(texts(labels))),
         "ordinal" if *open => Err(kind.fault("list every label in order: `ordinal (low < high)`")),
-        "ordinal" => Ok(Domain::Ordinal(texts(labels))),
-        "numeric" | "date" if !labels.is_empty() => Err(kind.fault("this type has no labels")),
+        "cyclic" if *open => Err(kind.fault("list every label in turn: `cyclic (N, E, S, W)`")),
+        "ordinal" | "cyclic" => Ok(Domain::Ordinal(texts(labels))),
+        "numeric" | "date" | "timeline" | "time" if !labels.is_empty() => Err(kind.fault("this type has no labels")),
         "numeric" => Ok(Domain::Numeric),
-        "date" => Ok(Domain::Date),
+        "date" | "timeline" => Ok(Domain::Date),
+        "time" => Ok(Domain::Time),
         other => Err(kind.fault(format!(
-            "{other:?} is none of the types numeric, nominal, ordinal, date and target{}",
+            "{other:?} is none of the types numeric, nominal, ordinal, cyclic, date, timeline, time and target{}",
             Nearest::among(other, KINDS)
         ))),
     }
@@ -188,11 +199,17 @@ fn declared_domain(Declaration { kind, labels, open, .. }: &Declaration) -> Outc
 /// The schema of what `list` and the `scores` of classes need, in the text's order where that can be
 /// kept. Renumbers them.
 fn schema(
-    scope: Scope,
-    definitions: Vec<Option<Definition>>,
+    mut scope: Scope,
+    written: Vec<(AttributeId, Definition)>,
     list: &mut RuleList,
     scores: &mut [Definition],
 ) -> Outcome<Schema> {
+    let mut definitions = vec![None; scope.entries.len()];
+    for (id, definition) in
+        written.into_iter().chain(std::mem::take(&mut scope.implied).into_values())
+    {
+        definitions[id.index()] = Some(definition);
+    }
     let mut needed = vec![false; definitions.len()];
     let mut waiting: Vec<_> = list.selectors().flat_map(Selector::attributes).collect();
     waiting.extend(scores.iter().flat_map(Definition::attributes));

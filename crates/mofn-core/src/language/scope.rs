@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::error::Outcome;
-use super::literal::{self, parse_date, parse_number};
+use super::literal::{self, parse_date, parse_number, parse_time};
 use super::syntax::{Ask, Condition, Text};
 use crate::{
-    Attribute, AttributeId, Bound, Domain, Error, Nearest, Relation, Selector, Target, Test,
+    Attribute, AttributeId, Bound, Definition, Domain, Error, Nearest, Relation, Selector, Target,
+    Test,
 };
 
 /// The most values that the selectors of one text may list, since a short range can stand for many.
@@ -32,6 +33,11 @@ impl Named {
         let labels = attribute.domain.labels().unwrap_or_default();
         let codes = labels.iter().map(|label| attribute.reading.key(label)).zip(0..).collect();
         Self { attribute, at, open, usual: false, codes }
+    }
+
+    /// A defined attribute.
+    pub(super) fn defined(attribute: Attribute, at: usize) -> Self {
+        Self::new(attribute, at, false)
     }
 
     /// The attribute, once every mention of it has been read.
@@ -77,6 +83,7 @@ impl Named {
                 Ok((labels.len() - 1) as f64)
             }
             Domain::Date => parse_date(text).ok_or_else(|| unfit("dates such as 2024-03-31")),
+            Domain::Time => parse_time(text).ok_or_else(|| unfit("times such as 22:30")),
             _ => number.ok_or_else(|| match &knowledge.unit {
                 Some(unit) => unfit(&format!("numbers in {unit}")),
                 None => unfit("numbers such as 2.5"),
@@ -92,6 +99,7 @@ impl Named {
                 value.quoted || (!self.open && self.codes.contains_key(&key))
             }
             Domain::Date => parse_date(&value.text).is_some(),
+            Domain::Time => parse_time(&value.text).is_some(),
             _ => self.number(&value.text).is_some(),
         }
     }
@@ -101,6 +109,8 @@ impl Named {
 #[derive(Debug, Default)]
 pub(super) struct Scope {
     pub(super) entries: IndexMap<String, Named>,
+    /// The definitions that the text uses without spelling them out, by what they say.
+    pub(super) implied: IndexMap<String, (AttributeId, Definition)>,
     listed: usize,
 }
 
@@ -112,8 +122,9 @@ impl Scope {
         }
     }
 
-    pub(super) fn find(&self, name: &Text) -> Outcome<AttributeId> {
-        self.entries.get_index_of(&name.text).map(AttributeId::new).ok_or_else(|| {
+    pub(super) fn find(&mut self, name: &Text) -> Outcome<AttributeId> {
+        let known = self.entries.get_index_of(&name.text).map(AttributeId::new);
+        known.or_else(|| self.derive(name)).ok_or_else(|| {
             let (text, written) = (&name.text, literal::name(&name.text));
             name.fault(match Nearest::among(text, self.entries.keys().map(String::as_str)) {
                 Nearest(None) => format!(
@@ -131,6 +142,9 @@ impl Scope {
     pub(super) fn selector(&mut self, condition: &Condition) -> Outcome<Selector> {
         let Condition { name, ask, or_missing } = condition;
         let (attribute, mut missing) = (self.find(name)?, *or_missing);
+        if let Some(selector) = self.overnight(attribute, condition)? {
+            return Ok(selector);
+        }
         let named = &mut self.entries[attribute.index()];
         let test = match ask {
             Ask::Holds if named.attribute.domain == Domain::logical() => Test::In(vec![1]),
@@ -169,7 +183,10 @@ impl Scope {
         {
             let labelled = named.attribute.domain.labels().is_some();
             let nearest = || Nearest::among(&value.text, self.entries.keys().map(String::as_str));
-            if self.entries.contains_key(&value.text) || (!labelled && nearest().0.is_some()) {
+            if self.entries.contains_key(&value.text)
+                || self.derived(&value.text).is_some()
+                || (!labelled && nearest().0.is_some())
+            {
                 return Ok(Test::Compare(relation, self.find(value)?));
             }
         }
@@ -181,7 +198,9 @@ impl Scope {
             (Relation::AtMost, [(value, None)]) => Test::at_most(named.cell(value)?),
             (Relation::Greater, [(value, None)]) => Test::above(named.cell(value)?),
             (Relation::AtLeast, [(value, None)]) => Test::at_least(named.cell(value)?),
-            (Relation::Equal, [value]) if !discrete || value.1.is_some() => {
+            (Relation::Equal, [value])
+                if !discrete || (value.1.is_some() && named.attribute.cycle().is_none()) =>
+            {
                 let (first, last) = span(named, value)?;
                 Test::between(first, last)
             }
@@ -207,10 +226,13 @@ impl Scope {
                     .0
                     .fault(format!("this count is a whole number from 0 to {most}")));
             }
+            // On a cycle, a range may go past the last value and on from the first.
+            let (size, last) =
+                (most as u32 + 1, if last < first { last + most + 1.0 } else { last });
             self.listed += (last - first) as usize + 1;
             Error::check_limit("listed values", self.listed, LISTED_VALUES)
                 .map_err(|error| value.0.fault(error))?;
-            codes.extend(first as u32..=last as u32);
+            codes.extend((first as u32..=last as u32).map(|code| code % size));
         }
         codes.sort_unstable();
         codes.dedup();
@@ -225,5 +247,9 @@ fn span(named: &mut Named, (first, last): &(Text, Option<Text>)) -> Outcome<(f64
         return Err(first.fault(format!("{name:?} is nominal: it has no order, so no ranges")));
     }
     let ends = (named.cell(first)?, named.cell(last.as_ref().unwrap_or(first))?);
-    if ends.0 <= ends.1 { Ok(ends) } else { Err(first.fault("a range goes from low to high")) }
+    if ends.0 <= ends.1 || named.attribute.cycle().is_some() {
+        Ok(ends)
+    } else {
+        Err(first.fault("a range goes from low to high"))
+    }
 }

@@ -53,7 +53,7 @@ impl Schema {
         let unit = self.attribute(attribute).knowledge.short_unit();
         let number = number_text(width) + &unit.map_or(String::new(), |unit| format!(" {unit}"));
         let (width, sides) = match domain {
-            Domain::Date => {
+            Domain::Date | Domain::Time => {
                 let whole = DURATIONS.into_iter().find(|(_, seconds)| width % seconds == 0.0);
                 let (unit, seconds) = whole.unwrap_or(("second", 1.0));
                 (units(width / seconds, unit), ["before", "after"])
@@ -208,7 +208,7 @@ impl Scope {
         let unit = unit.as_deref().map(|unit| unit.strip_suffix('s').unwrap_or(unit));
         let at = written.unit.as_ref().unwrap_or(&written.name);
         let scale = match (&named.attribute.domain, unit) {
-            (Domain::Date, _) => {
+            (Domain::Date | Domain::Time, _) => {
                 let found = DURATIONS.into_iter().find(|&(name, _)| Some(name) == unit);
                 let problem = "steps of a date read `every 30 days of [seen] after 2024-01-01`, \
                     in years, weeks, days, hours, minutes or seconds";

@@ -137,9 +137,9 @@ impl Model {
             risks: self.bands(),
             points: self.points_table(),
             rules: (0..self.places()).map(|place| self.rule_summary(place)).collect(),
-            definitions: (schema
-                .definitions()
-                .filter(|&(id, _)| needed[id.index()] && !self.is_class_score(id)))
+            definitions: (schema.definitions().filter(|&(id, _)| {
+                needed[id.index()] && !self.is_class_score(id) && schema.inline(id).is_none()
+            }))
             .map(|(id, definition)| self.definition_summary(id, definition))
             .collect(),
             columns: (schema.ids())

@@ -7,7 +7,7 @@ use super::literal::{COLUMN, KEYWORDS, MISSING};
 use super::points::{MOST_POINTS, WrittenPoints};
 use super::tokens::{Kind, Token, tokens};
 use super::usual::EXACT;
-use crate::{Error, Nearest, Reading, Relation};
+use crate::{Error, Nearest, Reading, Relation, Structure};
 
 /// A name, label, number or date.
 #[derive(Clone, Debug)]
@@ -362,7 +362,12 @@ impl<'a> Cursor<'a> {
             labels = items.into_iter().flatten().collect();
         }
         let mut phrases = Vec::new();
-        let (reading, usual) = self.reading(&mut phrases)?;
+        let (mut reading, usual) = self.reading(&mut phrases)?;
+        reading.structure = match kind.text.as_str() {
+            "cyclic" => Some(Structure::Cycle),
+            "timeline" => Some(Structure::Timeline),
+            _ => None,
+        };
         all.declarations.push(Declaration { names, kind, labels, open, reading, usual, phrases });
         Ok(())
     }

@@ -96,7 +96,7 @@ impl Space {
             let Some(values) = distinct(declared.chain(column.iter())) else { return Ok(None) };
             size *= values.len();
             let off_scale = attribute.domain.size().is_some() && values[0] < 0.0;
-            if size > CELLS || off_scale || attribute.domain == Domain::Date {
+            if size > CELLS || off_scale || attribute.domain.is_temporal() {
                 return Ok(None);
             }
             extend(&mut places, &values, &column);

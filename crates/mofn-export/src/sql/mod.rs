@@ -6,6 +6,7 @@
 
 mod cells;
 mod counts;
+mod derived;
 mod dialect;
 mod query;
 mod scales;

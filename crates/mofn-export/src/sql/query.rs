@@ -111,6 +111,7 @@ impl<'m> Query<'m> {
                 cells::label(&mut self.steps, dialect, attribute, &used)
             }
             (None, Domain::Date) => scales::date(&mut self.steps, dialect, attribute),
+            (None, Domain::Time) => scales::time(&mut self.steps, dialect, attribute),
             (None, _) => scales::number(&mut self.steps, dialect, attribute),
         };
         if let codes @ [_, ..] = &attribute.knowledge.codes[..] {
@@ -141,6 +142,9 @@ impl<'m> Query<'m> {
                     false => self.value(id).to_owned(),
                 });
                 scales::arithmetic(self.dialect, &left, *operation, &right)
+            }
+            Definition::Derived(derived) => {
+                super::derived::expression(self.dialect, derived, self.schema, |id| self.value(id))
             }
             Definition::Mapping(cases) => {
                 let mut text = "CASE".to_owned();

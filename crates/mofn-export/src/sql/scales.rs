@@ -106,6 +106,8 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
     let column = dialect.column(&input.name);
     let typed = dialect.holds_dates(&column);
     let (mut text, missing) = text(steps, dialect, input, &typed);
+    let month = format!("CASE WHEN {0} LIKE '____-__' THEN {0} || '-01' ELSE {0} END", text.sql);
+    text = steps.bind(&format!("{} day", input.name), text.ready, &month);
     if let Some(order) = input.reading.date_order {
         let ((day, month), cell) =
             (if order == DateOrder::DayFirst { (1, 4) } else { (4, 1) }, &text.sql);
@@ -128,11 +130,7 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
             "CASE{missing}\n      WHEN {cell} NOT GLOB '[0-9][0-9][0-9][0-9]-*' THEN {refusal}\n      ELSE coalesce(strftime('%Y-%m-%d %H:%M:%f', {zoned}), {refusal}) END"
         )
     } else {
-        let matches = |pattern: String| match (dialect, dialect.string(&pattern)) {
-            (DuckDb, pattern) => format!("regexp_matches({cell}, {pattern})"),
-            (Postgres, pattern) => format!("{cell} ~ {pattern}"),
-            (_, pattern) => format!("{cell} RLIKE {pattern}"),
-        };
+        let matches = |pattern: String| matches(dialect, cell, &pattern);
         let (local, zoned) =
             (matches(format!("{ISO_TIME})?$")), matches(format!("{ISO_TIME}{ISO_ZONE})$")));
         let utc = match dialect {
@@ -146,4 +144,35 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
         )
     };
     steps.bind(&input.name, text.ready, &read)
+}
+
+/// A column of times of day, as the seconds since midnight.
+pub(super) fn time(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Value {
+    let (text, missing) = text(steps, dialect, input, "1 = 0");
+    let padded = format!("CASE WHEN {0} LIKE '_:%' THEN '0' || {0} ELSE {0} END", text.sql);
+    let Value { sql: cell, ready } =
+        steps.bind(&format!("{} clock", input.name), text.ready, &padded);
+    let plain = match dialect {
+        Sqlite => format!(
+            "({cell} || ':00') GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]*' AND substr({cell}, 7) NOT GLOB '*[^0-9.]*'"
+        ),
+        _ => matches(dialect, &cell, "^[0-2][0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?$"),
+    };
+    let [hour, minute, second] =
+        [format!("{cell}, 1, 2"), format!("{cell}, 4, 2"), format!("{cell}, 7")]
+            .map(|part| dialect.as_double(&format!("'0' || substr({part})")));
+    let refusal = dialect.refusal(&input.name, "a time such as 15:04", &cell, "DOUBLE");
+    let read = format!(
+        "CASE{missing}\n      WHEN {plain} THEN CASE WHEN {hour} < 24 THEN 3600 * {hour} ELSE 0 END + 60 * {minute} + {second}\n      ELSE {refusal} END"
+    );
+    steps.bind(&input.name, ready, &read)
+}
+
+/// Whether `text` matches a regular expression, in a dialect that has them.
+fn matches(dialect: Dialect, text: &str, pattern: &str) -> String {
+    match (dialect, dialect.string(pattern)) {
+        (DuckDb, pattern) => format!("regexp_matches({text}, {pattern})"),
+        (Postgres, pattern) => format!("{text} ~ {pattern}"),
+        (_, pattern) => format!("{text} RLIKE {pattern}"),
+    }
 }

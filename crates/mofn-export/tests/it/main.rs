@@ -1,6 +1,7 @@
 //! Tests of the exports, most of them in real engines.
 
 mod browser;
+mod derived;
 mod engines;
 #[path = "../../../mofn-core/tests/it/generate.rs"]
 mod generate;

@@ -27,6 +27,9 @@ pub(crate) fn read(text: &str) -> Option<Value> {
     let a = part(&mut rest)?;
     let gap = separator(&mut rest);
     let b = part(&mut rest)?;
+    if rest.is_empty() {
+        return month(a, gap, b).map(|days| Value::either_way(f64::from(days) * DAY));
+    }
     let same_gap = separator(&mut rest) == gap;
     let c = part(&mut rest)?;
     let time = time(rest)?;
@@ -67,6 +70,30 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         _ => None,
     };
     value.map(|value| Value { short_year, ..value })
+}
+
+/// The first day of a month that is written as `2021-10`, `10/2021` or `Oct 2021`.
+fn month(a: Part, gap: &str, b: Part) -> Option<i32> {
+    use Part::{Digits, Month};
+    let (year, month) = match (a, gap, b) {
+        (Digits { value: y, count: 4 }, "-" | "/", Digits { value: m, count: 2 } | Month(m))
+        | (Digits { value: m, count: ..=2 }, "/", Digits { value: y, count: 4 })
+        | (Month(m), _, Digits { value: y, count: 4 }) => (y, m),
+        _ => return None,
+    };
+    // Other numbers of four digits are codes.
+    let first =
+        NaiveDate::from_ymd_opt(year as i32, month, 1).filter(|_| (1800..2200).contains(&year));
+    first.map(|day| day.to_epoch_days())
+}
+
+/// Reads trimmed `text` as a time of day, in seconds since midnight.
+pub(crate) fn read_time(text: &str) -> Option<f64> {
+    match text {
+        "24:00" | "24:00:00" => Some(0.0),
+        _ if text.len() > LONGEST || !text.starts_with(|c: char| c.is_ascii_digit()) => None,
+        _ => clock(text).map(|seconds| seconds.rem_euclid(DAY)),
+    }
 }
 
 /// Takes the ASCII bytes that are `wanted` off the start of `rest`.
@@ -131,11 +158,14 @@ fn two_digits(rest: &mut &str) -> Option<f64> {
 }
 
 /// The seconds that follow midnight, in UTC if a zone is given.
-fn time(mut rest: &str) -> Option<f64> {
+fn time(rest: &str) -> Option<f64> {
     if rest.is_empty() {
         return Some(0.0);
     }
-    rest = rest.strip_prefix(", ").or(rest.strip_prefix(['T', ' ']))?;
+    clock(rest.strip_prefix(", ").or(rest.strip_prefix(['T', ' ']))?)
+}
+
+fn clock(mut rest: &str) -> Option<f64> {
     let hour: u8 =
         take(&mut rest, |b| b.is_ascii_digit()).parse().ok().filter(|&hour| hour < 24)?;
     rest = rest.strip_prefix(':')?;
@@ -213,7 +243,7 @@ mod tests {
     #[test]
     fn ranges_versions_and_impossible_days_are_not_dates() {
         for text in
-            ["12-14", "12-10-14", "1.2.10", "2024-02-30", "2011-12", "1 2 2024", "2024-01-31x"]
+            ["12-14", "12-10-14", "1.2.10", "2024-02-30", "2012-13", "1 2 2024", "2024-01-31x"]
         {
             assert_eq!(both(text), None, "{text}");
         }

@@ -5,11 +5,13 @@ pub(crate) mod number;
 
 use std::borrow::Cow;
 
-use mofn_core::Reading;
+use mofn_core::{Domain, Reading};
 
 /// Starts a fraction that the file stores as a number, so that its point is never taken to group
 /// thousands. No UTF-8 text has this byte.
 const STORED: u8 = 0xfe;
+/// Starts a time of day that a workbook stores, which is a fraction of a day where a number is wanted.
+pub(crate) const STORED_TIME: u8 = 0xfd;
 
 /// The cell for a number that a file stores as one, from its digits.
 pub(crate) fn stored_number(digits: &str) -> Cow<'_, [u8]> {
@@ -24,7 +26,8 @@ pub(crate) fn stored(raw: &[u8]) -> Option<f64> {
 
 /// The text of a cell. Every source hands over UTF-8, cut between characters.
 pub(crate) fn as_text(raw: &[u8]) -> &str {
-    str::from_utf8(raw.strip_prefix(&[STORED]).unwrap_or(raw)).unwrap_or_default()
+    let text = if let [STORED | STORED_TIME, text @ ..] = raw { text } else { raw };
+    str::from_utf8(text).unwrap_or_default()
 }
 
 /// Removes the padding around a cell.
@@ -64,6 +67,25 @@ pub(crate) fn unquote(text: &str, quoted: bool) -> Cow<'_, str> {
 pub(crate) enum Scale {
     Number,
     Date,
+    /// Times of day.
+    Time,
+}
+
+impl Scale {
+    pub(crate) const ALL: [Self; 3] = [Self::Number, Self::Date, Self::Time];
+
+    pub(crate) fn domain(self) -> Domain {
+        match self {
+            Self::Number => Domain::Numeric,
+            Self::Date => Domain::Date,
+            Self::Time => Domain::Time,
+        }
+    }
+
+    /// What a message calls one of its values.
+    pub(crate) fn noun(self) -> &'static str {
+        ["number", "date", "time"][self as usize]
+    }
 }
 
 /// One of the two ways to spell the values of a [`Scale`].
@@ -129,6 +151,8 @@ impl Meaning {
             || missing.iter().any(|word| word == text)
         {
             Self::Missing
+        } else if let Some(seconds) = date::read_time(text) {
+            Self::On(Scale::Time, Value::either_way(seconds))
         } else {
             date::read(text).map_or(Self::Word, |value| Self::On(Scale::Date, value))
         }

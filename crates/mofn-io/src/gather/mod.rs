@@ -47,8 +47,8 @@ pub(crate) enum Expect {
 /// What is known of a whole file's spellings.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
-    /// The way that the caller gave, for numbers and for dates.
-    pub(crate) ways: [Option<Convention>; 2],
+    /// The way that the caller gave, for each scale.
+    pub(crate) ways: [Option<Convention>; 3],
     /// Whether `1.234` can be taken for a decimal before the other columns have been seen.
     pub(crate) trusts_points: bool,
     /// Whether semicolons part the cells, as they do where a comma is the decimal mark.

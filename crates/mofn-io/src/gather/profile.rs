@@ -9,8 +9,8 @@ use crate::limits;
 #[derive(Debug)]
 pub(crate) struct Profile {
     pub(crate) meanings: Vec<Meaning>,
-    /// Distinct numbers and dates; once cells are parsed, at least as many as led to that.
-    values: [usize; 2],
+    /// Distinct values on each scale; once cells are parsed, at least as many as led to that.
+    values: [usize; 3],
     /// Distinct whole numbers too long to hold exactly, which are codes more often than not.
     long: usize,
     words: usize,
@@ -28,7 +28,7 @@ impl Profile {
         let parsed = column.parsed.as_ref();
         let mut profile = Self {
             meanings: Vec::with_capacity(column.spellings.len()),
-            values: [0; 2],
+            values: [0; 3],
             long: 0,
             words: 0,
             parsed: parsed.map(|parsed| (parsed.scale, parsed.style.map(|style| style.way))),
@@ -65,9 +65,8 @@ impl Profile {
 
     /// The scale that most of its values are on, unless it has none or they are long codes.
     pub(crate) fn scale(&self) -> Option<Scale> {
-        let [numbers, dates] = self.values;
-        let most = if numbers >= dates { Scale::Number } else { Scale::Date };
-        let found = (numbers + dates > self.long / 2).then_some(most);
+        let most = Scale::ALL.into_iter().rev().max_by_key(|&scale| self.values[scale as usize]);
+        let found = most.filter(|_| self.values.iter().sum::<usize>() > self.long / 2);
         self.parsed.map(|(scale, _)| scale).or(found)
     }
 
@@ -75,14 +74,14 @@ impl Profile {
     pub(crate) fn values(&self) -> usize {
         match self.scale() {
             Some(Scale::Number) => self.values[0] + self.long,
-            Some(Scale::Date) => self.values[1],
+            Some(scale) => self.values[scale as usize],
             None => 0,
         }
     }
 
     /// How many distinct spellings are neither on its scale nor missing.
     pub(crate) fn words(&self) -> usize {
-        self.values[0] + self.values[1] + self.long + self.words - self.values()
+        self.values.iter().sum::<usize>() + self.long + self.words - self.values()
     }
 
     pub(crate) fn has_many_values(&self) -> bool {

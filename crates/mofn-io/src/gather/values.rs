@@ -3,7 +3,7 @@
 use mofn_core::{Column, DateOrder, Reading};
 
 use super::{ColumnBuilder, Hints, Profile};
-use crate::cell::{Convention, Meaning, Scale, Value, date, number};
+use crate::cell::{Convention, Meaning, STORED_TIME, Scale, Value, date, number};
 use crate::error::hinted;
 use crate::{Decimal, Error, Format};
 
@@ -24,7 +24,7 @@ impl Hints {
             if mark == Decimal::Point { Convention::First } else { Convention::Second }
         });
         Self {
-            ways: [numbers, format.dates.map(Convention::of_dates)],
+            ways: [numbers, format.dates.map(Convention::of_dates), None],
             trusts_points: delimiter.is_none_or(|delimiter| delimiter == b','),
             semicolons: delimiter == Some(b';'),
             one_style: delimiter.is_some(),
@@ -55,9 +55,7 @@ impl Style {
         let (way, sure) = match (scale, reading.date_order) {
             (Scale::Number, _) if reading.decimal_comma => (Convention::Second, reading.thousands),
             (Scale::Number, _) => (Convention::First, reading.thousands),
-            (Scale::Date, order) => {
-                (order.map_or(Convention::First, Convention::of_dates), order.is_some())
-            }
+            (_, order) => (order.map_or(Convention::First, Convention::of_dates), order.is_some()),
         };
         Self { way, sure, wary: false, first_year: reading.first_year }
     }
@@ -80,6 +78,9 @@ impl Style {
         let value = match (meaning, scale) {
             (Meaning::On(found, value), _) if found == scale => value,
             (_, Scale::Number) => return "is not a number; correct it, or name it in {missing}",
+            (_, Scale::Time) => {
+                return "is not a time such as 15:04; correct it, or name it in {missing}";
+            }
             (_, Scale::Date) => {
                 return "is not a date such as 2024-01-31; correct it, or name it in {missing}";
             }
@@ -88,7 +89,7 @@ impl Style {
             (Scale::Number, None) => {
                 "can be read with a decimal point or comma; pass {decimal point} or {decimal comma}"
             }
-            (Scale::Date, None) => {
+            (_, None) => {
                 "can be read with the day or the month first; pass {dates day-first} or {dates month-first}"
             }
             (Scale::Number, Some(Convention::First)) => {
@@ -97,10 +98,10 @@ impl Style {
             (Scale::Number, Some(Convention::Second)) => {
                 "has a decimal comma, but the column is read with a decimal point; correct it, or pass {decimal comma}"
             }
-            (Scale::Date, Some(Convention::First)) => {
+            (_, Some(Convention::First)) => {
                 "has the day first, but the column is read with the month first; correct it, or pass {dates day-first}"
             }
-            (Scale::Date, Some(Convention::Second)) => {
+            (_, Some(Convention::Second)) => {
                 "has the month first, but the column is read with the day first; correct it, or pass {dates month-first}"
             }
         }
@@ -129,6 +130,11 @@ impl ColumnBuilder {
                     percent = percent || self.spellings.raw(code).contains(&b'%');
                     style.read(scale, value)
                 }
+                Meaning::On(Scale::Time, value)
+                    if scale == Scale::Number && self.spellings.raw(code)[0] == STORED_TIME =>
+                {
+                    value.first.map(|seconds| seconds / date::DAY)
+                }
                 Meaning::Word if scale == Scale::Number => number::of_boolean(&self.text(code)),
                 _ => None,
             };
@@ -147,6 +153,7 @@ impl ColumnBuilder {
                 (reading.decimal_comma, reading.thousands) =
                     (ordered && way == Convention::Second, grouped)
             }
+            (Scale::Time, _) => {}
             (Scale::Date, Convention::First) => {
                 reading.date_order = ordered.then_some(DateOrder::DayFirst)
             }
@@ -158,12 +165,10 @@ impl ColumnBuilder {
             return Ok((Column::coded(self.codes, values), reading));
         };
         if parsed.scale != scale {
-            let problem = if scale == Scale::Number {
-                "it holds dates, not numbers"
-            } else {
-                "it holds numbers, not dates"
-            };
-            return Err(crate::Fault::Cell(problem.into()).into());
+            let (found, wanted) = (parsed.scale.noun(), scale.noun());
+            return Err(
+                crate::Fault::Cell(format!("it holds {found}s, not {wanted}s").into()).into()
+            );
         }
         for (row, code) in parsed.others {
             parsed.numbers.floats()[row as usize] = values[code as usize];

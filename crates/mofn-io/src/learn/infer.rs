@@ -41,8 +41,8 @@ pub(super) enum Outcome {
 /// What the whole table says about any one column.
 pub(super) struct Context<'a> {
     pub(super) hints: &'a Hints,
-    /// The ways that its columns prove, for numbers and for dates.
-    pub(super) evidence: [Evidence; 2],
+    /// The ways that its columns prove, for each scale.
+    pub(super) evidence: [Evidence; 3],
     pub(super) rows: usize,
     pub(super) inputs: usize,
     /// Whether a row may stand for many.
@@ -71,6 +71,7 @@ pub(super) fn expect(field: &Field, options: &ColumnOptions) -> Expect {
             Expect::On(Scale::Number)
         }
         (_, Some(Given::Date), _) => Expect::On(Scale::Date),
+        (_, Some(Given::Time), _) => Expect::On(Scale::Time),
         (_, _, Declared::On(scale)) => Expect::On(*scale),
         (_, _, Declared::Text) if !options.any_case => Expect::Anything,
         _ => Expect::Labels,
@@ -120,9 +121,15 @@ impl Inference<'_> {
         let Some(stray) = profile.strays(scale).next() else {
             return Ok(Some(scale).filter(|_| !self.is_coded(cells, profile, scale)));
         };
-        let kind = if scale == Scale::Number { "number" } else { "date" };
+        let kind = scale.noun();
+        // A score of `45:30` or the season `2012-13` shows that its like are no times or months.
+        let shape = |code| cells.text(code).replace(|c: char| c.is_ascii_digit(), "");
+        let is_alike = |code| shape(code) == shape(stray);
+        let other_kind = scale != Scale::Number
+            && shape(stray).len() == 1
+            && profile.on(scale).any(|(code, _)| is_alike(code));
         let lone = words == 1 && cells.counts()[stray] == 1;
-        if values > FEW_VALUES || (lone && values >= SEVERAL_VALUES) {
+        if !other_kind && (values > FEW_VALUES || (lone && values >= SEVERAL_VALUES)) {
             let fix = hinted(
                 "correct it, name it in {missing}, or pass the column to {nominal} or {ignore}",
             );
@@ -245,7 +252,7 @@ impl Inference<'_> {
             );
         }
         let (column, reading) = cells.into_values(profile, scale, style)?;
-        Ok((if scale == Scale::Number { Domain::Numeric } else { Domain::Date }, column, reading))
+        Ok((scale.domain(), column, reading))
     }
 
     fn labels(&mut self, mut cells: ColumnBuilder) -> Result<(Domain, Column, Reading), Error> {

@@ -71,6 +71,7 @@ impl Given {
             Domain::Ordinal(labels) => Self::Ordinal(labels.clone()),
             Domain::Numeric | Domain::Count(_) => Self::Numeric,
             Domain::Date => Self::Date,
+            Domain::Time => Self::Time,
         }
     }
 }
@@ -81,6 +82,7 @@ impl std::fmt::Display for Given {
             Self::Nominal => f.write_str("nominal"),
             Self::Numeric => f.write_str("numeric"),
             Self::Date => f.write_str("date"),
+            Self::Time => f.write_str("time"),
             Self::Ordinal(labels) => write!(f, "ordinal ({})", labels.join(" < ")),
         }
     }
@@ -96,7 +98,7 @@ impl ColumnOptions {
                 &Format { decimal, dates: reading.date_order, ..Format::default() },
                 None,
             );
-            hints.ways = [0, 1].map(|scale| own.ways[scale].or(hints.ways[scale]));
+            hints.ways = [0, 1, 2].map(|scale| own.ways[scale].or(hints.ways[scale]));
             let new = reading.missing.iter().filter(|word| !hints.missing.contains(word));
             hints.missing.extend(new.cloned().collect::<Vec<_>>());
         }

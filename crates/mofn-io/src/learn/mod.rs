@@ -9,7 +9,7 @@ mod sides;
 mod summary;
 mod target;
 
-use mofn_core::{Attribute, Column, Examples, Message, Model, Table, Weights};
+use mofn_core::{Attribute, Column, Domain, Examples, Message, Model, Structure, Table, Weights};
 
 use crate::block::{Declared, Field, Opened};
 use crate::cell::{Meaning, Scale};
@@ -79,7 +79,9 @@ impl Source {
             ));
         }
         // A model's plan reads its inputs, after the columns that are typed here.
-        let mut parts = Parts::default();
+        let learns_from_time =
+            columns.time.as_ref().is_some_and(|time| !columns.ignore.contains(time));
+        let mut parts = Parts { learns_from_time, ..Parts::default() };
         let mut typed = Vec::new();
         for (place, (field, options)) in fields.iter().zip(&chosen).enumerate() {
             match options.role {
@@ -203,6 +205,8 @@ struct Parts<'a> {
     weights: Weights,
     groups: Option<Vec<u32>>,
     times: Option<Vec<f64>>,
+    /// Whether the column of times is not also to be ignored.
+    learns_from_time: bool,
     left_out: Vec<(Unused, &'a Field)>,
     /// Notes on the whole table, which come first.
     notes: Vec<Message>,
@@ -210,7 +214,7 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn add(&mut self, role: Role, attribute: Attribute, column: Column) -> Result<(), Error> {
+    fn add(&mut self, role: Role, mut attribute: Attribute, column: Column) -> Result<(), Error> {
         if role == Role::Target {
             self.target.clone_from(&attribute.name);
         }
@@ -227,15 +231,23 @@ impl Parts<'_> {
                 let groups = identifiers::numbered(labels, &column).into_iter();
                 self.groups = Some(groups.map(|g| g.unwrap_or(labels.len() as u32)).collect());
             }
-            Role::Time => self.times = Some(sides::times(&attribute, &column)?),
+            Role::Time => {
+                self.times = Some(sides::times(&attribute, &column)?);
+                // A date stays for the sake of its hour and its other parts.
+                if attribute.domain == Domain::Date && self.learns_from_time {
+                    attribute.reading.structure = Some(Structure::Timeline);
+                    self.table.push(attribute, column)?;
+                }
+            }
             _ => self.table.push(attribute, column)?,
         }
         Ok(())
     }
 
     fn finish(self, log: &RowLog, columns: &Columns) -> Result<Labelled, Error> {
-        let Self { table, target, weights, groups, times, left_out, mut notes, column_notes } =
-            self;
+        let Self {
+            table, target, weights, groups, times, left_out, mut notes, column_notes, ..
+        } = self;
         let (_, classes) = table.column(&target)?;
         let unlabelled = classes.iter().filter(|class| class.is_nan()).count();
         let weights = log.weigh(weights, classes);
@@ -259,8 +271,8 @@ impl Parts<'_> {
 }
 
 /// The ways of spelling that the columns of values prove.
-fn evidence(profiles: &[Profile]) -> [Evidence; 2] {
-    [Scale::Number, Scale::Date].map(|scale| {
+fn evidence(profiles: &[Profile]) -> [Evidence; 3] {
+    Scale::ALL.map(|scale| {
         let mut evidence = Evidence::default();
         let pure = profiles
             .iter()

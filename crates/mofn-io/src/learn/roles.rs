@@ -27,6 +27,7 @@ pub(super) enum Given {
     Nominal,
     Numeric,
     Date,
+    Time,
     Ordinal(Vec<String>),
 }
 

@@ -14,7 +14,7 @@ pub(super) fn line(examples: &Examples, rows: usize, unlabelled: usize) -> Strin
         (count > 0).then(|| format!("{count} {kind}"))
     };
     let kinds: Vec<String> =
-        ["numeric", "date", "ordinal", "nominal"].into_iter().filter_map(of_kind).collect();
+        ["numeric", "date", "time", "ordinal", "nominal"].into_iter().filter_map(of_kind).collect();
     let mut line = format!(
         "read {} and {}",
         counted(examples.len(), "row"),

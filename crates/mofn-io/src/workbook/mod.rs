@@ -94,6 +94,12 @@ fn named(all: &[String], wanted: &str) -> Result<String, Error> {
     })
 }
 
+/// The time of day that is an ISO 8601 duration after midnight.
+fn clock_of(duration: &str) -> Option<String> {
+    let clock = duration.strip_prefix("PT")?.strip_suffix('S')?.replace(['H', 'M'], ":");
+    cell::date::read_time(&clock).map(|_| clock)
+}
+
 /// A cell that is not blank.
 #[derive(Clone, Copy)]
 struct Filled {
@@ -161,7 +167,14 @@ impl Sheet {
         // Writing to memory cannot fail.
         _ = match data {
             Data::Float(number) => text.write_all(&cell::stored_number(&number.to_string())),
-            // A time of day or a duration is a number of days.
+            Data::DateTime(time) if !time.is_duration() && (0.0..1.0).contains(&time.as_f64()) => {
+                let moment = cell::date::write((time.as_f64() * 86_400e3).round() / 1e3);
+                let clock = moment.split_once(' ').map_or("00:00:00", |(_, clock)| clock);
+                text.write_all(&[&[cell::STORED_TIME], clock.as_bytes()].concat())
+            }
+            // OpenDocument writes 17:29 as `PT17H29M00S`.
+            Data::DurationIso(iso) if let Some(clock) = clock_of(iso) => write!(text, "{clock}"),
+            // A duration is a number of days.
             Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
                 text.write_all(&cell::stored_number(&time.as_f64().to_string()))
             }

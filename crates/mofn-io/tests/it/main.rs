@@ -47,7 +47,7 @@ fn table(table: &Table) -> String {
         let cell = |cell: f64| match attribute.domain.labels() {
             _ if cell.is_nan() => "_".to_owned(),
             Some(labels) => labels[cell as usize].clone(),
-            None if attribute.domain.is_number() => {
+            None if attribute.domain != mofn_core::Domain::Date => {
                 format!("{cell:?}").trim_end_matches(".0").to_owned()
             }
             None => chrono::DateTime::from_timestamp(cell as i64, 0)

@@ -263,3 +263,18 @@ fn an_infinite_weight_is_refused() {
         "error: t, line 3, column \"w\": the weight is infinite; it must be a number, 0 or more"
     );
 }
+
+#[test]
+fn times_and_months_are_read_unless_their_like_shows_otherwise() {
+    assert_snapshot!(
+        typed(&[
+            ("times", "15:04|3:04:05 PM|0:30|24:00|NA"),
+            ("months", "2021-10|2021/11|12/2021|Jan 2022"),
+            ("minutes and seconds", &counting(60, |n| format!("{}:{:02}", n / 2, n % 60))),
+            ("seasons", &counting(12, |n| format!("20{n:02}-{:02}", n + 1))),
+        ])
+        .lines()
+        .map(|line| format!("{line:.110}\n"))
+        .collect::<String>()
+    );
+}

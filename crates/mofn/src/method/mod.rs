@@ -8,8 +8,8 @@ mod revise;
 use mofn_aq::{Problem, RuleSearch};
 use mofn_core::{ClassId, Error, Examples, RuleList};
 use mofn_operators::{
-    Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, DEFAULT_SIGNIFICANCE,
-    Operator, RulePatterns, Unused, ValuePatterns,
+    Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, Cycles,
+    DEFAULT_SIGNIFICANCE, DateParts, Elapsed, Operator, RulePatterns, Unused, ValuePatterns,
 };
 use mofn_space::{Budgets, Cost, Mdl, Space, Tuning};
 
@@ -93,18 +93,28 @@ impl Step<'_> {
     }
 }
 
-/// The stock operators that the options ask for.
+/// The stock operators that the options ask for in each round.
 fn operators(options: &Options) -> impl Iterator<Item = Box<dyn Operator>> {
+    stock(options, false)
+}
+
+/// Those of the options' operators that run `first`, or the others.
+pub(crate) fn stock(options: &Options, first: bool) -> impl Iterator<Item = Box<dyn Operator>> {
     let significance = options.significance.unwrap_or(DEFAULT_SIGNIFICANCE);
     let evidence = options.symmetries.unwrap_or_default();
-    options.stock().into_iter().map(move |stock| match stock {
-        Stock::Unused => Box::new(Unused) as Box<dyn Operator>,
-        Stock::ValuePatterns => Box::new(ValuePatterns { significance }),
-        Stock::ClassPatterns => Box::new(ClassPatterns { significance, evidence }),
-        Stock::ConditionPatterns => Box::new(ConditionPatterns { significance }),
-        Stock::RulePatterns => Box::new(RulePatterns { significance }),
-        Stock::Arithmetic => Box::new(Arithmetic),
-        Stock::Comparisons => Box::new(Comparisons),
-        Stock::Counts => Box::new(Counts),
+    options.stock().into_iter().filter(move |stock| stock.runs_first() == first).map(move |stock| {
+        match stock {
+            Stock::Unused => Box::new(Unused) as Box<dyn Operator>,
+            Stock::ValuePatterns => Box::new(ValuePatterns { significance }),
+            Stock::ClassPatterns => Box::new(ClassPatterns { significance, evidence }),
+            Stock::ConditionPatterns => Box::new(ConditionPatterns { significance }),
+            Stock::RulePatterns => Box::new(RulePatterns { significance }),
+            Stock::Arithmetic => Box::new(Arithmetic),
+            Stock::Comparisons => Box::new(Comparisons),
+            Stock::Counts => Box::new(Counts),
+            Stock::DateParts => Box::new(DateParts),
+            Stock::Elapsed => Box::new(Elapsed),
+            Stock::Cycles => Box::new(Cycles),
+        }
     })
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Selector;
 use super::read::Loader;
 use super::write::Saver;
-use crate::{Definition, Operation, Term};
+use crate::{Definition, Derived, Operation, Part, Term, Unit};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +23,8 @@ pub(super) enum Expression {
     Product(String, String),
     Ratio(String, String),
     Cases(Vec<Case>),
+    Part(Part, String),
+    Elapsed(Unit, String, String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,6 +76,12 @@ impl Saver<'_> {
                 };
                 expression(self.name(left), self.name(right))
             }
+            Definition::Derived(derived) => match *derived {
+                Derived::Part(part, of) => Expression::Part(part, self.name(of)),
+                Derived::Elapsed(unit, from, to) => {
+                    Expression::Elapsed(unit, self.name(from), self.name(to))
+                }
+            },
             Definition::Mapping(cases) => {
                 let case = |case: &crate::Case| Case {
                     label: case.label.clone(),
@@ -108,6 +116,7 @@ impl Loader {
         let case = |case: &Case| {
             Ok(crate::Case { selector: self.selector(&case.r#if)?, label: case.label.clone() })
         };
+        let derived = |derived| Ok(Definition::Derived(derived));
         match expression {
             Expression::Selector(selector) => self.selector(selector).map(Definition::Selector),
             Expression::All(items) => self.selectors(items).map(Definition::All),
@@ -118,6 +127,10 @@ impl Loader {
             Expression::Difference(left, right) => arithmetic(left, Operation::Subtract, right),
             Expression::Product(left, right) => arithmetic(left, Operation::Multiply, right),
             Expression::Ratio(left, right) => arithmetic(left, Operation::Divide, right),
+            Expression::Part(part, of) => derived(Derived::Part(*part, self.attribute(of)?)),
+            Expression::Elapsed(unit, from, to) => {
+                derived(Derived::Elapsed(*unit, self.attribute(from)?, self.attribute(to)?))
+            }
             Expression::Cases(cases) => {
                 cases.iter().map(case).collect::<Result<_, _>>().map(Definition::Mapping)
             }

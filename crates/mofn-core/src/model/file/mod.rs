@@ -47,6 +47,7 @@ struct File {
 enum Type {
     Numeric,
     Date,
+    Time,
     Nominal,
     Ordinal,
 }

@@ -124,6 +124,7 @@ impl Loader {
             }
             (Some(Type::Numeric), None) => self.schema.add_input(input(Domain::Numeric)),
             (Some(Type::Date), None) => self.schema.add_input(input(Domain::Date)),
+            (Some(Type::Time), None) => self.schema.add_input(input(Domain::Time)),
             (None, Some(is)) => self.schema.define(&name, self.definition(&is).map_err(invalid)?),
             _ => Err(invalid("it needs either \"type\" or \"is\"".to_owned())),
         }?;

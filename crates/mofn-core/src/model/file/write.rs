@@ -45,6 +45,7 @@ fn input(attribute: &Attribute) -> Entry {
         Domain::Nominal(_) => Type::Nominal,
         Domain::Ordinal(_) => Type::Ordinal,
         Domain::Date => Type::Date,
+        Domain::Time => Type::Time,
         Domain::Numeric | Domain::Count(_) => Type::Numeric,
     };
     let labels = attribute.domain.labels().unwrap_or_default().to_vec();

@@ -1,0 +1,43 @@
+//! What every method gets from dates, codes and sets, and what it may not do with dates.
+
+use mofn_core::{ClassId, Error, Observer, RuleList};
+use mofn_operators::Hypothesis;
+use mofn_space::Space;
+
+use crate::method::{self, Start};
+use crate::{LearnError, Learned, Note, Options, windows};
+
+/// Calls `learn` on a space that has the derived attributes. If the model cuts a date twice, it is
+/// called again on one that allows each date a single cut.
+pub(crate) fn learn(
+    mut start: Start,
+    options: &Options,
+    observer: &dyn Observer,
+    learn: impl Fn(&Start) -> Result<Learned, LearnError>,
+) -> Result<Learned, LearnError> {
+    derive(&mut start.space, options, observer)?;
+    let mut dates = windows::dates(&start.space, options.from.as_ref());
+    windows::retire_timelines(&mut start.space, &dates);
+    // An exact cover must be free to fit every row.
+    dates.retain(|&id| start.space.is_active(id) && !options.exact);
+    let mut learned = learn(&start)?;
+    if windows::close(&mut start.space, &dates, &learned.model)? {
+        learned = learn(&start)?;
+    }
+    learned
+        .notes
+        .extend(windows::cut_date(&start.space, &dates, &learned.model).map(Note::CutsDate));
+    Ok(learned)
+}
+
+fn derive(space: &mut Space, options: &Options, observer: &dyn Observer) -> Result<(), Error> {
+    let none = RuleList { rules: Vec::new(), otherwise: ClassId::new(0) };
+    for operator in method::stock(options, true) {
+        let proposal = operator.propose(&Hypothesis::new(space, &none));
+        observer.check()?;
+        for (name, definition) in proposal.additions() {
+            space.construct(name, definition.clone())?;
+        }
+    }
+    Ok(())
+}
