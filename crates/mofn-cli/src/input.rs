@@ -127,7 +127,7 @@ impl LabelledArgs {
 pub struct TrainingArgs {
     #[command(flatten)]
     pub labelled: LabelledArgs,
-    /// The column that says when each row happened; crossval then tests on later rows
+    /// The column that says when each row happened; no rule cuts it, and crossval tests on later rows
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     time: Option<String>,
     /// Columns to leave out

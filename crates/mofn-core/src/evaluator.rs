@@ -260,6 +260,14 @@ impl Block<'_> {
 }
 
 impl Source for Block<'_> {
+    fn schema(&self) -> &Schema {
+        self.evaluator.schema
+    }
+
+    fn label(&self, id: AttributeId, cell: f64) -> Option<&str> {
+        self.label(id, cell)
+    }
+
     fn cells(&self, id: AttributeId) -> Cow<'_, [f64]> {
         self.cells(id).into()
     }

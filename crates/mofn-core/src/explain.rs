@@ -278,7 +278,10 @@ impl Conjunction {
     fn new(schema: &Schema, selectors: Vec<Selector>, brackets: bool) -> Self {
         let phrase = |selector: &Selector| match &selector.test {
             Test::In(labels) | Test::NotIn(labels)
-                if labels.len() > LISTED_LABELS && !schema.is_score(selector.attribute) =>
+                if labels.len() > LISTED_LABELS
+                    && schema
+                        .definition(selector.attribute)
+                        .is_none_or(|d| !d.is_score() && d.derived().is_none()) =>
             {
                 let among = if matches!(selector.test, Test::In(_)) { "one" } else { "none" };
                 let after = format!(" ({among} of {} labels)]", rows_text(labels.len() as f64));

@@ -52,7 +52,9 @@ pub use bits::Bits;
 pub use column::{Codes, Column};
 pub use constraints::Trend;
 pub use decider::{Decider, Verdict, Verdicts};
-pub use definition::{Case, Definition, Derived, Item, Operation, Part, Source, Steps, Term, Unit};
+pub use definition::{
+    Case, DatePart, Definition, Derived, Item, Level, Operation, Source, Steps, Term, TimeUnit,
+};
 pub use error::{Error, Nearest};
 pub use evaluator::{Block, Evaluator};
 pub use examples::{Examples, Weights};
@@ -70,7 +72,7 @@ pub use rule::{Rule, RuleList};
 pub use schema::Schema;
 pub use selector::{Bound, Relation, Selector, Test};
 pub use simd::{fast_log2, with_vectors};
-pub use structure::Structure;
+pub use structure::{Node, Structure};
 pub use table::Table;
 pub use unknowns::Unknowns;
 pub use watch::{Observer, Progress};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::bits::ones;
 use crate::evaluator::Words;
 use crate::{
-    AttributeId, Bits, Block, Decider, Definition, Error, Evaluator, Model, Schema, Selector,
-    Table, Test,
+    AttributeId, Bits, Block, Decider, Definition, Derived, Error, Evaluator, Model, Schema,
+    Selector, Table, Test,
 };
 
 /// Finds the rows whose class could be another if their missing cells were known.
@@ -128,7 +128,10 @@ impl<'m> Unknowns<'m> {
         let open: Vec<Words> = schema.ids().map(missing).collect();
         open.as_flattened().iter().any(|&rows| rows != 0).then_some(())?;
         let mut doubts = Doubts { schema, block, open, spans: vec![Vec::new(); schema.len()] };
-        for (id, definition) in schema.definitions() {
+        // A missing set is an empty one, so nothing about it is unknown.
+        let is_of_set =
+            |d: &Definition| matches!(d.derived(), Some(Derived::Has(..) | Derived::Size(_)));
+        for (id, definition) in schema.definitions().filter(|(_, d)| !is_of_set(d)) {
             let parts = definition.attributes().into_iter().map(|part| doubts.open[part.index()]);
             let open = parts.fold(Words::default(), |a, b| joined(a, b, |a, b| a | b));
             doubts.open[id.index()] = open;

@@ -58,6 +58,8 @@ impl<'a> Plan<'a> {
         let needed = model.needed();
         let mut plan = Self { inputs: Vec::new(), idle: Vec::new(), width: source.names().len() };
         let thresholds = thresholds(model);
+        // A new code is no news where only its prefix is looked at.
+        let tested: HashSet<_> = model.selectors().flat_map(|s| s.attributes()).collect();
         for id in schema.ids().filter(|&id| schema.definition(id).is_none()) {
             let attribute @ Attribute { name, domain, reading, .. } = schema.attribute(id);
             let column = match source.find(name) {
@@ -88,7 +90,7 @@ impl<'a> Plan<'a> {
             plan.inputs.push(Input {
                 attribute,
                 column,
-                listed: model.lists_labels(name),
+                listed: model.lists_labels(name) && tested.contains(&id),
                 needed: needed[id.index()],
                 threshold: thresholds[id.index()],
                 repeats: false,

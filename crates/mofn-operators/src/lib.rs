@@ -21,6 +21,8 @@
 //! | [`DateParts`] | The hour, weekday, day and month of a date |
 //! | [`Elapsed`] | The time between two dates |
 //! | [`Cycles`] | Ranges that wrap |
+//! | [`Hierarchies`] | The prefixes of codes, and the groups of a declared tree |
+//! | [`Sets`] | Whether a set has an item |
 //!
 //! An operator of one's own returns data too, so its models need none of its code:
 //!
@@ -57,5 +59,5 @@ pub use paper::{
     ClassPatterns, ConditionPatterns, DEFAULT_SIGNIFICANCE, Evidence, RulePatterns, Unused,
     ValuePatterns,
 };
-pub use structure::{Cycles, DateParts, Elapsed};
+pub use structure::{Cycles, DateParts, Elapsed, Hierarchies, Sets};
 pub use view::View;

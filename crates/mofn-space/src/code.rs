@@ -31,7 +31,17 @@ impl Space {
     }
 
     fn naming_bits(&self, id: AttributeId) -> f64 {
-        self.attribute_bits() + self.surcharges.get(id.index()).unwrap_or(&0.0)
+        // What is derived from a telling column is as easy to name as that is.
+        let inherited = || {
+            let columns = self.schema.definition(id)?.derived()?.attributes().into_iter();
+            Some(
+                columns
+                    .filter_map(|id| self.surcharges.get(id.index()))
+                    .fold(0.0, |a, &b| b.min(a)),
+            )
+        };
+        self.attribute_bits()
+            + self.surcharges.get(id.index()).copied().or_else(inherited).unwrap_or(0.0)
     }
 
     /// The bits that each input costs to name, beyond an even choice. Of two selectors that fit a

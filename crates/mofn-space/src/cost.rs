@@ -91,6 +91,12 @@ pub(crate) fn written_out(
         // Each use pays for naming one attribute, so these pay only for the rest.
         Definition::Selector(_) => (bits() - space.attribute_bits() - 1.0).max(0.0),
         Definition::Arithmetic(..) => space.attribute_bits() + PUNCTUATION,
+        // It is one of those that look into the same columns.
+        Definition::Derived(derived) => {
+            let all = space.schema().definitions().filter_map(|(_, other)| other.derived());
+            (all.filter(|other| other.attributes() == derived.attributes()).count().max(1) as f64)
+                .log2()
+        }
         Definition::Count(items) => cost.count_bits(space, items.len(), bits()),
         _ => bits() - log2_factorial(selectors.len()) + PUNCTUATION,
     }

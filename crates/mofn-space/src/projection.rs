@@ -9,6 +9,10 @@ use crate::dimension::Dimension;
 use mofn_core::{AttributeId, Bits, Codes, Column, Definition, Domain, Selector, Source};
 
 impl Source for Space {
+    fn schema(&self) -> &mofn_core::Schema {
+        &self.schema
+    }
+
     fn cells(&self, id: AttributeId) -> Cow<'_, [f64]> {
         self.cells(id).into()
     }

@@ -143,7 +143,14 @@ impl Space {
 
     /// Adds a constructed attribute. A number is added to `name` if it is taken. A definition that
     /// the space already has is not added again, but comes out of retirement.
-    pub fn construct(&mut self, name: &str, definition: Definition) -> Result<AttributeId, Error> {
+    pub fn construct(
+        &mut self,
+        name: &str,
+        mut definition: Definition,
+    ) -> Result<AttributeId, Error> {
+        if let Definition::Derived(derived) = &mut definition {
+            derived.cover(&self.schema);
+        }
         let known =
             self.schema.definitions().find(|(_, known)| **known == definition).map(|(id, _)| id);
         let id = match known {

@@ -54,7 +54,7 @@ pub use mofn_core::{
     Table, Target, Term, Test, Trend, Unknowns, Usual, UsualRange, Verdict, Verdicts, Weights,
     language, limits,
 };
-pub use mofn_core::{Derived, Part, Structure, Unit};
+pub use mofn_core::{DatePart, Derived, Level, Node, Structure, TimeUnit};
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};
 pub use mofn_space::{Budgets, Choice, Cost, Length, Mdl, Prior, Scan, Sides, Space, Tuning};

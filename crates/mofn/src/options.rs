@@ -89,10 +89,14 @@ pub enum Stock {
     Elapsed,
     /// [`Cycles`](mofn_operators::Cycles)
     Cycles,
+    /// [`Hierarchies`](mofn_operators::Hierarchies)
+    Hierarchies,
+    /// [`Sets`](mofn_operators::Sets)
+    Sets,
 }
 
 impl Stock {
-    const NAMED: [(&str, Self); 11] = [
+    const NAMED: [(&str, Self); 13] = [
         ("unused", Self::Unused),
         ("value-patterns", Self::ValuePatterns),
         ("class-patterns", Self::ClassPatterns),
@@ -104,6 +108,8 @@ impl Stock {
         ("date-parts", Self::DateParts),
         ("elapsed", Self::Elapsed),
         ("cycles", Self::Cycles),
+        ("hierarchies", Self::Hierarchies),
+        ("sets", Self::Sets),
     ];
 
     /// Whether it looks inside the values of columns, which it does once, before the first round.
@@ -168,7 +174,7 @@ impl Options {
         let own = if self.exact {
             vec![Unused, ValuePatterns, ClassPatterns, ConditionPatterns, RulePatterns]
         } else {
-            vec![Arithmetic, Comparisons, Counts, DateParts, Elapsed, Cycles]
+            vec![Arithmetic, Comparisons, Counts, DateParts, Elapsed, Cycles, Hierarchies, Sets]
         };
         let mut stock = self.operators.clone().unwrap_or(own);
         stock.sort_unstable();

@@ -16,6 +16,12 @@ pub(crate) fn learn(
     learn: impl Fn(&Start) -> Result<Learned, LearnError>,
 ) -> Result<Learned, LearnError> {
     derive(&mut start.space, options, observer)?;
+    // Given rules keep their columns.
+    let given = options.from.iter().flat_map(|model| model.selectors().map(move |s| (model, s)));
+    for (model, selector) in given {
+        let id = start.space.schema().find(&model.schema().attribute(selector.attribute).name);
+        id.into_iter().for_each(|id| start.space.set_active(id, true));
+    }
     let mut dates = windows::dates(&start.space, options.from.as_ref());
     windows::retire_timelines(&mut start.space, &dates);
     // An exact cover must be free to fit every row.
@@ -38,6 +44,7 @@ fn derive(space: &mut Space, options: &Options, observer: &dyn Observer) -> Resu
         for (name, definition) in proposal.additions() {
             space.construct(name, definition.clone())?;
         }
+        proposal.retirements().iter().for_each(|&id| space.set_active(id, false));
     }
     Ok(())
 }

@@ -18,11 +18,13 @@ fn cuts(model: &Model, column: &str) -> Vec<f64> {
     cuts
 }
 
-/// The columns of dates that learning may cut, other than those that `given` rules cut already.
+/// The columns of dates that learning may cut, other than those with cuts that are declared or that
+/// `given` rules make.
 pub(crate) fn dates(space: &Space, given: Option<&Model>) -> Vec<AttributeId> {
     let is_free = |&id: &AttributeId| {
         let attribute = space.schema().attribute(id);
         attribute.domain == Domain::Date
+            && attribute.knowledge.cuts.is_empty()
             && given.is_none_or(|given| cuts(given, &attribute.name).is_empty())
     };
     space.attributes().filter(is_free).collect()

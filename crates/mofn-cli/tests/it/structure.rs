@@ -47,7 +47,7 @@ fn learned(concepts: &[(&str, Concept)]) -> String {
         let printed = sandbox.run("learn old.csv -o m.json").ok();
         let found = sandbox.run("evaluate m.json new.csv --json").ok();
         let found: serde_json::Value = serde_json::from_str(&found).unwrap();
-        assert!(found["accuracy"].as_f64().unwrap() > 0.99, "{printed}");
+        assert!(found["accuracy"].as_f64().unwrap() > 0.99, "{header}: {printed}");
         sandbox.write("m.rules", &printed);
         let predicted = |model| sandbox.run(&format!("predict {model} new.csv")).ok();
         assert!(predicted("m.rules") == predicted("m.json"), "{printed}");
@@ -149,4 +149,76 @@ fn written_rules_may_use_parts_wrap_and_be_revised() {
     sandbox.run("learn d.csv --from m.rules -o m.json").ok();
     sandbox.write("again.rules", &shown);
     assert_eq!(sandbox.run("show again.rules").ok(), shown);
+}
+
+/// Up to four of ten tags, with `between` between them.
+fn tags(rng: &mut Rng, between: &str) -> String {
+    let all = ["red", "sale", "new", "big", "eco", "gift", "toy", "used", "rare", "bulk"];
+    let count = rng.usize(..=4);
+    rng.choose_multiple(all, count).join(between)
+}
+
+#[test]
+fn prefixes_of_codes_and_items_of_sets() {
+    fn code(rng: &mut Rng) -> String {
+        format!("{}{:02}.{}", rng.char('A'..='K'), rng.u8(..40), rng.u8(..10))
+    }
+    assert_snapshot!(learned(&[
+        ("icd", |rng, _| {
+            let code = code(rng);
+            (code.clone(), code.starts_with(['C', 'I']))
+        }),
+        ("icd", |rng, _| {
+            let code = code(rng);
+            (code.clone(), code.starts_with("I2"))
+        }),
+        ("postcode", |rng, _| {
+            let area = ["AB", "AL", "BA", "BS", "CB", "CF"][rng.usize(..6)];
+            let letters = String::from_iter([(); 2].map(|()| rng.uppercase()));
+            (format!("{area}{} {}{letters}", rng.u8(1..30), rng.u8(..10)), area == "BS")
+        }),
+        ("tags", |rng, _| {
+            let tags = tags(rng, "|");
+            (tags.clone(), tags.contains("sale") && !tags.contains("used"))
+        }),
+        ("tags", |rng, _| {
+            let tags = tags(rng, ", ");
+            let held =
+                ["red", "big", "toy", "eco"].iter().filter(|tag| tags.contains(**tag)).count();
+            (format!("\"{tags}\""), held >= 2)
+        }),
+        ("tags", |rng, _| {
+            let tags = tags(rng, ";");
+            (tags.clone(), tags.matches(';').count() >= 2)
+        }),
+    ]));
+}
+
+#[test]
+fn declared_hierarchies_and_cycles_are_learned_from() {
+    let sandbox = Sandbox::new();
+    let (cities, winds) = (
+        ["Oslo", "Bergen", "Umeå", "Rome", "Bari", "Graz"],
+        ["N", "NE", "E", "SE", "S", "SW", "W", "NW"],
+    );
+    let row = |row: usize| {
+        let (city, wind, zip) = (row % 6, row / 6 % 8, 1000 + row * 7919 % 9000);
+        let holds = (city < 3 && !(2..6).contains(&wind)) || zip / 1000 == 4;
+        format!("{},{},{zip},{}\n", cities[city], winds[wind], if holds { "yes" } else { "no" })
+    };
+    sandbox.write("d.csv", format!("city,wind,zip,y\n{}", String::from_iter((0..960).map(row))));
+    let known = "city: hierarchy (north (Oslo, Bergen, Umeå, Turku), south (Rome, Bari), Graz)
+        wind: cyclic (N, NE, E, SE, S, SW, W, NW)
+        zip: hierarchy by prefix";
+    sandbox
+        .write("k.rules", known)
+        .write("new.csv", "city,wind,zip\nTurku,N,1000\nRome,S,4xyz\nParis,N,1\n");
+    let printed = sandbox.run("learn d.csv --knowledge k.rules --positive yes -o m.json").ok();
+    assert_snapshot!(printed);
+    assert_eq!(sandbox.run("predict m.json new.csv").ok(), "prediction\nyes\nyes\nno\n");
+    sandbox.write("m.rules", &printed);
+    assert_eq!(rules(&sandbox.run("learn d.csv --from m.rules").ok()), rules(&printed));
+
+    sandbox.write("k.rules", known.replace(", Graz", ""));
+    assert!(sandbox.run("learn d.csv --knowledge k.rules").fails(2).contains("lacks \"Graz\""));
 }

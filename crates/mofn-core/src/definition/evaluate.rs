@@ -3,10 +3,19 @@
 use std::borrow::Cow;
 
 use super::{Definition, Steps, Term};
-use crate::{AttributeId, Bits, Selector};
+use crate::{AttributeId, Bits, Schema, Selector};
 
 /// Some rows, on which the attributes that a definition looks at are known.
 pub trait Source {
+    /// The attributes.
+    fn schema(&self) -> &Schema;
+
+    /// The label that a cell of an attribute stands for.
+    fn label(&self, id: AttributeId, cell: f64) -> Option<&str> {
+        let labels = self.schema().domain(id).labels().filter(|_| cell >= 0.0)?;
+        labels.get(cell as usize).map(String::as_str)
+    }
+
     /// An attribute's cell in each row.
     fn cells(&self, id: AttributeId) -> Cow<'_, [f64]>;
 

@@ -9,7 +9,7 @@ mod evaluate;
 mod score;
 
 pub use arithmetic::Operation;
-pub use derived::{Derived, Part, Unit};
+pub use derived::{DatePart, Derived, Level, TimeUnit};
 pub use evaluate::Source;
 pub(crate) use score::sort_for_reading;
 pub use score::{Item, Steps, Term};

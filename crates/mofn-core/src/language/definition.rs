@@ -6,7 +6,9 @@ use super::scope::Scope;
 use super::score::{WrittenItem, WrittenTerm};
 use super::syntax::{Condition, Cursor, RULE, Text};
 use super::tokens::Kind;
-use crate::{AttributeId, Case, Definition, Derived, Domain, Operation, Schema, Selector, Unit};
+use crate::{
+    AttributeId, Case, Definition, Derived, Domain, Operation, Schema, Selector, TimeUnit,
+};
 
 const DEFINITION: &str = "a definition reads `name = how many of these hold:` (or `all of`, \
     `any of`, `the first of`), `name = the points for these:`, \
@@ -176,7 +178,7 @@ impl Scope {
                 let is_date =
                     |id: AttributeId| self.entries[id.index()].attribute.domain == Domain::Date;
                 if *operation == Operation::Subtract && is_date(left) && is_date(right) {
-                    Definition::Derived(Derived::Elapsed(Unit::Days, right, left))
+                    Definition::Derived(Derived::Elapsed(TimeUnit::Days, right, left))
                 } else {
                     Definition::Arithmetic(left, *operation, right)
                 }

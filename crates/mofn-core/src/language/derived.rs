@@ -1,14 +1,26 @@
-//! Derived attributes and ranges that wrap, as they are printed and read.
+//! Derived attributes, groups and ranges that wrap, as they are printed and read.
 
 use super::error::Outcome;
-use super::literal::number_text;
+use super::literal::{self, number_text};
 use super::scope::{Named, Scope};
 use super::syntax::{Ask, Condition, Text};
 use crate::{
-    Attribute, AttributeId, Definition, Derived, Domain, Relation, Schema, Selector, Test,
+    Attribute, AttributeId, Definition, Derived, Domain, Node, Relation, Schema, Selector,
+    Structure, Test,
 };
 
 impl Schema {
+    /// A test on an item of a set: `tags has a` or `tags lacks a`.
+    pub(super) fn item_of_set_text(&self, selector: &Selector) -> Option<String> {
+        let Derived::Has(of, item) = self.inline(selector.attribute)? else { return None };
+        let verb = match (selector.test.admits(0.0), selector.test.admits(1.0), selector.missing) {
+            (false, true, false) => "has",
+            (true, false, false) => "lacks",
+            _ => return None,
+        };
+        Some(literal::name(&format!("{} {verb} {item}", self.attribute(*of).name)).into())
+    }
+
     /// A test on a cycle, with its neighbouring values as ranges: `month of paid = Nov..Feb`.
     pub(super) fn cyclic_text(&self, selector: &Selector) -> Option<String> {
         let (id, attribute) = (selector.attribute, self.attribute(selector.attribute));
@@ -33,7 +45,31 @@ impl Schema {
     }
 }
 
+impl Named {
+    /// The labels under a `value` that names a group of its hierarchy; or else just that value.
+    pub(super) fn members(&self, value: &(Text, Option<Text>)) -> Vec<(Text, Option<Text>)> {
+        let group = match (&self.attribute.reading.structure, value) {
+            (Some(tree @ Structure::Tree(top)), (name, None)) => {
+                Node::group(top, &name.text).filter(|_| !tree.leaves().contains(&&*name.text))
+            }
+            _ => None,
+        };
+        let leaf = |leaf: &str| (Text { text: leaf.to_owned(), ..value.0 }, None);
+        group.map_or_else(|| vec![value.clone()], |g| g.leaves().into_iter().map(leaf).collect())
+    }
+}
+
 impl Scope {
+    /// The selector for `[tags lacks a]`.
+    pub(super) fn lacks(&mut self, Condition { name, ask, .. }: &Condition) -> Option<Selector> {
+        let (set, item) = name.text.split_once(" lacks ").filter(|_| matches!(ask, Ask::Holds))?;
+        self.entries.get(set)?.attribute.separator()?;
+        Some(Selector::equals(
+            self.derive(&Text { text: format!("{set} has {item}"), ..*name })?,
+            0,
+        ))
+    }
+
     /// The derived attribute that `phrase` describes.
     pub(super) fn derived(&self, phrase: &str) -> Option<Derived> {
         Derived::parse(phrase, &|name| {
@@ -55,8 +91,9 @@ impl Scope {
         let numbered = (2..).map(|number| format!("{name} {}", number_text(number.into())));
         let mut names = [name.clone()].into_iter().chain(numbered);
         let free = names.find(|name| !self.entries.contains_key(name)).unwrap_or_default();
-        let (id, attribute) = (AttributeId::new(self.entries.len()), definition.attribute(&free));
-        self.entries.insert(free, Named::defined(attribute, at));
+        let (id, named) =
+            (AttributeId::new(self.entries.len()), Named::defined(&free, &definition, at));
+        self.entries.insert(free, named);
         self.implied.insert(name, (id, definition));
         id
     }

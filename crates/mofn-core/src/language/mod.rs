@@ -33,6 +33,7 @@ mod points;
 mod read;
 mod scope;
 mod score;
+mod structure;
 mod summary;
 mod syntax;
 mod table;

@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use super::card::write_bands;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::points::MOST_POINTS;
-use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, table_text};
-use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Structure, Target};
+use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, structure, table_text};
+use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Target};
 
 /// Where long rules and lists are wrapped.
 const WIDTH: usize = 100;
@@ -249,13 +249,17 @@ fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) ->
     for attribute in used.map(|id| schema.attribute(id)).chain(model.unused()) {
         let Attribute { name, domain, reading, knowledge } = attribute;
         let all = domain.labels().unwrap_or_default();
-        let listed = model.lists_labels(name) && all.len() <= LISTED_LABELS;
+        let listed =
+            model.lists_labels(name) && all.len() <= LISTED_LABELS && reading.structure.is_none();
         let kind = domain.kind().to_owned();
         let declared = match domain {
-            _ if reading.structure == Some(Structure::Cycle) => {
-                listing("cyclic".to_owned(), labels(all), ",")
+            _ if let Some((kind, items)) = structure::declared(attribute) => {
+                if items.is_empty() {
+                    kind.to_owned()
+                } else {
+                    listing(kind.to_owned(), items, ",")
+                }
             }
-            _ if reading.structure == Some(Structure::Timeline) => "timeline".to_owned(),
             Domain::Nominal(all) if listed && !all.is_empty() => listing(kind, labels(all), ","),
             // Whether `?` is a label decides whether it is read as missing.
             Domain::Nominal(all) if all.iter().any(|label| label == "?") => kind + " (?, ...)",

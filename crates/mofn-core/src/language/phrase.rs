@@ -19,6 +19,7 @@ impl Schema {
         };
         let test = match &selector.test {
             _ if let Some(text) = self.cyclic_text(selector) => text,
+            _ if let Some(text) = self.item_of_set_text(selector) => text,
             Test::In(values) if values.is_empty() && selector.missing => {
                 return format!("[{name} = {MISSING}]");
             }

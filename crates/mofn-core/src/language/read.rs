@@ -8,12 +8,24 @@ use super::literal::{self, parse_number};
 use super::scope::{Named, Scope};
 use super::syntax::{Declaration, Statements, Text, statements};
 use crate::{
-    Attribute, AttributeId, ClassId, Declarations, Definition, Domain, Error, Examples, Item,
-    Model, Nearest, Rule, RuleList, Schema, Selector, Target, limits,
+    Attribute, AttributeId, ClassId, Declarations, Definition, Derived, Domain, Error, Examples,
+    Item, Model, Nearest, Rule, RuleList, Schema, Selector, Target, limits,
 };
 
-const KINDS: [&str; 9] =
-    ["numeric", "nominal", "ordinal", "cyclic", "date", "timeline", "time", "target", "weights"];
+const KINDS: [&str; 12] = [
+    "numeric",
+    "nominal",
+    "ordinal",
+    "cyclic",
+    "hierarchy",
+    "hierarchy by prefix",
+    "set",
+    "date",
+    "timeline",
+    "time",
+    "target",
+    "weights",
+];
 /// The most labels that the declarations of one text may give, over all the columns that they name.
 const DECLARED_LABELS: usize = 10_000_000;
 
@@ -75,7 +87,7 @@ fn read(text: &str, examples: Option<&Examples>) -> Outcome<Model> {
     for (name, body) in bodies {
         let (id, definition) = (scope.find(name)?, scope.definition(body)?);
         if definition.derived().is_some() {
-            scope.entries[id.index()] = Named::defined(definition.attribute(&name.text), name.at);
+            scope.entries[id.index()] = Named::defined(&name.text, &definition, name.at);
         }
         definitions.push((id, definition));
     }
@@ -190,7 +202,7 @@ fn declared_domain(Declaration { kind, labels, open, .. }: &Declaration) -> Outc
         "date" | "timeline" => Ok(Domain::Date),
         "time" => Ok(Domain::Time),
         other => Err(kind.fault(format!(
-            "{other:?} is none of the types numeric, nominal, ordinal, cyclic, date, timeline, time and target{}",
+            "{other:?} is none of the types numeric, nominal, ordinal, cyclic, hierarchy, set, date, timeline, time and target{}",
             Nearest::among(other, KINDS)
         ))),
     }
@@ -256,6 +268,9 @@ impl Builder {
         let added = match self.definitions[place].take() {
             None => self.schema.add_input(attribute),
             Some(mut definition) => {
+                if let Definition::Derived(Derived::Group(.., groups)) = &mut definition {
+                    *groups = attribute.domain.labels().unwrap_or_default().to_vec();
+                }
                 self.path.push(place);
                 limits::check_depth(self.path.len()).map_err(|error| Fault::new(at, error))?;
                 definition.attributes().into_iter().try_for_each(|part| self.add(part.index()))?;

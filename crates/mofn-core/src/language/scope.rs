@@ -8,8 +8,8 @@ use super::error::Outcome;
 use super::literal::{self, parse_date, parse_number, parse_time};
 use super::syntax::{Ask, Condition, Text};
 use crate::{
-    Attribute, AttributeId, Bound, Definition, Domain, Error, Nearest, Relation, Selector, Target,
-    Test,
+    Attribute, AttributeId, Bound, Definition, Derived, Domain, Error, Level, Nearest, Relation,
+    Selector, Target, Test,
 };
 
 /// The most values that the selectors of one text may list, since a short range can stand for many.
@@ -36,8 +36,10 @@ impl Named {
     }
 
     /// A defined attribute.
-    pub(super) fn defined(attribute: Attribute, at: usize) -> Self {
-        Self::new(attribute, at, false)
+    pub(super) fn defined(name: &str, definition: &Definition, at: usize) -> Self {
+        // Any prefix may be named, since no list could hold them all.
+        let open = matches!(definition.derived(), Some(Derived::Group(Level::Prefix(_), ..)));
+        Self::new(definition.attribute(name), at, open)
     }
 
     /// The attribute, once every mention of it has been read.
@@ -140,6 +142,9 @@ impl Scope {
     }
 
     pub(super) fn selector(&mut self, condition: &Condition) -> Outcome<Selector> {
+        if let Some(selector) = self.lacks(condition) {
+            return Ok(selector);
+        }
         let Condition { name, ask, or_missing } = condition;
         let (attribute, mut missing) = (self.find(name)?, *or_missing);
         if let Some(selector) = self.overnight(attribute, condition)? {
@@ -218,7 +223,8 @@ impl Scope {
 
     fn codes(&mut self, id: AttributeId, values: &[&(Text, Option<Text>)]) -> Outcome<Vec<u32>> {
         let (named, mut codes) = (&mut self.entries[id.index()], Vec::new());
-        for value in values {
+        let values: Vec<_> = values.iter().flat_map(|value| named.members(value)).collect();
+        for value in &values {
             let (first, last) = span(named, value)?;
             let most = named.attribute.domain.size().unwrap_or(1) as f64 - 1.0;
             if first < 0.0 || last > most || first.fract() != 0.0 || last.fract() != 0.0 {

@@ -354,7 +354,10 @@ impl<'a> Cursor<'a> {
             })?);
             return Ok(());
         }
-        let (mut labels, mut open) = (Vec::new(), true);
+        let structure = self.structure(&mut kind)?;
+        let leaf = |leaf: &str| Text { text: leaf.to_owned(), ..kind };
+        let mut labels: Vec<_> = structure.iter().flat_map(Structure::leaves).map(leaf).collect();
+        let mut open = labels.is_empty();
         if self.kind() == &Kind::Sign("(") {
             let item = |c: &mut Self| (!c.sign("...")).then(|| c.text("a label")).transpose();
             let items = self.list(item)?;
@@ -363,11 +366,7 @@ impl<'a> Cursor<'a> {
         }
         let mut phrases = Vec::new();
         let (mut reading, usual) = self.reading(&mut phrases)?;
-        reading.structure = match kind.text.as_str() {
-            "cyclic" => Some(Structure::Cycle),
-            "timeline" => Some(Structure::Timeline),
-            _ => None,
-        };
+        reading.structure = structure;
         all.declarations.push(Declaration { names, kind, labels, open, reading, usual, phrases });
         Ok(())
     }

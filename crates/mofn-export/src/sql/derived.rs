@@ -1,6 +1,8 @@
-//! Derived attributes: parts of dates, and the time between two.
+//! Derived attributes: parts of dates, the time between two, groups of labels and items of sets.
 
-use mofn_core::{AttributeId, Derived, Domain, Part, Schema, Unit};
+use mofn_core::{
+    Attribute, AttributeId, DatePart, Derived, Domain, Level, Reading, Schema, TimeUnit,
+};
 
 use super::Dialect::{self, DuckDb, Postgres, Spark, Sqlite};
 
@@ -20,21 +22,86 @@ pub(super) fn expression<'a>(
                     let floor = if dialect == Sqlite { "" } else { "floor" };
                     format!("CAST({floor}({cell} / 3600) AS INTEGER)")
                 }
-                Part::Time => return time_of_day(dialect, cell),
-                Part::Hour => field(dialect, "HOUR", cell),
-                Part::Weekday => match dialect {
+                DatePart::Time => return time_of_day(dialect, cell),
+                DatePart::Hour => field(dialect, "HOUR", cell),
+                DatePart::Weekday => match dialect {
                     DuckDb | Postgres => format!("{} - 1", field(dialect, "ISODOW", cell)),
                     Sqlite => format!("(CAST(strftime('%w', {cell}) AS INTEGER) + 6) % 7"),
                     Spark => format!("weekday({cell})"),
                 },
-                Part::Day => format!("{} - 1", field(dialect, "DAY", cell)),
-                Part::Month => format!("{} - 1", field(dialect, "MONTH", cell)),
+                DatePart::Day => format!("{} - 1", field(dialect, "DAY", cell)),
+                DatePart::Month => format!("{} - 1", field(dialect, "MONTH", cell)),
             };
             let labels = domain.labels().unwrap_or_default().iter().enumerate();
             let cases = labels.map(|(place, label)| format!(" WHEN {place} THEN '{label}'"));
             format!("CASE {place}{} END", String::from_iter(cases))
         }
         Derived::Elapsed(unit, from, to) => elapsed(dialect, unit, value(from), value(to)),
+        Derived::Group(level, of, ref groups) => {
+            group(dialect, level, schema.attribute(of), value(of), groups)
+        }
+        Derived::Has(of, ref item) => {
+            let column = schema.attribute(of);
+            let (mark, item) =
+                (column.separator().unwrap_or_default(), Derived::plain(column, item));
+            let text = typed(dialect, value(of), &[mark, &item, " "]);
+            let [before, after, fenced, mark] = [
+                format!("{mark} "),
+                format!(" {mark}"),
+                format!("{mark}{item}{mark}"),
+                mark.into(),
+            ]
+            .map(|text| dialect.string(&text));
+            let find = if matches!(dialect, DuckDb | Postgres) { "strpos" } else { "instr" };
+            let tight = format!("replace(replace({text}, {before}, {mark}), {after}, {mark})");
+            format!(
+                "CASE WHEN {find}({mark} || {tight} || {mark}, {fenced}) > 0 THEN 'true' ELSE 'false' END"
+            )
+        }
+        Derived::Size(of) => {
+            let mark = schema.attribute(of).separator().unwrap_or_default();
+            let (text, length) = (typed(dialect, value(of), &[mark]), mark.chars().count());
+            let marks =
+                format!("length({text}) - length(replace({text}, {}, ''))", dialect.string(mark));
+            dialect.as_double(&format!("coalesce(({marks}) / {length} + 1, 0)"))
+        }
+    }
+}
+
+/// `label` with plain characters in place of the typography that could stand for one in `sought`.
+fn typed(dialect: Dialect, label: &str, sought: &[&str]) -> String {
+    let matters = |&(_, plain): &(char, char)| sought.iter().any(|text| text.contains(plain));
+    Reading::TYPOGRAPHY.into_iter().filter(matters).fold(
+        label.to_owned(),
+        |text, (fancy, plain)| {
+            let [fancy, plain] = [fancy, plain].map(|c| dialect.string(&c.to_string()));
+            format!("replace({text}, {fancy}, {plain})")
+        },
+    )
+}
+
+/// The group of a `label` of `column`, spelt as it is among the known `groups`.
+fn group(
+    dialect: Dialect,
+    level: Level,
+    column: &Attribute,
+    label: &str,
+    groups: &[String],
+) -> String {
+    let own = groups.iter().map(|group| (Derived::plain(column, group), group.as_str()));
+    let mut cases = level.members(column);
+    cases.extend(own);
+    let text = typed(dialect, label, &Vec::from_iter(cases.iter().map(|(text, _)| text.as_str())));
+    let text = match level {
+        Level::Prefix(length) => format!("substr({text}, 1, {length})"),
+        Level::Depth(_) => text,
+    };
+    let case = |(text, group): &(String, &str)| {
+        format!("\n      WHEN {} THEN {}", dialect.string(text), dialect.string(group))
+    };
+    match String::from_iter(cases.iter().filter(|(text, group)| text != group).map(case)) {
+        none if none.is_empty() => text,
+        cases => format!("CASE {text}{cases}\n      ELSE {text} END"),
     }
 }
 
@@ -63,14 +130,14 @@ fn time_of_day(dialect: Dialect, date: &str) -> String {
     format!("3600 * {hour} + 60 * {minute} + {seconds}")
 }
 
-/// As [`Unit::between`].
-fn elapsed(dialect: Dialect, unit: Unit, from: &str, to: &str) -> String {
+/// As [`TimeUnit::between`].
+fn elapsed(dialect: Dialect, unit: TimeUnit, from: &str, to: &str) -> String {
     let Some(seconds) = unit.seconds() else {
         let [from, to] = [from, to].map(|date| {
             let [year, month, day] = ["YEAR", "MONTH", "DAY"].map(|f| field(dialect, f, date));
             format!("(372 * {year} + 31 * {month} + {day})")
         });
-        let days = if unit == Unit::Years { 372 } else { 31 };
+        let days = if unit == TimeUnit::Years { 372 } else { 31 };
         return format!("{} / {days}", dialect.as_double(&format!("{to} - {from}")));
     };
     let milliseconds = match dialect {

@@ -74,6 +74,14 @@ impl<'m> Query<'m> {
                 }
             }
         }
+        // A label that a cell may spell in another way must be recovered before it is looked into.
+        for id in schema.definitions().filter_map(|(_, d)| d.derived()).flat_map(|d| d.attributes())
+        {
+            let labels = (0..).zip(schema.domain(id).labels().unwrap_or_default());
+            let varies =
+                labels.filter(|(_, label)| !label.is_ascii() || label.parse::<f64>().is_ok());
+            used[id.index()].extend(varies.map(|(code, _)| code));
+        }
         let values = vec![Value::default(); schema.len()];
         let mut query = Self {
             schema,

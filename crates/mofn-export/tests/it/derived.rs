@@ -48,6 +48,13 @@ fn assert_agree(
         let expected = Vec::from_iter(classes.iter().map(|&class| model.target().label(class)));
         assert!(expected.iter().any(|class| *class != expected[0]), "{model}");
         assert_eq!(found, expected, "{model}");
+        let printed = Model::from_rules(&model.to_string()).unwrap();
+        for again in [printed, Model::from_json(&model.to_json()).unwrap()] {
+            assert_eq!(
+                (again.to_string(), again.predict(table).unwrap()),
+                (model.to_string(), classes.clone())
+            );
+        }
     }
 }
 
@@ -103,7 +110,49 @@ fn dates_agree(dialect: Dialect) {
     assert_agree(dialect, &models, &table, &columns);
 }
 
+fn labels_agree(dialect: Dialect) {
+    let cells = [
+        "I21.4",
+        "I2",
+        "i21",
+        "I21\u{2013}x",
+        "É1",
+        "Oslo",
+        "ROME",
+        "north",
+        "a|b",
+        "b | A",
+        "ab|b%",
+        "a||c|",
+        "x-y|b",
+        "x\u{2013}y",
+        "?",
+        "",
+    ];
+    let table =
+        Table::default().with_nominal("x", cells.map(|cell| if cell == "?" { "" } else { cell }));
+    let columns = [("x", "TEXT", Vec::from_iter(cells.map(|cell| format!("'{cell}'"))))];
+    let tree = "hierarchy (north (coast (Oslo, Bergen), Umeå), south (Rome))";
+    let mut models = Vec::new();
+    for case in ["", ", any-case"] {
+        for (declared, selectors) in [
+            ("nominal", "first 4 characters of x = I21-;first 2 characters of x = I2, É1"),
+            ("hierarchy by prefix", "first character of x != I, a;first character of x = missing"),
+            (tree, "level 2 group of x = coast;group of x = south;group of x != north"),
+            (tree, "x = north;x != south"),
+            ("set (\"|\")", "x has a;x has x-y;x has b%;x lacks b"),
+            ("set (\"|\")", "items in x = 0;items in x = 1;items in x > 2"),
+        ] {
+            let selectors = Vec::from_iter(selectors.split(';').map(str::to_owned));
+            let model = model(&selectors, &format!("x: {declared}{case}"));
+            models.push(model);
+        }
+    }
+    assert_agree(dialect, &models, &table.unwrap(), &columns);
+}
+
 fn agree(dialect: Dialect) {
+    labels_agree(dialect);
     dates_agree(dialect);
 }
 

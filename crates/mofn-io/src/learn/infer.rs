@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 use mofn_core::{Attribute, Column, Domain, Message, Reading};
 
-use super::identifiers::identifies;
+use super::identifiers::{identifies, is_named};
 use super::roles::{ColumnOptions, Given, Role};
+use super::structure;
 use crate::Error;
 use crate::block::{Declared, Field};
 use crate::cell::{Convention, Meaning, Scale, number};
@@ -97,9 +98,19 @@ impl Inference<'_> {
             Some(scale) => self.values(cells, profile, scale)?,
             None => self.labels(cells)?,
         };
-        let attribute = Attribute { reading, ..Attribute::new(&self.field.name, domain) };
+        let mut attribute = Attribute { reading, ..Attribute::new(&self.field.name, domain) };
         let judged = self.options.role == Role::Input && self.options.given.is_none();
-        Ok(match self.unused(&attribute.domain, &column).filter(|_| judged) {
+        self.options.give_structure(&mut attribute)?;
+        let unused = self.unused(&attribute.domain, &column).filter(|_| judged);
+        if let Domain::Nominal(labels) = &attribute.domain
+            && judged
+            && !is_named(&self.field.name)
+        {
+            // Sets and postcodes may all differ, and still have parts that rows share.
+            let distinct = || structure::of_distinct_codes(labels).filter(|_| unused.is_some());
+            attribute.reading.structure = structure::of_sets(labels).or_else(distinct);
+        }
+        Ok(match unused.filter(|_| attribute.reading.structure.is_none()) {
             Some(reason) => {
                 self.notes.clear();
                 Outcome::LeftOut(reason)

@@ -3,7 +3,7 @@
 use mofn_core::{Attribute, Direction, Domain, Examples, Hint, Knowledge, Message};
 
 use super::roles::{ColumnOptions, Given, Role};
-use crate::error::{hinted, quote};
+use crate::error::{hinted, list, quote};
 use crate::gather::Hints;
 use crate::{Columns, Decimal, Error, Format, Source};
 
@@ -103,6 +103,24 @@ impl ColumnOptions {
             hints.missing.extend(new.cloned().collect::<Vec<_>>());
         }
         hints
+    }
+
+    /// Gives an input the structure that is declared of it, which must fit its labels.
+    pub(super) fn give_structure(&self, attribute: &mut Attribute) -> Result<(), Error> {
+        let mut all = self.declared.iter().filter_map(|known| known.reading.structure.as_ref());
+        let Some(structure) = all.next().filter(|_| self.role == Role::Input) else {
+            return Ok(());
+        };
+        if all.any(|other| other != structure) {
+            return Err(Error::options("it is declared twice, with different structures"));
+        }
+        attribute.reading.structure = Some(structure.clone());
+        match &attribute.outside_tree()[..] {
+            [] => Ok(()),
+            outside => {
+                Err(Error::options(format!("its declared hierarchy lacks {}", list(outside))))
+            }
+        }
     }
 
     /// `error`, with the declaration that made the cells wrong, if there is one.

@@ -6,6 +6,7 @@ mod knowledge;
 mod roles;
 mod rows;
 mod sides;
+mod structure;
 mod summary;
 mod target;
 

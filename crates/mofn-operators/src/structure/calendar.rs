@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mofn_core::{AttributeId, Derived, Domain, Part};
+use mofn_core::{AttributeId, DatePart, Derived, Domain};
 use mofn_space::Space;
 
 use super::cycles::Stretch;
@@ -17,11 +17,11 @@ pub struct DateParts;
 const HOUR: f64 = 3_600.0;
 const DAY: f64 = 24.0 * HOUR;
 /// Each part, how long one of its values lasts at the least, and how soon it comes round.
-const CYCLES: [(Part, f64, f64); 4] = [
-    (Part::Hour, HOUR, DAY),
-    (Part::Weekday, DAY, 7.0 * DAY),
-    (Part::Day, DAY, 30.4375 * DAY),
-    (Part::Month, DAY, 365.25 * DAY),
+const CYCLES: [(DatePart, f64, f64); 4] = [
+    (DatePart::Hour, HOUR, DAY),
+    (DatePart::Weekday, DAY, 7.0 * DAY),
+    (DatePart::Day, DAY, 30.4375 * DAY),
+    (DatePart::Month, DAY, 365.25 * DAY),
 ];
 /// The share of a turn that rows must span for it to count as seen.
 const WHOLE_TURN: f64 = 0.9;
@@ -38,7 +38,7 @@ impl Operator for DateParts {
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
-        for id in columns(space, |column| Part::Hour.is_in(&column.domain)) {
+        for id in columns(space, |column| DatePart::Hour.is_in(&column.domain)) {
             for part in telling_parts(space, id) {
                 offer(&mut proposal, space, Derived::Part(part, id));
             }
@@ -47,7 +47,7 @@ impl Operator for DateParts {
     }
 }
 
-fn telling_parts(space: &Space, id: AttributeId) -> Vec<Part> {
+fn telling_parts(space: &Space, id: AttributeId) -> Vec<DatePart> {
     let (moments, domain, mut parts) = (space.cells(id), space.schema().domain(id), Vec::new());
     for (part, unit, turn) in CYCLES.into_iter().filter(|(part, ..)| part.is_in(domain)) {
         let cells: Vec<f64> = moments.iter().map(|&moment| part.of(moment)).collect();
@@ -61,10 +61,11 @@ fn telling_parts(space: &Space, id: AttributeId) -> Vec<Part> {
             continue;
         };
         parts.push(part);
-        if part == Part::Hour && *domain == Domain::Date {
-            let slices: Vec<f64> = moments.iter().map(|&at| Part::Time.of(at) / SLICE).collect();
+        if part == DatePart::Hour && *domain == Domain::Date {
+            let slices: Vec<f64> =
+                moments.iter().map(|&at| DatePart::Time.of(at) / SLICE).collect();
             let finer = Stretch::best(space, &slices, (DAY / SLICE) as usize, &[stretch.class]);
-            parts.extend(finer.iter().filter(|f| f.saved > stretch.saved).map(|_| Part::Time));
+            parts.extend(finer.iter().filter(|f| f.saved > stretch.saved).map(|_| DatePart::Time));
         }
     }
     parts

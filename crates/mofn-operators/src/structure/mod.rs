@@ -3,13 +3,17 @@
 mod calendar;
 mod cycles;
 mod elapsed;
+mod hierarchies;
+mod sets;
 
 use mofn_core::{AttributeId, ClassId, Definition, Derived};
-use mofn_space::{Sides, Space};
+use mofn_space::{Scan, Sides, Space, fast_entropy_bits};
 
 pub use self::calendar::DateParts;
 pub use self::cycles::Cycles;
 pub use self::elapsed::Elapsed;
+pub use self::hierarchies::Hierarchies;
+pub use self::sets::Sets;
 use crate::Proposal;
 
 /// The most classes that are each told apart from the rest.
@@ -77,4 +81,13 @@ impl Trial {
         worthy.sort_by(|a, b| b.saved.total_cmp(&a.saved));
         Self { space, worthy }
     }
+}
+
+/// The bits that each selector of a scan saves, less its own.
+fn savings(scan: &Scan<'_>) -> [Vec<f32>; 2] {
+    let (all_p, all_n) = scan.totals(0);
+    let before = fast_entropy_bits(all_p, all_n);
+    scan.scores(move |p, n, bits| {
+        before - fast_entropy_bits(p, n) - fast_entropy_bits(all_p - p, all_n - n) - bits
+    })
 }

@@ -57,6 +57,8 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         What an error on each class costs, as in `{"sick": 5}`.
     min_recall : dict
         The share of one class's training rows that the model must find, as in `{"sick": 0.9}`.
+    time : name or position
+        The column that says when each row happened. No rule cuts it, but its parts are used.
     ignore, nominal, numeric, any_case : list of names or positions
         Columns to leave out; of categories; of numbers; in which letter case does not matter.
     ordinal : dict

@@ -89,6 +89,7 @@ class RuleEstimator(BaseEstimator):
         numeric: Columns | None = None,
         ordinal: Mapping[Any, Sequence[object]] | None = None,
         any_case: Columns | None = None,
+        time: str | int | None = None,
         knowledge: Path | None = None,
         increasing: Columns | None = None,
         decreasing: Columns | None = None,
@@ -121,6 +122,7 @@ class RuleEstimator(BaseEstimator):
         self.numeric = numeric
         self.ordinal = ordinal
         self.any_case = any_case
+        self.time = time
         self.knowledge = knowledge
         self.increasing = increasing
         self.decreasing = decreasing

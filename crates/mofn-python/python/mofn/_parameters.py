@@ -53,6 +53,8 @@ def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, An
     given = {name: value for name, value in parameters.items() if value is not None}
     for name in given.keys() & {"ignore", "nominal", "numeric", "any_case", "increasing", "decreasing"}:
         given[name] = [_column(name, column, columns) for column in _several(given[name])]
+    if "time" in given:
+        given["time"] = _column("time", given["time"], columns)
     if "ordinal" in given:
         scales = given["ordinal"]
         if not isinstance(scales, Mapping):

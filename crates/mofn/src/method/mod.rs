@@ -9,7 +9,8 @@ use mofn_aq::{Problem, RuleSearch};
 use mofn_core::{ClassId, Error, Examples, RuleList};
 use mofn_operators::{
     Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, Cycles,
-    DEFAULT_SIGNIFICANCE, DateParts, Elapsed, Operator, RulePatterns, Unused, ValuePatterns,
+    DEFAULT_SIGNIFICANCE, DateParts, Elapsed, Hierarchies, Operator, RulePatterns, Sets, Unused,
+    ValuePatterns,
 };
 use mofn_space::{Budgets, Cost, Mdl, Space, Tuning};
 
@@ -115,6 +116,8 @@ pub(crate) fn stock(options: &Options, first: bool) -> impl Iterator<Item = Box<
             Stock::DateParts => Box::new(DateParts),
             Stock::Elapsed => Box::new(Elapsed),
             Stock::Cycles => Box::new(Cycles),
+            Stock::Hierarchies => Box::new(Hierarchies),
+            Stock::Sets => Box::new(Sets),
         }
     })
 }

@@ -11,7 +11,7 @@ use crate::Domain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it")]
-pub enum Unit {
+pub enum TimeUnit {
     Seconds,
     Minutes,
     Hours,
@@ -21,9 +21,9 @@ pub enum Unit {
     Years,
 }
 
-impl Unit {
+impl TimeUnit {
     const ALL: [Self; 7] = {
-        use Unit::*;
+        use TimeUnit::*;
         [Seconds, Minutes, Hours, Days, Weeks, Months, Years]
     };
 
@@ -56,10 +56,10 @@ impl Unit {
 /// Reads `days from a to b`, `days between a and b`, or `b - a`, which is in days.
 pub(super) fn parse(phrase: &str, find: Lookup<'_>) -> Option<Derived> {
     let date = |name| find(name).filter(|(_, found)| found.domain == Domain::Date).map(|f| f.0);
-    let difference = |(to, from)| Some(Derived::Elapsed(Unit::Days, date(from)?, date(to)?));
+    let difference = |(to, from)| Some(Derived::Elapsed(TimeUnit::Days, date(from)?, date(to)?));
     let in_words = || {
         let (word, rest) = phrase.split_once(' ')?;
-        let unit = Unit::ALL.into_iter().find(|unit| unit.word().eq_ignore_ascii_case(word))?;
+        let unit = TimeUnit::ALL.into_iter().find(|unit| unit.word().eq_ignore_ascii_case(word))?;
         let (rest, joint) = match rest.split_once(' ')? {
             ("from", rest) => (rest, " to "),
             ("between", rest) => (rest, " and "),

@@ -3,10 +3,15 @@
 //! Each is named by a phrase that says what it is, so a rule can use one without defining it.
 
 mod elapsed;
+mod hierarchy;
 mod part;
+mod set;
 
-pub use elapsed::Unit;
-pub use part::Part;
+use std::collections::HashMap;
+
+pub use elapsed::TimeUnit;
+pub use hierarchy::Level;
+pub use part::DatePart;
 
 use super::Source;
 use crate::{Attribute, AttributeId, Domain, Reading, Schema, Structure};
@@ -15,9 +20,16 @@ use crate::{Attribute, AttributeId, Domain, Reading, Schema, Structure};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Derived {
     /// `hour of paid`: a part of a date or of a time of day.
-    Part(Part, AttributeId),
+    Part(DatePart, AttributeId),
     /// `days from ordered to paid`: the time from one date to another.
-    Elapsed(Unit, AttributeId, AttributeId),
+    Elapsed(TimeUnit, AttributeId, AttributeId),
+    /// `first 3 characters of icd`, `group of city`: the group of a label at a level of its
+    /// hierarchy. Its own labels are the groups that are known; any other is unseen.
+    Group(Level, AttributeId, Vec<String>),
+    /// `tags has a`: whether a set has an item. A missing cell is the empty set.
+    Has(AttributeId, String),
+    /// `items in tags`: how many items a set has.
+    Size(AttributeId),
 }
 
 /// Finds a column by its name.
@@ -26,12 +38,19 @@ pub(crate) type Lookup<'a> = &'a dyn Fn(&str) -> Option<(AttributeId, &'a Attrib
 impl Derived {
     /// The columns that it looks at.
     pub fn attributes(&self) -> Vec<AttributeId> {
-        self.clone().attributes_mut().into_iter().map(|id| *id).collect()
+        match *self {
+            Self::Part(_, of) | Self::Group(_, of, _) | Self::Has(of, _) | Self::Size(of) => {
+                vec![of]
+            }
+            Self::Elapsed(_, from, to) => vec![from, to],
+        }
     }
 
     pub(super) fn attributes_mut(&mut self) -> Vec<&mut AttributeId> {
         match self {
-            Self::Part(_, of) => vec![of],
+            Self::Part(_, of) | Self::Group(_, of, _) | Self::Has(of, _) | Self::Size(of) => {
+                vec![of]
+            }
             Self::Elapsed(_, from, to) => vec![from, to],
         }
     }
@@ -47,25 +66,31 @@ impl Derived {
             Self::Elapsed(unit, from, to) => {
                 format!("{} from {} to {}", unit.word(), name(from), name(to))
             }
+            Self::Group(level, of, _) => format!("{} of {}", level.words(), name(of)),
+            Self::Has(of, ref item) => format!("{} has {item}", name(of)),
+            Self::Size(of) => format!("items in {}", name(of)),
         }
     }
 
     /// What a `phrase` names, if it is one on columns that `find` knows.
     pub(crate) fn parse(phrase: &str, find: Lookup<'_>) -> Option<Self> {
-        let phrase = phrase.strip_prefix("the ").unwrap_or(phrase);
-        part::parse(phrase, find).or_else(|| elapsed::parse(phrase, find))
+        let parsers = [part::parse, elapsed::parse, hierarchy::parse, set::parse];
+        let parse = |phrase| parsers.iter().find_map(|parse| parse(phrase, find));
+        parse(phrase).or_else(|| parse(phrase.strip_prefix("the ")?))
     }
 
     /// Whether `text` has the form of such a phrase, whatever its columns.
     pub(crate) fn resembles(text: &str) -> bool {
-        [" of ", " from ", " between "].iter().any(|word| text.contains(word))
+        [" of ", " from ", " between ", " has ", " in "].iter().any(|word| text.contains(word))
     }
 
     /// The attribute that it defines under `name`.
     pub(crate) fn attribute(&self, name: &str) -> Attribute {
         let domain = match self {
             Self::Part(part, _) => part.domain(),
-            Self::Elapsed(..) => Domain::Numeric,
+            Self::Elapsed(..) | Self::Size(_) => Domain::Numeric,
+            Self::Group(.., groups) => Domain::Nominal(groups.clone()),
+            Self::Has(..) => Domain::logical(),
         };
         let structure = matches!(domain, Domain::Ordinal(_)).then_some(Structure::Cycle);
         Attribute {
@@ -81,6 +106,12 @@ impl Derived {
             let (fits, needed) = match self {
                 Self::Part(part, _) => (part.is_in(domain), "dates"),
                 Self::Elapsed(..) => (*domain == Domain::Date, "dates"),
+                Self::Group(level, ..) => {
+                    (level.is_in(schema.attribute(id)), "labels with that level")
+                }
+                Self::Has(..) | Self::Size(_) => {
+                    (schema.attribute(id).separator().is_some(), "sets")
+                }
             };
             if !fits || schema.definition(id).is_some() {
                 return Err(format!("{:?} is not a column of {needed}", schema.attribute(id).name));
@@ -100,7 +131,62 @@ impl Derived {
                     *out = unit.between(from, to);
                 }
             }
+            Self::Group(level, of, ref groups) => {
+                let column = source.schema().attribute(of);
+                let places: HashMap<_, _> =
+                    groups.iter().map(|g| plain(column, g)).zip(0..).collect();
+                let grouping = level.grouping(column);
+                by_label(source, of, f64::NAN, out, |label| {
+                    places.get(&plain(column, &grouping(label))).map_or(-1.0, |&p: &u32| p.into())
+                });
+            }
+            Self::Has(of, ref item) => {
+                let column = source.schema().attribute(of);
+                by_label(source, of, 0.0, out, |label| set::has(column, label, item).into());
+            }
+            Self::Size(of) => {
+                let column = source.schema().attribute(of);
+                by_label(source, of, 0.0, out, |label| set::size(column, label) as f64);
+            }
         }
+    }
+
+    /// The form in which the groups and the items of `column` are compared: with plain typography,
+    /// and in lower case if its letter case does not matter.
+    pub fn plain(column: &Attribute, text: &str) -> String {
+        plain(column, text)
+    }
+
+    /// Adds the groups that its column has in `schema`, if it is a group. Known ones keep their places.
+    pub fn cover(&mut self, schema: &Schema) {
+        if let Self::Group(level, of, groups) = self
+            && of.index() < schema.len()
+        {
+            *groups = level.groups(schema.attribute(*of), groups);
+        }
+    }
+}
+
+fn plain(column: &Attribute, text: &str) -> String {
+    let mut text = if text.is_ascii() { text.to_owned() } else { Reading::typed(text) };
+    if column.reading.any_case {
+        text.make_ascii_lowercase();
+    }
+    text
+}
+
+/// Writes the `value` of each row's label, which is worked out once for each label.
+fn by_label(
+    source: &impl Source,
+    of: AttributeId,
+    missing: f64,
+    out: &mut [f64],
+    value: impl Fn(&str) -> f64,
+) {
+    let mut known = HashMap::<u64, f64>::new();
+    for (out, &cell) in out.iter_mut().zip(&*source.cells(of)) {
+        let first = || source.label(of, cell).map_or(missing, &value);
+        *out = *known.entry(cell.to_bits()).or_insert_with(first);
     }
 }
 

@@ -14,7 +14,7 @@ const MONTHS: [&str; 12] =
 /// A part of a date that comes round again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Part {
+pub enum DatePart {
     /// The time of day.
     Time,
     /// 0 to 23.
@@ -27,7 +27,7 @@ pub enum Part {
     Month,
 }
 
-impl Part {
+impl DatePart {
     /// Every part.
     pub const ALL: [Self; 5] = [Self::Time, Self::Hour, Self::Weekday, Self::Day, Self::Month];
 
@@ -72,6 +72,6 @@ pub(super) fn day_of(seconds: f64) -> Option<NaiveDate> {
 
 pub(super) fn parse(phrase: &str, find: Lookup<'_>) -> Option<Derived> {
     let (word, name) = phrase.split_once(" of ")?;
-    let part = Part::ALL.into_iter().find(|part| part.word().eq_ignore_ascii_case(word))?;
+    let part = DatePart::ALL.into_iter().find(|part| part.word().eq_ignore_ascii_case(word))?;
     Some(Derived::Part(part, find(name)?.0))
 }

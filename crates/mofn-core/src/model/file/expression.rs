@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Selector;
 use super::read::Loader;
 use super::write::Saver;
-use crate::{Definition, Derived, Operation, Part, Term, Unit};
+use crate::{DatePart, Definition, Derived, Level, Operation, Term, TimeUnit};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,8 +23,11 @@ pub(super) enum Expression {
     Product(String, String),
     Ratio(String, String),
     Cases(Vec<Case>),
-    Part(Part, String),
-    Elapsed(Unit, String, String),
+    Part(DatePart, String),
+    Elapsed(TimeUnit, String, String),
+    Group { level: Level, of: String, labels: Vec<String> },
+    Has(String, String),
+    Size(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +80,11 @@ impl Saver<'_> {
                 expression(self.name(left), self.name(right))
             }
             Definition::Derived(derived) => match *derived {
+                Derived::Group(level, of, ref labels) => {
+                    Expression::Group { level, of: self.name(of), labels: labels.clone() }
+                }
+                Derived::Has(of, ref item) => Expression::Has(self.name(of), item.clone()),
+                Derived::Size(of) => Expression::Size(self.name(of)),
                 Derived::Part(part, of) => Expression::Part(part, self.name(of)),
                 Derived::Elapsed(unit, from, to) => {
                     Expression::Elapsed(unit, self.name(from), self.name(to))
@@ -127,6 +135,11 @@ impl Loader {
             Expression::Difference(left, right) => arithmetic(left, Operation::Subtract, right),
             Expression::Product(left, right) => arithmetic(left, Operation::Multiply, right),
             Expression::Ratio(left, right) => arithmetic(left, Operation::Divide, right),
+            Expression::Group { level, of, labels } => {
+                derived(Derived::Group(*level, self.attribute(of)?, labels.clone()))
+            }
+            Expression::Has(of, item) => derived(Derived::Has(self.attribute(of)?, item.clone())),
+            Expression::Size(of) => derived(Derived::Size(self.attribute(of)?)),
             Expression::Part(part, of) => derived(Derived::Part(*part, self.attribute(of)?)),
             Expression::Elapsed(unit, from, to) => {
                 derived(Derived::Elapsed(*unit, self.attribute(from)?, self.attribute(to)?))
