@@ -15,6 +15,13 @@ type Operators = Vec<Stock>;
 /// What `learn` and `crossval` pass to the learner.
 #[derive(clap::Args)]
 pub struct MethodArgs {
+    /// Learn a scorecard: items with points, and the risk at each score [default: if it describes the
+    /// table better than rules do]
+    #[arg(long, conflicts_with = "no_scorecard", help_heading = "Method")]
+    scorecard: bool,
+    /// Learn rules, even where a scorecard would do better
+    #[arg(long, help_heading = "Method")]
+    no_scorecard: bool,
     /// Learn one "at least M of these N" list, for two classes
     #[arg(long, help_heading = "Method")]
     checklist: bool,
@@ -53,6 +60,12 @@ pub struct MethodArgs {
     /// The share of a class's training rows that the model must find, such as sick=0.9
     #[arg(long, value_name = "CLASS=R", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
     min_recall: Option<(String, f64)>,
+    /// The share of the rows flagged as a class that must be of it, such as fraud=0.5
+    #[arg(long, value_name = "CLASS=P", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
+    min_precision: Option<(String, f64)>,
+    /// The greatest share of all rows to flag as a class, such as fraud=0.02
+    #[arg(long, value_name = "CLASS=SHARE", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
+    flag: Option<(String, f64)>,
 
     /// How many rules a star keeps [default: 10]
     #[arg(long, value_name = "N", help_heading = "With --exact")]
@@ -86,6 +99,7 @@ impl MethodArgs {
         Ok(Options {
             exact: self.exact,
             operators: self.operators.clone(),
+            scorecard: (self.scorecard || self.no_scorecard).then_some(self.scorecard),
             checklist: self.checklist,
             from: self.rules_path().map(model::load).transpose()?,
             positive: self.positive.clone(),
@@ -95,6 +109,8 @@ impl MethodArgs {
             min_rows: self.min_rows,
             class_weight: self.class_weight.clone(),
             min_recall: self.min_recall.clone(),
+            min_precision: self.min_precision.clone(),
+            flag: self.flag.clone(),
             maxstar: self.maxstar,
             lef: self.lef.clone(),
             trim: self.trim,

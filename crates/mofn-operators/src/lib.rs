@@ -53,7 +53,7 @@ mod paper;
 mod structure;
 mod view;
 
-pub use data::{Amendments, Arithmetic, Checklist, Comparisons, Counts};
+pub use data::{Amendments, Arithmetic, Comparisons, Counts};
 pub use operator::{Hypothesis, Operator, Pattern, Proposal};
 pub use paper::{
     ClassPatterns, ConditionPatterns, DEFAULT_SIGNIFICANCE, Evidence, RulePatterns, Unused,

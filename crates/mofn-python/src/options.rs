@@ -41,13 +41,11 @@ impl<'py> Parameters<'py> {
             Ok(given) => given.map(ClassWeights::Given),
             Err(_) => self.parsed("class_weight")?,
         };
-        let min_recall = match self.get("min_recall") {
-            Ok(given) => given,
-            Err(_) => self.read("min_recall", Options::class_and_number)?,
-        };
+        let demand = |name| self.get(name).or_else(|_| self.read(name, Options::class_and_number));
         Ok(Options {
             exact: self.get("exact")?.unwrap_or_default(),
             operators: self.read("operators", Stock::list)?,
+            scorecard: self.get("scorecard")?,
             checklist: self.get("checklist")?.unwrap_or_default(),
             from: self.get::<Py<Model>>("from_rules")?.map(|model| model.get().0.clone()),
             positive: self.get("positive")?,
@@ -56,7 +54,9 @@ impl<'py> Parameters<'py> {
             max_conditions: self.get("max_conditions")?,
             min_rows: self.get("min_rows")?,
             class_weight,
-            min_recall,
+            min_recall: demand("min_recall")?,
+            min_precision: demand("min_precision")?,
+            flag: demand("flag")?,
             maxstar: self.get("maxstar")?,
             lef: self.parsed("lef")?,
             trim: self.parsed("trim")?,

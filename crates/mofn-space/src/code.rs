@@ -26,11 +26,12 @@ const RELEVANCE: f64 = 1.5;
 impl Space {
     /// The bits to name one attribute. Constructed ones are not counted among the choices, so that
     /// lengths compare across rounds.
-    pub(crate) fn attribute_bits(&self) -> f64 {
+    pub fn attribute_bits(&self) -> f64 {
         log2(self.inputs.len().max(2))
     }
 
-    fn naming_bits(&self, id: AttributeId) -> f64 {
+    /// The bits to name this attribute, which are fewer if it tells much about the class alone.
+    pub fn naming_bits(&self, id: AttributeId) -> f64 {
         // What is derived from a telling column is as easy to name as that is.
         let inherited = || {
             let columns = self.schema.definition(id)?.derived()?.attributes().into_iter();

@@ -56,6 +56,13 @@ impl Space {
         Model::new(schema, (*self.target).clone(), list)
     }
 
+    /// `name`, with a number added if an input or the target has it.
+    pub fn free_name(&self, name: &str) -> String {
+        let input =
+            |name: &str| self.schema.find(name).is_some_and(|id| id.index() < self.inputs.len());
+        free_name(name, |name| input(name) || name == self.target.name)
+    }
+
     /// The name that a constructed attribute was given or proposed under.
     pub fn proposed_name(&self, id: AttributeId) -> &str {
         match id.index().checked_sub(self.inputs.len()) {

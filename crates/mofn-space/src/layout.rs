@@ -15,12 +15,14 @@ pub(crate) const LANE: usize = 8;
 
 /// Positions that share a class and a weight. They start a word.
 #[derive(Clone, Debug)]
-pub(crate) struct Stratum {
+pub struct Stratum {
+    /// Their class.
     pub class: ClassId,
     /// The weight of each position.
     pub weight: f64,
     /// The observations that each position stands for.
     pub copies: f64,
+    /// The words that they stand in.
     pub words: Range<usize>,
 }
 

@@ -3,6 +3,7 @@
 //! A [`Space`] holds the examples under the current attributes, and a [`Scan`] weighs every selector
 //! of it at once. A [`Cost`] says how long a description is, and [`Tuning`] holds the constants.
 
+mod binned;
 mod bins;
 mod code;
 mod cost;
@@ -31,13 +32,15 @@ mod thresholds;
 mod tuning;
 mod value_sets;
 
+pub use binned::Binned;
 pub use cost::{Cost, Length, Mdl};
 pub use definitions::{DefinitionCost, DefinitionCosts};
 pub use edits::Edits;
 pub use error_code::ErrorCode;
 pub use information::{entropy_bits, fast_entropy_bits, log2_choose, split_bits};
+pub use layout::Stratum;
 pub use scan::{Choice, Scan};
 pub use sides::Sides;
 pub use signatures::Signatures;
 pub use space::Space;
-pub use tuning::{Budgets, Knob, Prior, Tuning};
+pub use tuning::{Budgets, Knob, Prior, Scoring, Tuning};

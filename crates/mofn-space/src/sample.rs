@@ -40,6 +40,24 @@ impl Space {
         })
     }
 
+    /// The space with about `most` of its positions at most. The large classes are thinned to one
+    /// size, and the others are kept whole.
+    pub fn stratified(&self, most: usize) -> Self {
+        let mut sizes: Vec<usize> = self.classes.iter().map(Bits::count).collect();
+        sizes.sort_unstable();
+        let mut room = most;
+        for (place, &size) in sizes.iter().enumerate() {
+            let each = room / (sizes.len() - place);
+            if size > each {
+                let part =
+                    |class: &Bits| self.first_part(class, each as f64 / class.count() as f64);
+                return self.gathered(self.classes.iter().map(part), self.target.clone());
+            }
+            room -= size;
+        }
+        self.clone()
+    }
+
     /// A fair share of a set: the first part of it in each stratum.
     fn first_part(&self, set: &Bits, rate: f64) -> Bits {
         if rate >= 1.0 {

@@ -121,6 +121,11 @@ impl Space {
         &self.tuning.budgets
     }
 
+    /// The constants of the search for scores.
+    pub fn scoring(&self) -> &crate::Scoring {
+        &self.tuning.scoring
+    }
+
     /// Every attribute that it has had, in use or retired.
     pub fn schema(&self) -> &Schema {
         &self.schema

@@ -1,19 +1,21 @@
 //! The learner's tuned constants. `cargo xtask ablate` measures what each is worth.
 
-/// One constant set to another value, to see what it is worth.
+/// One constant, to be set to other values to see what it is worth.
 #[derive(Clone, Copy, Debug)]
 pub struct Knob {
-    /// The constant and its other value, as in `prior.missing = 0.0`.
+    /// Its part and its field, as in `prior.missing`.
     pub name: &'static str,
+    /// The other values that are worth trying.
+    pub others: &'static [f64],
     /// Sets it.
-    pub turn: fn(&mut Tuning),
+    pub set: fn(&mut Tuning, f64),
 }
 
-/// Declares a struct of constants. Each line reads `name: type = value, or OTHER | OTHER;`, and
-/// each of the other values becomes a [`Knob`].
+/// Declares a struct of constants, and a [`Knob`] for each. A line reads `name: type = value;` or,
+/// with other values to try, `name: type = value, or OTHER | OTHER;`.
 macro_rules! constants {
     ($(#[$doc:meta])* $name:ident in $part:ident {
-        $($(#[$about:meta])* $field:ident: $type:ty = $value:literal, or $($other:literal)|+;)*
+        $($(#[$about:meta])* $field:ident: $type:ty = $value:literal $(, or $($other:literal)|+)?;)*
     }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq)]
@@ -29,13 +31,18 @@ macro_rules! constants {
         }
 
         impl $name {
-            const KNOBS: &[Knob] = &[$($(Knob {
-                name: concat!(stringify!($part), ".", stringify!($field), " = ", stringify!($other)),
-                turn: |tuning| tuning.$part.$field = $other,
-            },)+)*];
+            pub(crate) const KNOBS: &[Knob] = &[$(Knob {
+                name: concat!(stringify!($part), ".", stringify!($field)),
+                others: &[$($($other as f64),+)?],
+                set: |tuning, value| tuning.$part.$field = value as $type,
+            },)*];
         }
     };
 }
+
+mod scoring;
+
+pub use scoring::Scoring;
 
 /// Every tuned constant.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,12 +51,14 @@ pub struct Tuning {
     pub prior: Prior,
     /// How hard they are searched for.
     pub budgets: Budgets,
+    /// The same two things for scorecards.
+    pub scoring: Scoring,
 }
 
 impl Tuning {
     /// The other values worth trying, for every constant.
     pub fn knobs() -> impl Iterator<Item = Knob> {
-        Prior::KNOBS.iter().chain(Budgets::KNOBS).copied()
+        Prior::KNOBS.iter().chain(Budgets::KNOBS).chain(Scoring::KNOBS).copied()
     }
 }
 

@@ -6,6 +6,7 @@ use mofn_operators::{Hypothesis, Operator};
 use mofn_space::Space;
 use tracing::info_span;
 
+use crate::job::Rules;
 use crate::method::{Method, Step};
 use crate::{Change, Description, Judge, LearnError, Round, StopReason, Trace};
 
@@ -35,11 +36,11 @@ impl Driver {
         method: &dyn Method,
         problem: Problem<'_>,
         given: Option<&RuleList>,
-    ) -> Result<(Description, Trace), LearnError> {
+    ) -> Result<Rules, LearnError> {
         let mut current = self.learn(method, problem, given, 0)?;
         let mut rounds = vec![Round::new(&current, Vec::new(), true)];
         let mut best = (0, current.clone());
-        let mut stage = 0;
+        let (mut stage, mut widest) = (0, current.space.clone());
         let stop = loop {
             if self.judge.is_simple(&current) {
                 break StopReason::Simple;
@@ -62,6 +63,7 @@ impl Driver {
             }
             let problem = Problem { space: &space, ..problem };
             let candidate = self.learn(method, problem, Some(&current.list), rounds.len())?;
+            widest = space.clone();
             let kept = self.judge.keeps(&candidate, &current);
             if self.judge.prefers(&candidate, &best.1) {
                 best = (rounds.len(), candidate.clone());
@@ -76,7 +78,8 @@ impl Driver {
             }
         };
         let target = current.space.target().clone();
-        Ok((best.1, Trace { rounds, best: best.0, stop, target }))
+        let trace = Trace { rounds, best: best.0, stop, target, scorecard: None };
+        Ok(Rules { description: best.1, trace, widest })
     }
 
     /// The best of the method's descriptions, in a space without the constructed attributes that it

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use mofn_aq::Problem;
-use mofn_core::{ClassId, Error, Examples, Model, Observer};
+use mofn_core::{Error, Examples, Model, Observer};
 use mofn_operators::Operator;
 use mofn_space::Tuning;
 
+use crate::goal::Goal;
+use crate::job::{Job, Outcome};
 use crate::method::{self, Method, Start};
 use crate::options::class_named;
-use crate::{Driver, Note, OptionError, Options, Revision, Round, Trace, recall, structure};
+use crate::{Driver, Note, OptionError, Options, Revision, Trace, structure};
 
 /// Checked options, ready to learn from any examples.
 pub struct Learner {
@@ -124,73 +125,33 @@ impl Learner {
         start: &Start,
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
-        let space = &start.space;
-        let weights = self.options.class_weights(space)?;
+        let (space, goal) = (&start.space, Goal::new(&self.options, &start.space)?);
         let positive = self.options.positive.as_ref();
         let positive = positive.map(|label| class_named(space, "positive", label)).transpose()?;
-        let Some((label, least)) = &self.options.min_recall else {
-            return self.learn_weighted(examples, start, positive, weights, observer);
-        };
-        let class = class_named(space, "min_recall", label)?;
-        let own = space.weight(space.class_rows(class));
-        if own == 0.0 {
-            // A fold may lack the class, and then there is nothing to find.
-            return self.learn_weighted(examples, start, positive, weights, observer);
-        }
-        let positive = positive.or((start.given.is_none() && weights.len() == 2).then_some(class));
-        let met = recall::meeting(
-            class,
-            *least,
-            (space.total() - own) / own / weights[class.index()],
-            |factor| {
-                let mut weights = weights.clone();
-                weights[class.index()] *= factor;
-                self.learn_weighted(examples, start, positive, weights, observer)
-            },
-        )?;
-        let trivial = |learned: &Learned| {
-            learned.notes.iter().any(|note| matches!(note, Note::AlwaysPredicted(_)))
-        };
-        match (met, self.options.limits_in_words()) {
-            (Some(learned), Some(limits)) if trivial(&learned) => {
+        let Outcome { model, trace, mut notes } = self.method.learn(Job {
+            method: &*self.method,
+            driver: &self.driver,
+            examples,
+            start,
+            goal: &goal,
+            positive,
+            limits: self.options.limits(),
+            observer,
+        })?;
+        notes.extend(Note::about(&model, &self.options, &goal));
+        for note in &notes {
+            if let (Note::AlwaysPredicted(class), Some(limits)) =
+                (note, self.options.limits_in_words())
+            {
                 let problem = format!(
-                    "with {limits}, it can be met only by predicting {label:?} for every row"
+                    "with {limits}, it can be met only by predicting {class:?} for every row"
                 );
-                Err(OptionError::new("min_recall", problem).into())
-            }
-            (Some(learned), _) => Ok(learned),
-            (None, _) => {
-                Err(OptionError::new("min_recall", "it cannot be met while the fixed rules stand")
-                    .into())
+                return Err(OptionError::new("min_recall", problem).into());
             }
         }
-    }
-
-    fn learn_weighted(
-        &self,
-        examples: &Examples,
-        start: &Start,
-        positive: Option<ClassId>,
-        weights: Vec<f64>,
-        observer: &dyn Observer,
-    ) -> Result<Learned, LearnError> {
-        let (space, cost) = (&start.space.with_class_weights(&weights), &*start.cost);
-        let problem = Problem { space, cost, concept: positive.or(start.concept), observer };
-        let (mut description, trace) =
-            self.driver.run(&*self.method, problem, start.given.as_ref())?;
-        self.method.finish(&mut description, problem.concept)?;
-        if let Some(option) = self.options.limits().broken_by(&description.space, &description.list)
-        {
-            return Err(OptionError::new(option, "the fixed rules alone break it").into());
-        }
-        let model =
-            description.space.model(&description.list, cost)?.with_class_weights(weights)?;
-        let model = model
-            .with_rounds(trace.rounds.iter().map(Round::summary).collect())
-            .recounted(examples)?;
         let given = self.options.from.clone().map(|given| given.recounted(examples)).transpose()?;
         let revision =
             given.map(|given| Revision::between(&given, &model, examples)).transpose()?;
-        Ok(Learned { notes: Note::about(&model, &self.options), model, trace, revision })
+        Ok(Learned { model, trace, revision, notes })
     }
 }

@@ -21,21 +21,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod card;
 mod crossval;
 mod driver;
 mod evaluation;
+mod goal;
+mod guideline;
+mod job;
 mod judge;
 mod learner;
 mod method;
 mod note;
 mod options;
-mod recall;
 mod revision;
 mod structure;
 mod tidy;
 mod trace;
 mod windows;
 
+pub use card::Comparison;
 pub use crossval::{CrossValidation, Folds, Recurrence, Size, Sizes, Spread};
 pub use driver::Driver;
 pub use evaluation::{
@@ -57,7 +61,9 @@ pub use mofn_core::{
 pub use mofn_core::{DatePart, Derived, Level, Node, Structure, TimeUnit};
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};
-pub use mofn_space::{Budgets, Choice, Cost, Length, Mdl, Prior, Scan, Sides, Space, Tuning};
+pub use mofn_space::{
+    Budgets, Choice, Cost, Length, Mdl, Prior, Scan, Scoring, Sides, Space, Tuning,
+};
 pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};
 pub use revision::Revision;

@@ -1,11 +1,12 @@
 //! Things about a model that its user should hear.
 
 use mofn_core::language::{counted, label_text, percent_text};
-use mofn_core::{ClassId, Examples, Model};
+use mofn_core::{Examples, Model};
 use mofn_space::Space;
 
+use crate::Options;
 use crate::evaluation::giveaway;
-use crate::{Options, recall};
+use crate::goal::{self, Confusion, Goal, Measure};
 
 /// Something that a user should hear about a model, or about how it was measured.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,8 +16,13 @@ pub enum Note {
     NeverPredicted(Vec<String>),
     /// The only way found to meet the least recall was to give every row this class.
     AlwaysPredicted(String),
-    /// This class was weighted up to reach this recall, which shifts the probabilities too.
-    Weighted(String, f64),
+    /// No score of the card makes this class the likelier, so its cut flags no one.
+    NeverLikelier(String),
+    /// A demand was met: the model flags this share of the training rows as the class, and has this
+    /// recall and precision on them.
+    Met(String, [f64; 3]),
+    /// The card that was asked for is no better than chance could give.
+    Chance,
     /// No class was chosen for a checklist, so it is for this one, the rarer.
     ChecklistFor(String),
     /// The exact method gets this many rows wrong, because identical rows outvote them.
@@ -35,41 +41,45 @@ const RARE: f64 = 0.8;
 const MANY_REPEATS: f64 = 0.25;
 
 impl Note {
-    pub(crate) fn about(model: &Model, options: &Options) -> Vec<Self> {
+    pub(crate) fn about(model: &Model, options: &Options, goal: &Goal) -> Vec<Self> {
         let (target, list) = (model.target(), model.list());
         let label = |class| target.label(class).to_owned();
-        let records = model.statistics().map_or(&[][..], |statistics| &statistics.rules);
-        let weight = |class: ClassId| {
-            records.iter().map(|rule| rule.decided.classes[class.index()]).sum::<f64>()
-        };
         let mut notes = Vec::new();
 
-        if let Some(class) =
-            options.min_recall.as_ref().and_then(|(class, _)| target.class(class).ok())
-        {
-            if list.rules.is_empty() && list.otherwise == class && target.classes.len() > 1 {
-                notes.push(Self::AlwaysPredicted(label(class)));
-            } else if model.class_weights().is_some() {
-                notes.push(Self::Weighted(label(class), recall::record(model, class).0));
-            }
+        if let Some(demand) = goal.demands.first() {
+            let confusion = Confusion::of(model, demand.class);
+            let everyone = confusion.missed + confusion.cleared == 0.0;
+            notes.push(
+                if everyone && demand.measure == Measure::Recall && confusion.false_alarms > 0.0 {
+                    Self::AlwaysPredicted(label(demand.class))
+                } else {
+                    let measures = [Measure::Flagged, Measure::Recall, Measure::Precision];
+                    Self::Met(
+                        label(demand.class),
+                        measures.map(|measure| confusion.measure(measure)),
+                    )
+                },
+            );
             return notes;
         }
-        let even = target.ids().map(weight).sum::<f64>() / target.classes.len() as f64;
-        let predicted = |class| (0..model.places()).any(|place| model.class_at(place) == class);
-        let neglected =
-            target.ids().filter(|&c| !predicted(c) && weight(c) > 0.0 && weight(c) < RARE * even);
+        let neglected = target.ids().filter(|&class| {
+            let Confusion { found, missed, false_alarms, cleared } = Confusion::of(model, class);
+            let even = (missed + cleared) / target.classes.len() as f64;
+            found + false_alarms == 0.0 && missed > 0.0 && missed < RARE * even
+        });
         let neglected: Vec<String> = neglected.map(label).collect();
-        if !neglected.is_empty()
-            && options.class_weight.is_none()
-            && !options.exact
-            && options.max_rules != Some(0)
-        {
-            notes.push(Self::NeverPredicted(neglected));
+        let unasked = !goal.has_weights() && !options.exact && options.max_rules != Some(0);
+        match (&neglected[..], &list.rules[..]) {
+            ([class], [rule]) if *class == label(rule.class) && !model.scores().is_empty() => {
+                notes.push(Self::NeverLikelier(class.clone()));
+            }
+            ([_, ..], _) if unasked => notes.push(Self::NeverPredicted(neglected)),
+            _ => {}
         }
         if options.checklist && options.positive.is_none() {
             notes.extend(list.rules.first().map(|rule| Self::ChecklistFor(label(rule.class))));
         }
-        let errors = recall::record(model, list.otherwise).1;
+        let errors = goal::errors(model);
         if options.exact && options.truncate.is_none() && errors > 0.0 {
             notes.push(Self::Outvoted(errors.ceil()));
         }
@@ -109,15 +119,31 @@ impl Note {
             }
             Self::AlwaysPredicted(class) => {
                 format!(
-                    "no rule pays, so the recall is met by predicting {} for every row",
+                    "the recall can be met only by predicting {} for every row",
                     label_text(class)
                 )
             }
-            Self::Weighted(class, recall) => format!(
-                "the rules find {} of {} on these rows; that class is weighted up, and so are its predicted probabilities",
-                percent_text(*recall),
-                label_text(class)
+            Self::NeverLikelier(class) => format!(
+                "no score makes {} the likelier class, so the cut flags no one; to place it, use {}, {} or {}",
+                label_text(class),
+                option("min_recall", &format!("{class}=0.8")),
+                option("flag", &format!("{class}=0.1")),
+                option("class_weight", "balanced")
             ),
+            Self::Met(class, [flagged, _, _]) if *flagged == 0.0 => {
+                format!("the demand can be met only by flagging no row as {}", label_text(class))
+            }
+            Self::Met(class, shares) => {
+                let [flagged, recall, precision] = shares.map(percent_text);
+                let class = label_text(class);
+                format!(
+                    "{flagged} of these rows are flagged as {class}, with a recall of {recall} and a precision of {precision}; new rows will differ a little"
+                )
+            }
+            Self::Chance => {
+                "chance alone could give a score this good, so expect it to fail on new rows"
+                    .to_owned()
+            }
             Self::ChecklistFor(class) => {
                 format!(
                     "the checklist is for {}, the rarer class; {} chooses",

@@ -7,6 +7,8 @@ use mofn_core::{ClassId, Model, Nearest};
 use mofn_operators::Evidence;
 use mofn_space::Space;
 
+use crate::goal::Measure;
+
 /// The learner's options, under the names that the command line and Python use.
 /// [`Learner::new`](crate::Learner::new) checks them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +17,8 @@ pub struct Options {
     pub exact: bool,
     /// The operators to use, in place of the method's own.
     pub operators: Option<Vec<Stock>>,
+    /// Insist on a scorecard, or on rules. By default the data decides.
+    pub scorecard: Option<bool>,
     /// Learn one "at least M of these N" list, for two classes.
     pub checklist: bool,
     /// Revise these rules, and do not start from nothing.
@@ -33,6 +37,10 @@ pub struct Options {
     pub class_weight: Option<ClassWeights>,
     /// A class, and the share of its training rows that the model must find.
     pub min_recall: Option<(String, f64)>,
+    /// A class, and the share of the training rows flagged as it that must be of it.
+    pub min_precision: Option<(String, f64)>,
+    /// A class, and the greatest share of the training rows that may be flagged as it.
+    pub flag: Option<(String, f64)>,
     /// With `exact`: how many rules a star keeps.
     pub maxstar: Option<usize>,
     /// With `exact`: the lexicographic evaluation function.
@@ -171,7 +179,9 @@ impl Options {
     /// The operators that will run.
     pub(crate) fn stock(&self) -> Vec<Stock> {
         use Stock::*;
-        let own = if self.exact {
+        let own = if self.checklist {
+            Vec::new()
+        } else if self.exact {
             vec![Unused, ValuePatterns, ClassPatterns, ConditionPatterns, RulePatterns]
         } else {
             vec![Arithmetic, Comparisons, Counts, DateParts, Elapsed, Cycles, Hierarchies, Sets]
@@ -188,6 +198,16 @@ impl Options {
             conditions: self.max_conditions,
             min_rows: self.min_rows.unwrap_or(0) as f64,
         }
+    }
+
+    /// The demands that are made, each with its class and share.
+    pub(crate) fn demands(&self) -> impl Iterator<Item = (Measure, &(String, f64))> {
+        let all = [
+            (Measure::Recall, &self.min_recall),
+            (Measure::Precision, &self.min_precision),
+            (Measure::Flagged, &self.flag),
+        ];
+        all.into_iter().filter_map(|(measure, demand)| Some((measure, demand.as_ref()?)))
     }
 
     pub(crate) fn limits_in_words(&self) -> Option<String> {
@@ -244,9 +264,10 @@ impl Options {
             ("max_rules", self.max_rules.is_some()),
             ("max_conditions", self.max_conditions.is_some()),
             ("min_rows", self.min_rows.is_some()),
-            ("min_recall", self.min_recall.is_some()),
+            ("scorecard", self.scorecard == Some(true)),
         ];
-        for (option, given) in tolerant {
+        let demanded = self.demands().map(|(measure, _)| (measure.option(), true));
+        for (option, given) in tolerant.into_iter().chain(demanded) {
             refuse(
                 given && self.exact,
                 option,
@@ -273,15 +294,29 @@ impl Options {
             "the rules being revised already have their classes",
         )?;
         refuse(
-            self.checklist && self.max_rules == Some(0),
-            "max_rules",
-            "a checklist is one rule",
+            self.scorecard == Some(true) && self.checklist,
+            "scorecard",
+            "a checklist is a scorecard whose points are all 1; ask for one or the other",
         )?;
         refuse(
-            self.checklist && self.max_conditions.is_some_and(|most| most < 2),
-            "max_conditions",
-            "a checklist needs 2 or more: one for each item, and one for its cut",
+            self.scorecard.is_some() && self.from.is_some(),
+            "scorecard",
+            "the rules being revised already have their form",
         )?;
+        for (asked, form) in
+            [(self.checklist, "checklist"), (self.scorecard == Some(true), "scorecard")]
+        {
+            refuse(
+                asked && self.max_rules == Some(0),
+                "max_rules",
+                &format!("a {form} is one rule"),
+            )?;
+            refuse(
+                asked && self.max_conditions.is_some_and(|most| most < 2),
+                "max_conditions",
+                &format!("a {form} needs 2 or more: one for each item, and one for its cut"),
+            )?;
+        }
 
         let stock = self.stock();
         let patterns =
@@ -313,11 +348,9 @@ impl Options {
             "significance",
             "it must be from 0 to 1",
         )?;
-        refuse(
-            self.min_recall.as_ref().is_some_and(|(_, r)| !share(*r)),
-            "min_recall",
-            "it must be from 0 to 1",
-        )?;
+        for (measure, (_, demanded)) in self.demands() {
+            refuse(!share(*demanded), measure.option(), "it must be from 0 to 1")?;
+        }
         if let Some(ClassWeights::Given(weights)) = &self.class_weight {
             refuse(
                 !weights.iter().all(|(_, w)| (1e-9..=1e9).contains(w)),

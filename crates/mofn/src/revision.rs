@@ -7,6 +7,7 @@ use mofn_core::{Error, Examples, Item, Model, Rule, Schema, Selector, Term, Test
 use serde::Serialize;
 
 use crate::Evaluation;
+use crate::guideline::sought_class;
 
 /// How a revised model differs from the one that it started from, and what that gained.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,10 +45,9 @@ impl Revision {
             };
             Some([of(given, &before)?, of(revised, &after)?])
         };
-        let sought = given.rules().iter().find(|rule| rule.class != given.list().otherwise);
-        let class = sought.map(|rule| rule.class).filter(|_| given.target().classes.len() == 2);
+        let class = sought_class(given);
         Ok(Self {
-            changes: [score_changes(given, revised), rule_changes(given, revised)].concat(),
+            changes: changes(given, revised),
             accuracy_before: before.accuracy,
             accuracy_after: after.accuracy,
             auc: before.auc.zip(after.auc).map(Into::into),
@@ -56,6 +56,11 @@ impl Revision {
             specificity: class.and_then(|class| recall(1 - class.index())),
         })
     }
+}
+
+/// Each change, in words.
+pub(crate) fn changes(given: &Model, revised: &Model) -> Vec<String> {
+    [score_changes(given, revised), rule_changes(given, revised)].concat()
 }
 
 /// The changes to the items of each count or score that both models have.

@@ -7,7 +7,7 @@ use mofn_core::{AttributeId, RoundSummary, RuleList, Schema, Target};
 use mofn_operators::Pattern;
 use mofn_space::Length;
 
-use crate::Description;
+use crate::{Comparison, Description};
 
 /// Each round of learning, and why there were no more.
 #[derive(Clone, Debug)]
@@ -15,12 +15,14 @@ use crate::Description;
 pub struct Trace {
     /// The rounds, starting with the one in the original space.
     pub rounds: Vec<Round>,
-    /// The place of the round that became the model.
+    /// The place of the best round.
     pub best: usize,
     /// Why learning stopped.
     pub stop: StopReason,
     /// What was predicted.
     pub target: Target,
+    /// How a scorecard compared with the best round, if one was tried.
+    pub scorecard: Option<Comparison>,
 }
 
 /// One change of the space, and the rules learned after it.
@@ -141,6 +143,10 @@ impl fmt::Display for Trace {
             }
             writeln!(f)?;
         }
-        writeln!(f, "Stopped because {}. The model is round {}.", self.stop, self.best)
+        let Self { stop, best, .. } = self;
+        match &self.scorecard {
+            Some(card) => writeln!(f, "Stopped because {stop}. The best round is {best}.\n{card}"),
+            None => writeln!(f, "Stopped because {stop}. The model is round {best}."),
+        }
     }
 }

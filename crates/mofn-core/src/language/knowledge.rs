@@ -35,7 +35,7 @@ impl Knowledge {
     }
 
     /// The unit, if it is one plain word, which can follow a number.
-    pub(super) fn short_unit(&self) -> Option<&str> {
+    pub fn short_unit(&self) -> Option<&str> {
         let is_plain =
             |unit: &&str| is_bare(unit) && !unit.contains(' ') && !unit.eq_ignore_ascii_case("of");
         self.unit.as_deref().filter(is_plain)

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::regression::{Observation, Regression};
+use super::regression::{Observation, Regression, Ridge};
 use super::statistics::Sums;
 use crate::{AttributeId, ClassId, Grade, Model, Odds, Record, Selector, Statistics, Test};
 
 /// The imagined rows that draw a rule's rates toward those of all the rows that reach it. The rule
 /// was chosen for doing well on its own rows, so their rates flatter it.
 const PRIOR_ROWS: f64 = 3.0;
-/// The inverse of the prior variance of the log odds that one item of a score is worth.
-const ITEM_RIDGE: f64 = 2.0;
-/// The same for a jump in a card's curve. It only keeps the jump of an exact concept finite.
-const JUMP_RIDGE: f64 = 0.05;
+/// What each item of a score adds to its chi-squared by luck: 1 for its points, and about as much
+/// again for having been chosen on the same rows. The slope is shrunk by that share.
+const FLATTERY: f64 = 2.0;
+/// The prior on a jump in a card's curve. It only keeps the jump of an exact concept finite.
+const JUMP: Ridge = Ridge { weight: 3.0, tightness: 0.02 };
 /// The most combinations of values and class that are kept for a rule. Its few slopes need no more.
 const COMBINATIONS: usize = 20_000;
 
@@ -20,7 +21,7 @@ const COMBINATIONS: usize = 20_000;
 #[derive(Clone, Debug)]
 struct Slope {
     grades: Vec<Grade>,
-    ridge: f64,
+    ridge: Ridge,
 }
 
 /// A model that is one rule, with one cut on a count or a score, for one of two classes.
@@ -80,10 +81,11 @@ impl Model {
             // Rows spread along a staircase, so it parts them less than its height does.
             f64::from(item.points).powi(2) * f64::from(item.term.most())
         });
-        Slope {
-            grades: scores.iter().map(grade).collect(),
-            ridge: ITEM_RIDGE * squares.sum::<f64>().max(1.0),
-        }
+        let squares: Vec<f64> = squares.collect();
+        // The items' log odds have a variance of about 1/2 each, unless they show a greater one.
+        let weight = FLATTERY * squares.len() as f64 + 1.0;
+        let tightness = squares.iter().sum::<f64>().max(1.0) * 2.0 / weight;
+        Slope { grades: scores.iter().map(grade).collect(), ridge: Ridge { weight, tightness } }
     }
 
     /// What grades the rows of the rule at `place`: its own counts, or for `otherwise` those of every
@@ -263,9 +265,10 @@ fn card_odds(model: &Model, card: Card<'_>, statistics: &Statistics) -> Odds {
     let (smooth, loss) = curve(std::slice::from_ref(&line));
     let Some(at_least) = sharpest(&levels, &all) else { return smooth };
     let jump = Grade { at_least: Some(at_least), ..line.grades[0] };
-    let (jumping, less) = curve(&[line, Slope { grades: vec![jump], ridge: JUMP_RIDGE }]);
-    // The nats that it takes to say where the jump is, and how high.
-    let price = (levels.len() as f64).ln() + all.effective.ln_1p() / 2.0;
+    let flattery = line.ridge.weight;
+    let (jumping, less) = curve(&[line, Slope { grades: vec![jump], ridge: JUMP }]);
+    // The nats that it takes to say where the jump is and how high, and that the items may owe to luck.
+    let price = (levels.len() as f64).ln() + all.effective.ln_1p() / 2.0 + flattery;
     if less + price < loss { jumping } else { smooth }
 }
 

@@ -15,14 +15,22 @@ pub(super) struct Observation {
     pub(super) weight: f64,
 }
 
+/// A Student's t prior, whose penalty is `weight / 2 * ln(1 + tightness * slope²)`. It draws a weak
+/// slope toward 0, and leaves a strong one nearly alone.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ridge {
+    pub(super) weight: f64,
+    pub(super) tightness: f64,
+}
+
 /// Each class has an intercept. Each feature adds to one class, with a slope that others may share.
 #[derive(Debug)]
 pub(super) struct Regression {
     pub(super) classes: usize,
     /// For each feature, its class and its slope.
     pub(super) features: Vec<(usize, usize)>,
-    /// For each slope, the inverse of its prior variance. Every one is above 0.
-    pub(super) ridges: Vec<f64>,
+    /// The prior on each slope.
+    pub(super) ridges: Vec<Ridge>,
     /// They include some weight for every class.
     pub(super) observations: Vec<Observation>,
 }
@@ -88,9 +96,11 @@ impl Regression {
         let mut curvature: Vec<Vec<f64>> = (1..=size).map(|row| vec![0.0; row]).collect();
         let (mut loss, mut gradient) = (0.0, vec![0.0; size]);
         for (slope, ridge) in (classes..).zip(&self.ridges) {
-            loss += ridge * at[slope] * at[slope] / 2.0;
-            gradient[slope] = ridge * at[slope];
-            curvature[slope][slope] = *ridge;
+            let stretch = 1.0 + ridge.tightness * at[slope] * at[slope];
+            let precision = ridge.weight * ridge.tightness / stretch;
+            loss += ridge.weight / 2.0 * stretch.ln();
+            gradient[slope] = precision * at[slope];
+            curvature[slope][slope] = precision;
         }
         // For each class, the derivatives of its log weight: by which slope, and from which feature.
         let mut of_class = vec![Vec::new(); classes];

@@ -4,5 +4,5 @@ mod contexts;
 mod counts;
 mod pairs;
 
-pub use counts::{Amendments, Checklist, Counts};
+pub use counts::{Amendments, Counts};
 pub use pairs::{Arithmetic, Comparisons};

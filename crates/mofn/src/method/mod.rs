@@ -1,9 +1,9 @@
 //! The ways of learning. Each sets up the same loop with parts of its own.
 
-mod checklist;
 mod exact;
 mod growth;
 mod revise;
+mod scores;
 
 use mofn_aq::{Problem, RuleSearch};
 use mofn_core::{ClassId, Error, Examples, RuleList};
@@ -14,6 +14,8 @@ use mofn_operators::{
 };
 use mofn_space::{Budgets, Cost, Mdl, Space, Tuning};
 
+use self::scores::{Form, Scores};
+use crate::job::{Job, Outcome};
 use crate::{Description, Driver, LearnError, Options, Stock};
 
 /// A way of learning.
@@ -37,16 +39,27 @@ pub(crate) trait Method: Send + Sync {
     ) -> Result<(), Error> {
         Ok(())
     }
+
+    /// The model for a job.
+    fn learn(&self, job: Job<'_>) -> Result<Outcome, LearnError> {
+        job.meeting_goal()
+    }
 }
 
 /// The method that some checked options ask for.
 pub(crate) fn of(options: &Options) -> Box<dyn Method> {
     let limits = options.limits();
+    let scores = |form| Box::new(Scores { rules: growth::Grow { limits }, form });
     match &options.from {
         Some(model) => Box::new(revise::Revise { model: model.clone(), limits }),
         None if options.exact => Box::new(exact::Exact),
-        None if options.checklist => Box::new(checklist::OneChecklist { limits }),
-        None => Box::new(growth::Grow { limits }),
+        None if options.checklist => scores(Form::Checklist),
+        None if options.scorecard == Some(true) => scores(Form::Scorecard),
+        // Limits on rules say that rules are wanted.
+        None if options.scorecard.is_some() || limits.rules.is_some() || limits.min_rows > 0.0 => {
+            Box::new(growth::Grow { limits })
+        }
+        None => scores(Form::Best),
     }
 }
 

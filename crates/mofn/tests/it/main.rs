@@ -6,6 +6,7 @@ mod intervals;
 mod invariants;
 mod noisy;
 mod paper;
+mod scores;
 mod seams;
 mod shapes;
 mod steering;

@@ -55,17 +55,6 @@ impl Count {
         self.levels.iter().map(|level| level.weights(space)).collect()
     }
 
-    /// The M, from 1 up, for which "at least M" has the fewest errors while taking in `min_rows`
-    /// observations; and those errors.
-    pub fn best_cut(&self, space: &Space, min_rows: f64) -> Option<(usize, f64)> {
-        let (errors, mut taken) = (cut_errors(&self.weights(space)), 0.0);
-        let cuts = (1..self.levels.len()).rev().filter(|&cut| {
-            taken += space.observations(&self.levels[cut].both());
-            taken >= min_rows
-        });
-        cuts.map(|cut| (cut, errors[cut])).min_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
     /// Its items, in the order of their attributes.
     pub fn selectors(self) -> Vec<Selector> {
         let mut items: Vec<Selector> = self.items.into_iter().map(|item| item.0).collect();

@@ -1,7 +1,6 @@
 //! Counts found in noisy data.
 
 mod amendments;
-mod checklist;
 mod climb;
 mod levels;
 mod parity;
@@ -11,7 +10,6 @@ use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
 pub use self::amendments::Amendments;
-pub use self::checklist::Checklist;
 use self::climb::{Aim, Climb, Optimum};
 use crate::data::contexts::{Context, Kind, contexts, counts_in_use, is_count};
 use crate::operator::most_used;

@@ -1,0 +1,234 @@
+//! What an item measures, and its value at every position.
+
+use mofn_core::kernel::with_vectors;
+use mofn_core::{AttributeId, Bits, Selector, Steps, Term};
+
+use crate::math::{dot, total};
+use crate::rows::Rows;
+
+/// An item without its points.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// 1 where all of these hold. With none, it is the constant.
+    All(Vec<Selector>),
+    /// A staircase before it has steps.
+    Ramp(Ramp),
+    Steps(Steps),
+}
+
+/// A straight line from 0 at `from` to 1 at `to`, flat beyond them, and 0 where a cell is missing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ramp {
+    pub attribute: AttributeId,
+    pub from: f64,
+    pub to: f64,
+}
+
+impl Ramp {
+    #[inline(always)]
+    pub fn at(&self, cell: f64) -> f32 {
+        let share = (cell - self.from) as f32 * (1.0 / (self.to - self.from)) as f32;
+        let share = if share > 0.0 { share } else { 0.0 };
+        if share < 1.0 { share } else { 1.0 }
+    }
+}
+
+/// The variance of a selector that holds on a fifth of the examples. The prior on a ramp's
+/// coefficient is that of such a selector, after scaling to this variance.
+pub(crate) const USUAL_VARIANCE: f64 = 0.16;
+
+impl From<&Term> for Shape {
+    fn from(term: &Term) -> Self {
+        match term {
+            Term::All(selectors) => Self::All(selectors.clone()),
+            Term::Steps(steps) => Self::Steps(*steps),
+        }
+    }
+}
+
+impl Shape {
+    pub fn is(&self, term: &Term) -> bool {
+        match (self, term) {
+            (Self::All(ours), Term::All(theirs)) => ours == theirs,
+            (Self::Steps(ours), Term::Steps(theirs)) => ours == theirs,
+            _ => false,
+        }
+    }
+
+    pub fn selectors(&self) -> &[Selector] {
+        if let Self::All(selectors) = self { selectors } else { &[] }
+    }
+
+    /// The attributes that it looks at, perhaps with repeats.
+    pub fn attributes(&self) -> impl Iterator<Item = AttributeId> + '_ {
+        let graded = match self {
+            Self::All(_) => None,
+            Self::Ramp(Ramp { attribute, .. }) | Self::Steps(Steps { attribute, .. }) => {
+                Some(*attribute)
+            }
+        };
+        self.selectors().iter().flat_map(Selector::attributes).chain(graded)
+    }
+
+    /// Its attribute, if it looks at only one.
+    pub fn sole_attribute(&self) -> Option<AttributeId> {
+        let mut attributes = self.attributes();
+        attributes.next().filter(|_| attributes.next().is_none())
+    }
+
+    /// Its value for a cell of its sole attribute.
+    pub fn at(&self, cell: f64) -> f32 {
+        match self {
+            Self::All(selectors) => selectors.iter().all(|s| s.admits(cell)).into(),
+            Self::Ramp(ramp) => ramp.at(cell),
+            Self::Steps(steps) => steps.selectors().filter(|s| s.admits(cell)).count() as f32,
+        }
+    }
+}
+
+/// A shape, projected onto the examples.
+pub(crate) struct Feature {
+    pub shape: Shape,
+    values: Values,
+    /// The factor on the ridge for its coefficient.
+    pub spread: f64,
+}
+
+enum Values {
+    Set(Bits),
+    Levels(Vec<f32>),
+}
+
+impl Feature {
+    /// `cells` gives an attribute's cell at each position.
+    pub fn new<'a>(
+        rows: &Rows,
+        shape: Shape,
+        cells: impl FnOnce(AttributeId) -> std::borrow::Cow<'a, [f64]>,
+    ) -> Self {
+        let mut levels = Vec::new();
+        match &shape {
+            Shape::All(selectors) => {
+                let values = Values::Set(rows.space.rows_of_all(selectors));
+                return Self {
+                    values,
+                    spread: if selectors.is_empty() { 0.0 } else { 1.0 },
+                    shape,
+                };
+            }
+            Shape::Ramp(ramp) => {
+                let cells = cells(ramp.attribute);
+                levels.resize(rows.len(), 0.0);
+                with_vectors(
+                    #[inline(always)]
+                    || levels.iter_mut().zip(&*cells).for_each(|(level, &c)| *level = ramp.at(c)),
+                );
+            }
+            Shape::Steps(steps) => {
+                let cells = cells(steps.attribute);
+                levels.resize(rows.len(), 0.0);
+                for selector in steps.selectors() {
+                    let (least, greatest) = selector.test.span();
+                    with_vectors(
+                        #[inline(always)]
+                        || {
+                            for (level, cell) in levels.iter_mut().zip(&*cells) {
+                                *level += f32::from((*cell >= least) & (*cell <= greatest));
+                            }
+                        },
+                    );
+                }
+            }
+        }
+        let variance = with_vectors(
+            #[inline(always)]
+            || {
+                let weighted: Vec<f32> =
+                    levels.iter().zip(&rows.weight).map(|(level, w)| level * w).collect();
+                let mean = dot(&levels, &rows.weight) / rows.total();
+                dot(&levels, &weighted) / rows.total() - mean * mean
+            },
+        );
+        Self { shape, values: Values::Levels(levels), spread: variance.max(0.01) / USUAL_VARIANCE }
+    }
+
+    /// The positions on which it holds, if it is a conjunction.
+    pub fn set(&self) -> Option<&Bits> {
+        if let Values::Set(set) = &self.values { Some(set) } else { None }
+    }
+
+    pub fn at(&self, position: usize) -> f32 {
+        match &self.values {
+            Values::Set(set) => set.contains(position).into(),
+            Values::Levels(levels) => levels[position],
+        }
+    }
+
+    /// Adds `factor` times its values from position `start` on. Both ends fall between words.
+    #[inline(always)]
+    pub fn add_to(&self, start: usize, sums: &mut [f32], factor: f32) {
+        match &self.values {
+            Values::Set(set) => {
+                for (sums, &word) in
+                    sums.as_chunks_mut::<64>().0.iter_mut().zip(&set.words()[start / 64..])
+                {
+                    add_where(word, sums, |_| factor);
+                }
+            }
+            Values::Levels(levels) => {
+                sums.iter_mut().zip(&levels[start..]).for_each(|(s, level)| *s += factor * level);
+            }
+        }
+    }
+
+    /// The dot product of `vector` with its values from position `start` on.
+    #[inline(always)]
+    pub fn dot(&self, start: usize, vector: &[f32]) -> f64 {
+        match &self.values {
+            Values::Set(set) => {
+                let mut sums = [0.0; 64];
+                for (part, &word) in
+                    vector.as_chunks::<64>().0.iter().zip(&set.words()[start / 64..])
+                {
+                    add_where(word, &mut sums, |i| part[i]);
+                }
+                total(sums)
+            }
+            Values::Levels(levels) => dot(&levels[start..], vector),
+        }
+    }
+
+    /// Its value at each of `positions`, times the factor for that one.
+    pub fn gather(&self, positions: &[u32], factors: &[f32], out: &mut [f32]) {
+        let cells = out.iter_mut().zip(positions).zip(factors);
+        match &self.values {
+            Values::Set(set) => {
+                let words = set.words();
+                with_vectors(
+                    #[inline(always)]
+                    || {
+                        let Some(last) = words.len().checked_sub(1) else { return };
+                        for ((out, &p), factor) in cells {
+                            let bit = words[(p as usize / 64).min(last)] >> (p % 64) & 1;
+                            *out = f32::from_bits(factor.to_bits() & (bit as u32).wrapping_neg());
+                        }
+                    },
+                );
+            }
+            Values::Levels(levels) => {
+                cells.for_each(|((out, &p), f)| *out = levels[p as usize] * f)
+            }
+        }
+    }
+}
+
+/// Adds `term(i)` to sum `i` for each bit `i` of `word`.
+#[inline(always)]
+fn add_where(word: u64, sums: &mut [f32; 64], term: impl Fn(usize) -> f32) {
+    for (start, half) in [(0, word as u32), (32, (word >> 32) as u32)] {
+        for i in 0..32 {
+            let term = term(start + i);
+            sums[start + i] += if half & 1 << i == 0 { 0.0 } else { term };
+        }
+    }
+}

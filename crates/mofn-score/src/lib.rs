@@ -1,0 +1,141 @@
+//! The search for scorecards and checklists.
+//!
+//! A score is a sum of items with whole-number points, and is judged by the likelihood of the
+//! classes under a logistic model of it. [`ScoreSearch`] finds one in a [`Space`]:
+//!
+//! ```
+//! use mofn_core::{ClassId, Examples, Table};
+//! use mofn_score::ScoreSearch;
+//! use mofn_space::Space;
+//!
+//! let flag = |bit: u32| (0..400).map(move |row: u32| if row >> bit & 1 == 1 { "yes" } else { "no" });
+//! let fate = (0..400).map(|row: u32| if (row & 7).count_ones() >= 2 { "sick" } else { "well" });
+//! let table = Table::default()
+//!     .with_nominal("cough", flag(0))?
+//!     .with_nominal("fever", flag(1))?
+//!     .with_nominal("rash", flag(2))?
+//!     .with_nominal("blond", flag(3))?
+//!     .with_nominal("fate", fate)?;
+//! let space = Space::new(&Examples::new(table, "fate")?)?;
+//!
+//! let card = ScoreSearch::new(&space, ClassId::new(0)).checklist()?;
+//! assert_eq!(card.scores[0].items.len(), 3);
+//! # Ok::<(), mofn_core::Error>(())
+//! ```
+
+mod candidates;
+mod card;
+mod chance;
+mod column;
+mod draft;
+mod feature;
+mod histogram;
+mod logistic;
+mod math;
+mod pool;
+mod price;
+mod quadratic;
+mod rounding;
+mod rows;
+mod search;
+mod split;
+mod staircase;
+mod stepwise;
+mod view;
+mod whole;
+
+use mofn_core::{ClassId, Error, Observer, Rule, RuleList};
+use mofn_space::Space;
+
+pub use self::card::{Card, ClassScore};
+use self::draft::Draft;
+use self::rows::entropy;
+use self::search::{Search, Whole};
+use self::view::View;
+
+/// A search among the active attributes of a space. Class weights in the space count as the true
+/// proportions of the classes, so give it a space without any.
+pub struct ScoreSearch<'a> {
+    view: View,
+    positive: ClassId,
+    /// Rules whose conjunctions may become items.
+    pub offered: &'a [Rule],
+    /// The most conditions in the items and in the definitions that they use.
+    pub max_conditions: Option<usize>,
+    /// Can cancel the search.
+    pub observer: &'a dyn Observer,
+}
+
+impl<'a> ScoreSearch<'a> {
+    /// Lays the examples out. With two classes there is one score, which speaks for `positive`.
+    pub fn new(space: &Space, positive: ClassId) -> Self {
+        let view = View::new(space);
+        Self { view, positive, offered: &[], max_conditions: None, observer: &() }
+    }
+
+    /// How many scores a card has: one for two classes, and otherwise one for each.
+    pub fn scores(&self) -> usize {
+        Some(self.view.rows.totals.iter().filter(|&&own| own > 0.0).count())
+            .filter(|&n| n > 2)
+            .unwrap_or(1)
+    }
+
+    fn search(&self, whole: Option<Whole<'a>>) -> Search<'_> {
+        Search {
+            view: &self.view,
+            offered: self.offered,
+            observer: self.observer,
+            draft: Draft::blank(&self.view, self.positive),
+            plain: whole.is_some(),
+            whole,
+            room: self.max_conditions.unwrap_or(usize::MAX),
+            surcharge: 0.0,
+        }
+    }
+
+    /// The best scorecard.
+    pub fn scorecard(&self) -> Result<Card, Error> {
+        let mut search = self.search(None);
+        search.run()?;
+        search.place_thresholds()?;
+        search.round()?;
+        Ok(Card::of(&search))
+    }
+
+    /// The best score whose items are single selectors of one point each.
+    pub fn checklist(&self) -> Result<Card, Error> {
+        // One strong item would set a point's worth too high for any other, so points start free.
+        let mut search = Search { plain: true, ..self.search(None) };
+        search.run()?;
+        search.level();
+        search.run()?;
+        search.place_thresholds()?;
+        Ok(Card::of(&search))
+    }
+
+    /// Someone's scores with the edits that pay. No item changes its sign, and no new one pulls
+    /// against a given one. A checklist stays a checklist.
+    ///
+    /// With many classes, `unit` is the log odds of a point, and every class has a given score.
+    pub fn revised(&self, given: &'a [ClassScore], unit: f64) -> Result<Card, Error> {
+        let items = given.iter().flat_map(|score| &score.items).filter(|i| !i.term.is_start());
+        let most = items.map(|item| item.points.abs()).max().unwrap_or(1);
+        let mut search = self.search(Some(Whole { most, given }));
+        search.start_from(given, unit)?;
+        search.run()?;
+        search.place_thresholds()?;
+        Ok(Card::of(&search))
+    }
+
+    /// The log loss of some rules, to compare with a [`Card`]'s.
+    pub fn loss_of(&self, list: &RuleList) -> f64 {
+        let rows = &self.view.rows;
+        rows.space.decided(list).iter().map(|set| entropy(&rows.class_weights(set))).sum()
+    }
+
+    /// Whether the columns tell more about the classes than chance would, beyond what `list` tells.
+    /// With no rules, that is whether they tell anything.
+    pub fn has_more_than(&self, list: &RuleList) -> bool {
+        chance::is_beaten(&self.search(None), list)
+    }
+}

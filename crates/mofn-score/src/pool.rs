@@ -1,0 +1,99 @@
+//! One class's features and some candidates, with the quadratic over them all.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::feature::{Feature, Shape};
+use crate::logistic::{Fit, Problem, Score};
+use crate::math::Matrix;
+use crate::price::Prices;
+use crate::quadratic::{Quadratic, WorkingSet};
+use crate::stepwise::{Cost, Selection};
+use crate::view::View;
+
+pub(crate) struct Pool<'a> {
+    pub problem: Problem<'a>,
+    pub fit: Fit,
+    /// The fit's features, and then the candidates.
+    pub features: Vec<Arc<Feature>>,
+    pub costs: Vec<Cost>,
+    pub quadratic: Quadratic,
+}
+
+/// Some of a pool's features, their coefficients, and the inverse of the curvature among them.
+pub(crate) struct Solution {
+    pub chosen: Vec<usize>,
+    pub coefficients: Vec<f64>,
+    pub inverse: Matrix,
+}
+
+impl<'a> Pool<'a> {
+    /// The features of `score`, and those of the shapes that `candidates` gives.
+    pub fn new(
+        view: &View,
+        prices: &Prices<'_>,
+        problem: Problem<'a>,
+        score: Score,
+        candidates: impl FnOnce(&Fit, &WorkingSet) -> Vec<Shape>,
+    ) -> Self {
+        /// The positions whose features are worth handing to another thread.
+        const WORTH_SHARING: usize = 1 << 17;
+        let fit = problem.measure(score);
+        let working = WorkingSet::new(&problem, &fit);
+        let (mut features, mut shapes) = (fit.score.features.clone(), Vec::new());
+        for shape in candidates(&fit, &working) {
+            if !shapes.contains(&shape) && features.iter().all(|feature| feature.shape != shape) {
+                shapes.push(shape);
+            }
+        }
+        let shapes = shapes.into_par_iter().with_min_len(WORTH_SHARING / view.rows.len());
+        features.par_extend(shapes.map(|shape| view.feature(shape)));
+
+        // A definition is charged to an item only if no other item of the score has it.
+        let own = &fit.score.features;
+        let cost = |(j, feature): (usize, &Arc<Feature>)| {
+            if prices.definitions(&feature.shape).price == 0.0 {
+                return prices.of(&feature.shape);
+            }
+            let mut prices = prices.clone();
+            (0..own.len()).filter(|&i| i != j).for_each(|i| prices.define(&own[i].shape));
+            prices.in_full(&feature.shape)
+        };
+        let costs = features.iter().enumerate().map(cost).collect();
+        let quadratic = Quadratic::new(&problem, &fit, &working, &features);
+        Self { problem, fit, features, costs, quadratic }
+    }
+
+    /// How many of the features are the fit's.
+    pub fn own(&self) -> usize {
+        self.fit.score.features.len()
+    }
+
+    /// The best fit near a solution of the quadratic.
+    pub fn fitted(&self, Solution { chosen, coefficients, inverse }: Solution) -> Fit {
+        let features = chosen.iter().map(|&j| self.features[j].clone()).collect();
+        let start = self.problem.measure(Score { features, coefficients });
+        self.problem.improved(start, inverse)
+    }
+
+    /// The pool with each of the fit's features credited with what the quadratic overlooks.
+    ///
+    /// An item that settles its examples leaves them little curvature, so the quadratic thinks
+    /// that it could go at no loss. Such items are tried without.
+    pub fn credited(mut self) -> Self {
+        /// The log odds from which an item may be worth much more than it seems.
+        const STRONG: f64 = 1.5;
+        let (count, own) = (self.own(), self.quadratic.part(self.own()));
+        let all = Selection::new(&own, count, self.costs[..count].to_vec(), usize::MAX);
+        for j in 1..count {
+            let (price, surplus) = (self.costs[j].price, all.surplus(j));
+            let effect = all.coefficient(j).abs() * self.features[j].spread.sqrt();
+            if effect > STRONG && (-price..price).contains(&surplus) {
+                let lost = self.fitted(all.without(j).solution()).penalised - self.fit.penalised;
+                self.costs[j].price = price.min(2.0 * price + surplus - lost);
+            }
+        }
+        self
+    }
+}

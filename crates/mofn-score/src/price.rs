@@ -1,0 +1,176 @@
+//! What an item must gain to earn its place.
+
+use std::f64::consts::LN_2;
+
+use mofn_core::{AttributeId, Schema, Selector, Test};
+use mofn_space::{Scoring, log2_choose};
+
+use crate::column::{self, Column, Scale};
+use crate::draft::Draft;
+use crate::feature::{Ramp, Shape};
+use crate::stepwise::Cost;
+use crate::view::View;
+
+/// The prices, in nats, at one stage of the search.
+#[derive(Clone)]
+pub(crate) struct Prices<'a> {
+    pub scoring: &'a Scoring,
+    pub schema: &'a Schema,
+    columns: &'a [Column],
+    /// For naming an attribute of middling relevance.
+    naming: f64,
+    /// The weight of what the prior on attributes adds to that.
+    pub relevance: f64,
+    /// For each condition.
+    condition: f64,
+    /// The precision of the prior on a coefficient.
+    pub ridge: f64,
+    /// The log odds of a point, if points are whole.
+    pub unit: Option<f32>,
+    /// Whether ramps are on offer.
+    pub ramps: bool,
+    /// For each attribute, whether the model already has its definition.
+    defined: Vec<bool>,
+}
+
+impl<'a> Prices<'a> {
+    /// The prices beside `draft`, with `surcharge` on each condition. No definition is paid for yet.
+    pub fn new(view: &'a View, draft: &Draft, surcharge: f64, unit: Option<f32>) -> Self {
+        let (scoring, schema) = (view.scoring(), view.rows.space.schema());
+        // The more of the attributes have proved useful, the likelier the next one is to be.
+        let mut used: Vec<_> = draft.shapes().flat_map(|(_, shape)| shape.attributes()).collect();
+        used.sort_unstable();
+        used.dedup();
+        let per_class = draft.shapes().count() as f64 / draft.scores.len() as f64;
+        let useful = (used.len() as f64).min(per_class).max(2.0);
+        Self {
+            scoring,
+            schema,
+            columns: &view.columns,
+            naming: scoring.naming * (view.columns.len() as f64 / useful).max(1.0).ln(),
+            condition: scoring.share * draft.loss + surcharge,
+            relevance: scoring.relevance,
+            ridge: draft.ridge,
+            unit,
+            ramps: true,
+            defined: vec![false; schema.len()],
+        }
+    }
+
+    /// For a plain condition.
+    pub fn usual(&self) -> f64 {
+        self.naming + self.condition
+    }
+
+    fn mention(&self, column: &Column) -> f64 {
+        (self.naming + self.relevance * column.irrelevance).max(0.0) + self.condition
+    }
+
+    pub fn threshold(&self, column: &Column) -> f64 {
+        self.mention(column) + self.scoring.threshold * column.log_cuts
+    }
+
+    pub fn labels(&self, column: &Column, listed: usize) -> f64 {
+        let listed = listed.min(column.present.saturating_sub(listed));
+        let choices = log2_choose(column.present, listed) - f64::from(2 * listed == column.present);
+        self.mention(column) + self.scoring.labels * choices.max(0.0) * LN_2
+    }
+
+    pub fn ramp(&self, column: &Column, ramp: &Ramp) -> f64 {
+        let inner = |end: f64| {
+            column.typical.first().is_some_and(|&first| end > first)
+                && column.typical.last().is_some_and(|&last| end < last)
+        };
+        let bends = f64::from(inner(ramp.from)) + f64::from(inner(ramp.to));
+        self.mention(column) + self.condition + self.scoring.bend * bends
+    }
+
+    fn selector(&self, selector: &Selector) -> f64 {
+        let missing = if selector.missing { self.scoring.missing } else { 0.0 };
+        let size = self.schema.selector_size(selector) as f64;
+        let Some(column) = column::find(self.columns, selector.attribute) else {
+            return size * self.usual();
+        };
+        missing
+            + match (&selector.test, &column.scale) {
+                (Test::In(values) | Test::NotIn(values), Scale::Labels(_)) => {
+                    self.labels(column, values.len())
+                }
+                (Test::In(values) | Test::NotIn(values), _) if values.is_empty() => {
+                    self.labels(column, 0)
+                }
+                (Test::Compare(..), _) => self.mention(column) + self.naming,
+                _ => size * self.threshold(column),
+            }
+    }
+
+    /// What one more selector in a conjunction costs, beyond its price as an item.
+    pub fn joining(&self) -> f64 {
+        self.scoring.joining * (self.columns.len().max(2) as f64).ln()
+    }
+
+    /// What the definitions cost that `shape` would bring into the model.
+    pub fn definitions(&self, shape: &Shape) -> Cost {
+        let wanted =
+            |id: AttributeId| self.schema.definition(id).is_some() && !self.defined[id.index()];
+        let mut cost = Cost::default();
+        if shape.attributes().any(wanted) {
+            let needed = self.schema.needed(shape.attributes());
+            for (_, definition) in
+                self.schema.definitions().filter(|&(id, _)| needed[id.index()] && wanted(id))
+            {
+                // A comparison adds no condition, but it too is the pick of many.
+                let size = self.schema.definition_size(definition);
+                let picks = size.max(definition.attributes().len().saturating_sub(1));
+                cost.price += picks as f64 * self.scoring.defined + size as f64 * self.condition;
+                cost.size += size;
+            }
+        }
+        cost
+    }
+
+    /// What a shape costs, without the definitions that it uses.
+    pub fn of(&self, shape: &Shape) -> Cost {
+        let graded = |ramp: Ramp| {
+            let column = column::find(self.columns, ramp.attribute);
+            (column.map_or(0.0, |column| self.ramp(column, &ramp)), 2)
+        };
+        let (price, size) = match shape {
+            Shape::All(selectors) => {
+                let own: f64 = selectors.iter().map(|selector| self.selector(selector)).sum();
+                let size = selectors.iter().map(|s| self.schema.selector_size(s)).sum();
+                (own + selectors.len().saturating_sub(1) as f64 * self.joining(), size)
+            }
+            Shape::Ramp(ramp) => graded(*ramp),
+            Shape::Steps(steps) => {
+                graded(Ramp { attribute: steps.attribute, from: steps.from, to: steps.from })
+            }
+        };
+        Cost { price, size, sign: 0.0 }
+    }
+
+    /// What a shape costs, with the definitions that it would bring in.
+    pub fn in_full(&self, shape: &Shape) -> Cost {
+        let (own, definitions) = (self.of(shape), self.definitions(shape));
+        Cost { price: own.price + definitions.price, size: own.size + definitions.size, ..own }
+    }
+
+    /// What some shapes cost together.
+    pub fn of_all<'s>(&self, shapes: impl Iterator<Item = &'s Shape>) -> Cost {
+        let (mut prices, mut sum) = (self.clone(), Cost::default());
+        for shape in shapes {
+            let cost = prices.in_full(shape);
+            (sum.price, sum.size) = (sum.price + cost.price, sum.size + cost.size);
+            prices.define(shape);
+        }
+        sum
+    }
+
+    /// Notes that the model has the definitions that `shape` uses.
+    pub fn define(&mut self, shape: &Shape) {
+        if shape.attributes().any(|id| self.schema.definition(id).is_some()) {
+            let needed = self.schema.needed(shape.attributes());
+            self.defined.iter_mut().zip(needed).for_each(|(defined, needed)| *defined |= needed);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The log likelihood near a fit, as a quadratic in the coefficients of some features.
+
+use std::sync::Arc;
+
+use mofn_core::Bits;
+use mofn_core::kernel::with_vectors;
+use rayon::prelude::*;
+
+use crate::feature::Feature;
+use crate::logistic::{Fit, Problem};
+use crate::math::{LANES, Matrix, total};
+
+/// The examples that a fit is unsure or wrong about, and a sample of the rest.
+///
+/// An example that is surely right has next to no slope or curvature, so one in many can stand for
+/// them all. This is local case-control sampling.
+pub(crate) struct WorkingSet {
+    pub positions: Vec<u32>,
+    pub set: Bits,
+    /// At each position of the set, the slope and the curvature of its log likelihood.
+    pub slopes: Vec<[f32; 2]>,
+}
+
+impl WorkingSet {
+    pub fn new(problem: &Problem<'_>, fit: &Fit) -> Self {
+        /// About the most examples that are taken.
+        const MOST: usize = 16_384;
+        /// The residual from which an example is always taken, if there is room.
+        const SURE: f32 = 0.03;
+        let weight = &problem.rows.weight;
+        let taken = |sure: f32| {
+            let mut sums = [0.0; 64];
+            let words = fit.residual.as_chunks::<64>().0.iter().zip(weight.as_chunks::<64>().0);
+            with_vectors(
+                #[inline(always)]
+                || {
+                    for (residual, weight) in words {
+                        for i in 0..64 {
+                            let size = if weight[i] > 0.0 { residual[i].abs() } else { 0.0 };
+                            sums[i] += if size < sure { size } else { sure };
+                        }
+                    }
+                },
+            );
+            total(sums) as f32 / sure
+        };
+        let mut sure = SURE;
+        while weight.len() > MOST && taken(sure) > MOST as f32 {
+            sure *= 1.5;
+        }
+
+        let mut positions = Vec::with_capacity(MOST.min(weight.len()));
+        let (mut slopes, mut words) = (vec![[0.0; 2]; weight.len()], Vec::new());
+        let mut due = 0.5;
+        let chunks = fit.residual.as_chunks::<64>().0.iter().zip(weight.as_chunks::<64>().0);
+        for ((residual, weight), slopes) in chunks.zip(slopes.as_chunks_mut::<64>().0) {
+            let (mut chances, mut word) = ([0.0; 64], 0);
+            for i in 0..64 {
+                let size = residual[i].abs();
+                let chance = if size < sure { size / sure } else { 1.0 };
+                let standing = weight[i] / (chance + f32::MIN_POSITIVE);
+                slopes[i] = [standing * residual[i], standing * size * (1.0 - size)];
+                chances[i] = if weight[i] > 0.0 { chance } else { 0.0 };
+            }
+            // Positions are in random order, so taking them at even steps of chance is fair.
+            let mut passed = 0;
+            for (i, chance) in chances.into_iter().enumerate() {
+                due += chance;
+                word |= u64::from(due as i32 > passed) << i;
+                passed = due as i32;
+            }
+            due -= passed as f32;
+            words.push(word);
+        }
+        let set = Bits::from_words(words);
+        set.iter().for_each(|position| positions.push(position as u32));
+        Self { positions, set, slopes }
+    }
+}
+
+/// The penalised log likelihood at coefficients `c` is about `linear·c - c·curvature·c / 2`, plus
+/// a constant.
+pub(crate) struct Quadratic {
+    pub curvature: Matrix,
+    pub linear: Vec<f64>,
+}
+
+impl Quadratic {
+    /// The quadratic around `fit` over `features`, which begin with the fit's own.
+    pub fn new(
+        problem: &Problem<'_>,
+        fit: &Fit,
+        working: &WorkingSet,
+        features: &[Arc<Feature>],
+    ) -> Self {
+        /// The share of a feature's curvature that is added, to outweigh the error of rounding.
+        const JITTER: f64 = 2e-5;
+        let mut curvature = gram(working, features);
+        let weighted: Vec<f32> =
+            fit.residual.iter().zip(&problem.rows.weight).map(|(r, w)| r * w).collect();
+        let slope = |j: usize| {
+            fit.gradient.get(j).copied().unwrap_or_else(|| {
+                with_vectors(
+                    #[inline(always)]
+                    || features[j].dot(0, &weighted),
+                )
+            })
+        };
+        for j in 0..features.len() {
+            curvature[(j, j)] = curvature[(j, j)] * (1.0 + JITTER) + 1e-6;
+        }
+        let mut linear = curvature.times(&fit.score.coefficients);
+        for (j, feature) in features.iter().enumerate() {
+            linear[j] += slope(j);
+            curvature[(j, j)] += problem.ridge * feature.spread;
+        }
+        Self { curvature, linear }
+    }
+
+    /// The curvature that two features share beyond the constant.
+    pub fn covariance(&self, i: usize, j: usize) -> f64 {
+        let curvature = &self.curvature;
+        curvature[(i, j)] - curvature[(i, 0)] * curvature[(0, j)] / curvature[(0, 0)]
+    }
+
+    /// The quadratic over the first `count` features alone.
+    pub fn part(&self, count: usize) -> Self {
+        let curvature = Matrix::from_fn(count, |i, j| self.curvature[(i, j)]);
+        Self { curvature, linear: self.linear[..count].to_vec() }
+    }
+
+    /// The curvature with the linear term as a last row and column, and the first `count` features
+    /// swept in. The last column then holds their coefficients.
+    pub fn swept(&self, count: usize) -> Matrix {
+        let last = self.linear.len();
+        let mut table = Matrix::from_fn(last + 1, |i, j| match (i == last, j == last) {
+            (false, false) => self.curvature[(i, j)],
+            (true, true) => 0.0,
+            _ => self.linear[i.min(j)],
+        });
+        (0..count).for_each(|j| table.sweep(j));
+        table
+    }
+}
+
+/// The products of each two features, weighted by curvature.
+fn gram(working: &WorkingSet, features: &[Arc<Feature>]) -> Matrix {
+    /// The examples whose features are held at once.
+    const CHUNK: usize = 1024;
+    let size = features.len().next_multiple_of(TILE);
+    let of_chunk = |positions: &[u32]| {
+        let length = positions.len().next_multiple_of(LANES);
+        let roots: Vec<f32> =
+            positions.iter().map(|&p| working.slopes[p as usize][1].sqrt()).collect();
+        let mut columns = vec![0.0; size * length];
+        for (feature, column) in features.iter().zip(columns.chunks_exact_mut(length)) {
+            feature.gather(positions, &roots, column);
+        }
+        let columns: Vec<_> = columns.chunks_exact(length).map(|c| c.as_chunks().0).collect();
+        with_vectors(
+            #[inline(always)]
+            || products(&columns),
+        )
+    };
+    let parts: Vec<Vec<f32>> = working.positions.par_chunks(CHUNK).map(of_chunk).collect();
+    let mut sums = vec![0.0; size * size];
+    for part in parts {
+        sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += f64::from(part));
+    }
+    Matrix::from_fn(features.len(), |i, j| sums[i.max(j) * size + i.min(j)])
+}
+
+/// The columns that are multiplied with two others at once, from registers.
+const TILE: usize = 4;
+
+/// The dot products of each two columns, in the lower triangle of a square.
+#[inline(always)]
+fn products(columns: &[&[[f32; LANES]]]) -> Vec<f32> {
+    let size = columns.len();
+    let mut square = vec![0.0; size * size];
+    for i in (0..size).step_by(2) {
+        for j in (0..=i).step_by(TILE) {
+            let mut sums = [[[0.0f32; LANES]; TILE]; 2];
+            let length = columns[i].len();
+            let left = [&columns[i][..length], &columns[i + 1][..length]];
+            let right: [_; TILE] = std::array::from_fn(|b| &columns[j + b][..length]);
+            for step in 0..length {
+                for a in 0..2 {
+                    for b in 0..TILE {
+                        let (x, y) = (left[a][step], right[b][step]);
+                        for lane in 0..LANES {
+                            sums[a][b][lane] += x[lane] * y[lane];
+                        }
+                    }
+                }
+            }
+            for a in 0..2 {
+                for b in 0..TILE {
+                    square[(i + a) * size + j + b] = total(sums[a][b]) as f32;
+                }
+            }
+        }
+    }
+    square
+}

@@ -1,0 +1,50 @@
+//! The constants of the search for scores.
+
+use super::Knob;
+
+constants! {
+    /// The constants that say which scorecards are preferred, and how hard they are searched for.
+    /// A price is the log likelihood, in nats, that something must gain.
+    Scoring in scoring {
+        /// The weight of the nats for naming a column, which are the log of the columns for each
+        /// one in use. Below 1, since most columns of a real table matter a little.
+        naming: f64 = 0.7, or 0.4 | 1.0;
+        /// The weight of what the prior on attributes adds to that, or saves.
+        relevance: f64 = 0.6, or 0.0;
+        /// The weight of the nats that pick a threshold. Neighbouring ones are nearly the same choice.
+        threshold: f64 = 0.4, or 0.0 | 0.8;
+        /// The weight of the nats that pick a set of labels.
+        labels: f64 = 0.7, or 0.4 | 1.0;
+        /// The price of `or missing`.
+        missing: f64 = 2.0, or 0.0;
+        /// The price of each end of a staircase that lies inside its column's range.
+        bend: f64 = 0.3, or 0.0 | 1.0;
+        /// The price of each `&`, in logs of the number of columns: a conjunction is the pick of many.
+        joining: f64 = 1.0, or 0.5 | 1.5;
+        /// The price of each condition of a definition that an item uses.
+        defined: f64 = 5.0, or 2.0 | 10.0;
+        /// The share of the log loss that each condition must save besides, which keeps the card of a
+        /// large table readable.
+        share: f64 = 0.001, or 0.0 | 0.002;
+        /// The precision of the prior on an item's log odds, before the items themselves adjust it.
+        ridge: f64 = 3.0, or 1.0;
+        /// The least that they adjust it to.
+        least_ridge: f64 = 0.1, or 0.5;
+        /// The price, for each item, of making the points finer by a factor of `e`.
+        fineness: f64 = 0.3, or 0.1 | 1.0;
+        /// What each condition of a card adds to its log loss, when it is compared with rules.
+        card_condition: f64 = 1.3, or 0.7 | 2.0;
+        /// The same for the rules, whose rates flatter them more since nothing shrinks them.
+        rule_condition: f64 = 3.0, or 1.3 | 6.0;
+        /// The errors that a condition must mend to be beyond doubt.
+        sure_errors: f64 = 10.0, or 4.0 | 20.0;
+        /// The most selectors in an item.
+        longest: usize = 5, or 1 | 2;
+        /// The most passes over the classes.
+        passes: usize = 24, or 4;
+        /// The most new items of each kind that are weighed exactly in one pass.
+        shortlist: usize = 9, or 4 | 18;
+        /// The most examples that a card is fitted to. Its risks are counted on all of them.
+        rows: usize = 65_536, or 16_384;
+    }
+}

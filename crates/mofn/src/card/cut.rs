@@ -1,0 +1,225 @@
+//! Placing a card's cut. The card and its probabilities are the same wherever that is.
+
+use std::collections::BTreeMap;
+
+use mofn_core::{
+    AttributeId, ClassId, Definition, Error, Evaluator, Item, Model, Rule, RuleList, Schema,
+    Selector, Term, Test,
+};
+use mofn_score::Card;
+
+use crate::goal::{Confusion, Demand, Measure};
+use crate::job::Job;
+
+/// Where the cut goes when nothing is demanded of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Preference {
+    /// Where the class becomes the likelier, under the class weights.
+    Likelier,
+    /// At the greatest sensitivity plus specificity, unless there are class weights.
+    Youden,
+}
+
+/// A card whose items speak of `schema`.
+pub(super) struct Scores<'a> {
+    pub schema: Schema,
+    pub items: Vec<Vec<Item>>,
+    pub card: &'a Card,
+    pub name: String,
+    pub job: &'a Job<'a>,
+}
+
+/// The rows at one margin of a class's score.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    own: f64,
+    others: f64,
+    rows: f64,
+}
+
+impl Scores<'_> {
+    pub fn placed(&self, preference: Preference) -> Result<Model, Error> {
+        if self.items.len() > 1 { self.highest_wins() } else { self.one_cut(preference) }
+    }
+
+    fn counted(&self, model: Model) -> Result<Model, Error> {
+        model.with_class_weights(self.job.goal.weights.clone())?.recounted(self.job.examples)
+    }
+
+    fn weight(&self, class: ClassId) -> f64 {
+        self.job.goal.weights[class.index()]
+    }
+
+    fn one_cut(&self, preference: Preference) -> Result<Model, Error> {
+        let (space, goal, score) = (&self.job.start.space, self.job.goal, &self.card.scores[0]);
+        let (class, definition) = (score.class, Definition::score(self.items[0].clone()));
+        let rest = space.all() - space.class_rows(class);
+        let other = space.target().ids().find(|&other| other != class).unwrap_or(class);
+        let otherwise = space.majority(&rest, other);
+        let (least, most) = definition.span().unwrap_or_default();
+        let mut schema = self.schema.clone();
+        let id = (!self.items[0].is_empty())
+            .then(|| schema.define(&self.name, definition))
+            .transpose()?;
+        let model = |cut: i32| {
+            let rule =
+                id.map(|id| Rule::new(vec![Selector::new(id, Test::at_least(cut.into()))], class));
+            let otherwise = if id.is_none() && cut <= 0 { class } else { otherwise };
+            let list = RuleList { rules: rule.into_iter().collect(), otherwise };
+            self.counted(Model::new(schema.clone(), space.target().clone(), list)?)
+        };
+        let first = |flags: &dyn Fn(f64) -> bool| {
+            (least..=most).find(|&value| flags(value.into())).unwrap_or(most + 1)
+        };
+
+        // The search's own curve mostly gives the cut, which then needs counting only once.
+        let against = self.weight(otherwise) / self.weight(class);
+        let guess = first(&|value| score.start + self.card.unit * value > against.ln());
+        let guessed = model(guess)?;
+        let mut cut = guessed.odds(0).map_or(guess, |odds| {
+            first(&|value| {
+                let risks = odds.probabilities(|_| value);
+                risks[class.index()] > against * risks[otherwise.index()]
+            })
+        });
+        let youden = preference == Preference::Youden && goal.is_plain() && id.is_some();
+        if youden || !goal.demands.is_empty() || self.job.limits.min_rows > 0.0 {
+            let cuts = self.cuts(&guessed, class, id, &[])?;
+            let informedness = |confusion: Confusion| {
+                confusion.measure(Measure::Recall) + confusion.reversed().measure(Measure::Recall)
+            };
+            let best = cuts.iter().max_by(|a, b| informedness(a.1).total_cmp(&informedness(b.1)));
+            cut = best.filter(|_| youden).map_or(cut, |best| best.0);
+            cut = self.meeting(&cuts, class, &goal.demands, cut);
+        }
+        if cut == guess { Ok(guessed) } else { model(cut) }
+    }
+
+    fn highest_wins(&self) -> Result<Model, Error> {
+        let (classes, unit) = (self.card.scores.iter().map(|score| score.class), self.card.unit);
+        let classes: Vec<ClassId> = classes.collect();
+        // Whole starting points, with ties going to the greater fraction, decide as any would.
+        let model = |starts: &[f64]| {
+            let mut order: Vec<usize> = (0..starts.len()).collect();
+            order.sort_by(|&a, &b| starts[b].rem_euclid(1.0).total_cmp(&starts[a].rem_euclid(1.0)));
+            let of_class = |&place: &usize| {
+                let start = Item::new(starts[place].floor() as i32, Term::All(Vec::new()));
+                (classes[place], [start].into_iter().chain(self.items[place].clone()).collect())
+            };
+            let list = RuleList { rules: Vec::new(), otherwise: classes[0] };
+            let blank =
+                Model::new(self.schema.clone(), self.job.start.space.target().clone(), list)?;
+            self.counted(blank.with_class_scores(order.iter().map(of_class).collect())?)
+        };
+        let guess: Vec<f64> = self.card.scores.iter().map(|score| score.start / unit).collect();
+        let guessed = model(&guess)?;
+        let odds = guessed.odds(0).and_then(|odds| Some((odds, odds.grades.first()?.log_odds)));
+        let Some((odds, unit)) = odds.filter(|(_, unit)| *unit > unit.min(self.card.unit) / 10.0)
+        else {
+            return Ok(guessed);
+        };
+        let start = |(class, guess): (&ClassId, &f64)| {
+            guess.floor() + (odds.start[class.index()] + self.weight(*class).ln()) / unit
+        };
+        let mut starts: Vec<f64> = classes.iter().zip(&guess).map(start).collect();
+        // The commonest class, which comes last, starts with nothing.
+        let base = starts[starts.len() - 1] - 0.5;
+        starts.iter_mut().for_each(|start| *start -= base);
+        let mut placed = model(&starts)?;
+        for (place, &class) in classes.iter().enumerate() {
+            let own = self.job.goal.demands.iter().filter(|demand| demand.class == class);
+            let own: Vec<Demand> = own.copied().collect();
+            if !own.is_empty() {
+                let scores = placed.class_scores();
+                let score = scores.iter().find(|score| score.0 == class).map(|score| score.1);
+                let cuts = self.cuts(&placed, class, score, scores)?;
+                starts[place] -= f64::from(self.meeting(&cuts, class, &own, 0));
+                placed = model(&starts)?;
+            }
+        }
+        Ok(placed)
+    }
+
+    /// Each cut on the margin of `score` over its `rivals`, from the one that flags no row down to
+    /// the one that flags all, with what it does and the rows that it flags.
+    fn cuts(
+        &self,
+        model: &Model,
+        class: ClassId,
+        score: Option<AttributeId>,
+        rivals: &[(ClassId, AttributeId)],
+    ) -> Result<Vec<(i32, Confusion, f64)>, Error> {
+        let examples = self.job.examples;
+        let own = examples.target().class(model.target().label(class)).ok();
+        let blocks = Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| {
+            let mut levels = BTreeMap::<i32, Level>::new();
+            for (offset, row) in block.rows().enumerate() {
+                let value = |id: AttributeId| block.cells(id)[offset] as i32;
+                // An earlier class wins a tie.
+                let others = rivals.iter().filter(|rival| rival.0 != class);
+                let bar = others.map(|&(_, id)| value(id) + i32::from(Some(id) < score)).max();
+                let level = levels.entry(score.map_or(0, value) - bar.unwrap_or(0)).or_default();
+                let side = if Some(examples.class(row)) == own {
+                    &mut level.own
+                } else {
+                    &mut level.others
+                };
+                *side += examples.weight(row);
+                level.rows += examples.frequency(row);
+            }
+            levels
+        });
+        let (mut levels, mut confusion) = (BTreeMap::<i32, Level>::new(), Confusion::default());
+        for (margin, part) in blocks.into_iter().flatten() {
+            let level = levels.entry(margin).or_default();
+            *level = Level {
+                own: level.own + part.own,
+                others: level.others + part.others,
+                rows: level.rows + part.rows,
+            };
+            confusion.missed += part.own;
+            confusion.cleared += part.others;
+        }
+        let top = levels.last_key_value().map_or(0, |(&margin, _)| margin + 1);
+        let (mut cuts, mut rows) = (vec![(top, confusion, 0.0)], 0.0);
+        for (margin, level) in levels.into_iter().rev() {
+            (confusion.found, confusion.missed) =
+                (confusion.found + level.own, confusion.missed - level.own);
+            confusion.false_alarms += level.others;
+            confusion.cleared -= level.others;
+            rows += level.rows;
+            cuts.push((margin, confusion, rows));
+        }
+        Ok(cuts)
+    }
+
+    /// The cut that meets `demands`, or comes nearest. A bound on precision or on the share flagged
+    /// is used to the full; otherwise it is the nearest to `usual`, which makes the fewest errors.
+    fn meeting(
+        &self,
+        cuts: &[(i32, Confusion, f64)],
+        class: ClassId,
+        demands: &[Demand],
+        usual: i32,
+    ) -> i32 {
+        let seen = |demand: &Demand, cut: Confusion| {
+            if demand.class == class { cut } else { cut.reversed() }
+        };
+        let bound = demands.iter().find(|demand| demand.measure != Measure::Recall);
+        let least_rows = if self.items.len() == 1 { self.job.limits.min_rows } else { 0.0 };
+        let rank = |&(cut, confusion, rows): &(i32, Confusion, f64)| {
+            let unmet = demands.iter().filter(|demand| !demand.is_met(seen(demand, confusion)));
+            let shortfall =
+                unmet.map(|d| (seen(d, confusion).measure(d.measure) - d.share).abs().min(1.0));
+            let distance =
+                bound.map_or(f64::from((cut - usual).abs()), |d| -seen(d, confusion).flagged());
+            (rows < least_rows, shortfall.sum::<f64>(), distance)
+        };
+        // The usual cut may lie between two margins that rows have, or above them all.
+        let like_usual = cuts.iter().rfind(|cut| cut.0 >= usual).or(cuts.first());
+        let usual = like_usual.map(|&(_, confusion, rows)| (usual, confusion, rows));
+        let candidates = usual.iter().chain(cuts);
+        let best = candidates.reduce(|best, cut| if rank(cut) < rank(best) { cut } else { best });
+        best.map_or(0, |best| best.0)
+    }
+}

@@ -1,0 +1,108 @@
+//! Choosing between rules and a scorecard.
+
+use std::fmt;
+
+use mofn_core::{AttributeId, Definition, RuleList, Selector, Test};
+use mofn_score::{Card, ScoreSearch};
+use mofn_space::{Scoring, Space};
+
+use crate::Description;
+
+/// How a scorecard compared with the rules. Each has the bits for the classes under its
+/// probabilities, plus some for each condition, and the one with fewer is the better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The conditions of the scorecard.
+    pub conditions: usize,
+    /// Its bits.
+    pub card_bits: f64,
+    /// The bits of the rules.
+    pub rule_bits: f64,
+    /// Whether the scorecard became the model.
+    pub chosen: bool,
+}
+
+impl Comparison {
+    pub(crate) fn new(search: &ScoreSearch<'_>, card: &Card, rules: &Description) -> Self {
+        let Scoring { card_condition, rule_condition, .. } = *rules.space.scoring();
+        let conditions = card.conditions + usize::from(card.scores.len() == 1);
+        let bits = |loss: f64, size: usize, each: f64| {
+            (loss + size as f64 * each) * std::f64::consts::LOG2_E
+        };
+        let card_bits = bits(card.loss, conditions, card_condition);
+        let rule_bits = bits(search.loss_of(&rules.list), rules.length.conditions, rule_condition);
+        Self {
+            conditions,
+            card_bits,
+            rule_bits,
+            chosen: card.conditions > 0 && card_bits < rule_bits,
+        }
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { conditions, card_bits, rule_bits, chosen } = self;
+        write!(
+            f,
+            "By likelihood those rules take {rule_bits:.0} bits, and a scorecard of {conditions} conditions {card_bits:.0}. The model is {}.",
+            if *chosen { "the scorecard" } else { "the rules" }
+        )
+    }
+}
+
+/// Whether nearly all of the conditions of some rules each mend several errors.
+///
+/// Rules that fit their rows by luck have many conditions that mend one or two, and the rules of a
+/// crisp concept have few.
+pub(crate) fn is_sure(Description { space, list, length }: &Description) -> bool {
+    /// The most conditions that are worth examining. Longer rules are judged by likelihood alone.
+    const LONGEST: usize = 48;
+    if length.conditions > LONGEST {
+        return false;
+    }
+    let bar = length.errors + space.scoring().sure_errors;
+    let is_as_good = |space: &Space, list: &RuleList| space.weight(&space.wrong(list)) < bar;
+    let places = list.rules.iter().enumerate();
+    let selectors = places.flat_map(|(r, rule)| (0..rule.selectors.len()).map(move |s| (r, s)));
+    let idle_selectors = selectors.filter(|&(rule, selector)| {
+        let (mut without_rule, mut without) = (list.clone(), list.clone());
+        without_rule.rules.remove(rule);
+        without.rules[rule].selectors.remove(selector);
+        is_as_good(space, &without_rule) || is_as_good(space, &without)
+    });
+    let needed = space.schema().needed_by(list);
+    let counts = space.schema().definitions().filter(|(id, _)| needed[id.index()]);
+    let items = counts.flat_map(|(id, definition)| {
+        let items = if let Definition::Count(items) = definition { &items[..] } else { &[] };
+        (0..items.len()).map(move |item| (id, [&items[..item], &items[item + 1..]].concat()))
+    });
+    let idle_items = items.filter(|(id, rest)| {
+        let mut space = space.clone();
+        let shorter = space.construct("count", Definition::Count(rest.clone()));
+        shorter.is_ok_and(|new| {
+            [0, 1].iter().any(|&less| is_as_good(&space, &recut(list, *id, new, less)))
+        })
+    });
+    let allowed = (length.conditions / 10).max(2);
+    idle_selectors.map(drop).chain(idle_items.map(drop)).nth(allowed).is_none()
+}
+
+/// `list` with the count `new` in place of `old`, and `less` taken off each value that it tests for.
+fn recut(list: &RuleList, old: AttributeId, new: AttributeId, less: u32) -> RuleList {
+    let mut list = list.clone();
+    for Selector { attribute, test, .. } in list.selectors_mut().filter(|s| s.attribute == old) {
+        *attribute = new;
+        match test {
+            Test::Range { lower, upper } => {
+                lower.iter_mut().chain(upper).for_each(|end| end.value -= f64::from(less));
+            }
+            Test::In(values) | Test::NotIn(values) => {
+                *values = values.iter().filter_map(|value| value.checked_sub(less)).collect();
+            }
+            Test::Compare(..) => {}
+        }
+    }
+    list
+}

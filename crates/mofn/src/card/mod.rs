@@ -1,0 +1,75 @@
+//! From what the search for scores finds to a model that decides by them.
+
+mod cut;
+mod form;
+
+use mofn_core::{ClassId, Error, Item, Model, Rule, RuleList, Schema, Selector, Term, Test};
+use mofn_score::{Card, ScoreSearch};
+use mofn_space::Space;
+
+pub(crate) use self::cut::Preference;
+pub use self::form::Comparison;
+pub(crate) use self::form::is_sure;
+use crate::LearnError;
+use crate::job::Job;
+
+impl<'a> Job<'a> {
+    /// The class that a two-class score speaks for: the one asked for, or else the rarer.
+    pub(crate) fn scored_class(&self) -> ClassId {
+        let weights = self.start.space.class_weights(self.start.space.all());
+        let present = self.start.space.target().ids().filter(|class| weights[class.index()] > 0.0);
+        let rarer = present.max_by(|a, b| weights[b.index()].total_cmp(&weights[a.index()]));
+        self.positive.or(self.start.concept).or(rarer).unwrap_or(ClassId::new(0))
+    }
+
+    /// A search for scores in `space`, within the limit on conditions.
+    pub(crate) fn score_search(&self, space: &Space) -> ScoreSearch<'a> {
+        let mut search = ScoreSearch::new(space, self.scored_class());
+        let cuts = usize::from(search.scores() == 1);
+        search.max_conditions = self.limits.conditions.map(|most| most.saturating_sub(cuts));
+        search.observer = self.observer;
+        search
+    }
+
+    /// The counted model of a card that was found in `space`, with its cut where the goal wants it.
+    /// A single score is called `name`.
+    pub(crate) fn card_model(
+        &self,
+        space: &Space,
+        card: &Card,
+        name: &str,
+        preference: Preference,
+    ) -> Result<Model, LearnError> {
+        let (schema, items) = self.detached(space, card)?;
+        let scores = cut::Scores { schema, items, card, name: space.free_name(name), job: self };
+        let model = scores.placed(preference)?;
+        self.goal.check(&model)?;
+        Ok(model)
+    }
+
+    /// The attributes that a card needs, and each score's items in their terms.
+    fn detached(&self, space: &Space, card: &Card) -> Result<(Schema, Vec<Vec<Item>>), Error> {
+        // Items are written out and rounded as the rules of a list are.
+        let as_rule = |item: &Item| {
+            let selectors = match &item.term {
+                Term::All(selectors) => selectors.clone(),
+                Term::Steps(steps) => vec![Selector::new(steps.attribute, Test::NotIn(Vec::new()))],
+            };
+            Rule::new(selectors, ClassId::new(0))
+        };
+        let items = card.scores.iter().flat_map(|score| &score.items);
+        let rules = items.filter(|item| !item.term.is_start()).map(as_rule).collect();
+        let written =
+            space.model(&RuleList { rules, otherwise: ClassId::new(0) }, &*self.start.cost)?;
+        let mut items: Vec<Vec<Item>> = card.scores.iter().map(|s| s.items.clone()).collect();
+        for (item, rule) in
+            items.iter_mut().flatten().filter(|item| !item.term.is_start()).zip(written.rules())
+        {
+            match &mut item.term {
+                Term::All(selectors) => selectors.clone_from(&rule.selectors),
+                Term::Steps(steps) => steps.attribute = rule.selectors[0].attribute,
+            }
+        }
+        Ok((written.schema().clone(), items))
+    }
+}
