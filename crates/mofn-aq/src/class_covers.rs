@@ -44,7 +44,7 @@ pub fn class_covers(search: &dyn RuleSearch, examples: &Examples) -> Result<Vec<
         let mut rules = search.induce(Problem { concept, ..Problem::new(&against_rest) })?.rules;
         rules.retain(|rule| Some(rule.class) == concept);
         for rule in &mut rules {
-            *rule = Rule::new(rule.selectors.iter().map(|s| space.rounded(s)).collect(), class);
+            *rule = Rule::new(rule.selectors.iter().map(|s| space.natural(s)).collect(), class);
         }
         let list = RuleList { rules, otherwise: class };
         let model = space.model(&list, &Mdl)?.recounted(examples)?;

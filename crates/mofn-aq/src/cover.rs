@@ -73,9 +73,6 @@ pub struct Found {
     pub work: u64,
 }
 
-/// How many rules in a row may fail to pay before covering gives up on the rest of the positives.
-const PATIENCE: usize = 3;
-
 /// Finds rules for `class`, one by one, until they cover the positives of `sides` or stop paying.
 pub fn cover(
     search: &(impl RuleSearch + ?Sized),
@@ -86,7 +83,7 @@ pub fn cover(
     let Problem { space, observer, .. } = problem;
     let mut task = Task { problem, class, sides, uncovered: sides.clone(), rules: 0, work: 0 };
     let (mut rules, mut failures) = (Vec::new(), 0);
-    while !task.uncovered.positive.is_empty() && failures < PATIENCE {
+    while !task.uncovered.positive.is_empty() && failures < space.budgets().failed_rules {
         observer.check()?;
         let Some(found) = search.find(&task)? else { break };
         let rows = space.rows_of_all(&found.selectors);

@@ -35,7 +35,9 @@ pub fn induce(
     let revised = |list: RuleList| search.revise(problem, list);
     let (&[rare, common], None) = (&order[..], concept) else { return revised(covered(&order)?) };
     let shorter = |usual: RuleList, turned: RuleList| {
-        if cost.length(space, &turned).bits() < cost.length(space, &usual).bits() * (1.0 - CLEARLY)
+        if cost.length(space, &turned).bits()
+            < cost.length(space, &usual).bits() * (1.0 - space.prior().x_clearly)
+                - space.prior().commoner
         {
             turned
         } else {
@@ -44,18 +46,12 @@ pub fn induce(
     };
     let (usual, turned) = rayon::join(|| covered(&order), || covered(&[common, rare]));
     let (usual, turned) = (usual?, turned?);
-    if usual.selectors().count().min(turned.selectors().count()) > LONG {
+    if usual.selectors().count().min(turned.selectors().count()) > space.budgets().revise_both {
         return revised(shorter(usual, turned));
     }
     let (usual, turned) = rayon::join(|| revised(usual), || revised(turned));
     Ok(shorter(usual?, turned?))
 }
-
-/// The share of the bits that rules for the commoner class must save. People ask about the rarer.
-const CLEARLY: f64 = 0.005;
-/// Of two covers with more selectors than this, only the shorter is revised. Long lists end up
-/// much alike either way.
-const LONG: usize = 12;
 
 fn in_order(
     search: &(impl RuleSearch + ?Sized),

@@ -127,19 +127,6 @@ impl Bits {
             (*from, *to) = (*from & !rows, *to | (*from & rows));
         }
     }
-
-    /// Adds `amount` to the sum of each of its rows.
-    pub fn add_to(&self, sums: &mut [u32], amount: u32) {
-        vectorised! {
-            fn add(words: &[u64], sums: &mut [u32], amount: u32) {
-                let halves = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
-                for (sums, half) in sums.as_chunks_mut::<32>().0.iter_mut().zip(halves) {
-                    (0..32).for_each(|i| sums[i] += if half & 1 << i == 0 { 0 } else { amount });
-                }
-            }
-        }
-        add(&self.0, sums, amount);
-    }
 }
 
 /// The places of the set bits of a word, lowest first.

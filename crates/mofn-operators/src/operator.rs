@@ -67,6 +67,7 @@ impl<'a> Hypothesis<'a> {
             additions: Vec::new(),
             retirements: Vec::new(),
             patterns: Vec::new(),
+            suggestions: Vec::new(),
         }
     }
 
@@ -102,6 +103,7 @@ pub struct Proposal {
     additions: Vec<(String, Definition)>,
     retirements: Vec<AttributeId>,
     patterns: Vec<Pattern>,
+    suggestions: Vec<RuleList>,
 }
 
 /// Something that an operator saw, for the trace.
@@ -128,6 +130,12 @@ impl Proposal {
         self.retirements.push(attribute);
     }
 
+    /// Suggests a whole list of rules, which may use the proposed attributes. If it is about as short
+    /// as what the search finds by itself, it is revised and judged too.
+    pub fn suggest(&mut self, list: RuleList) {
+        self.suggestions.push(list);
+    }
+
     /// Records a pattern.
     pub fn note(&mut self, text: impl Into<String>, support: f64) {
         self.patterns.push(Pattern { text: text.into(), support });
@@ -141,6 +149,11 @@ impl Proposal {
     /// The attributes to retire.
     pub fn retirements(&self) -> &[AttributeId] {
         &self.retirements
+    }
+
+    /// The suggested lists of rules.
+    pub fn suggestions(&self) -> &[RuleList] {
+        &self.suggestions
     }
 
     /// The patterns behind it.

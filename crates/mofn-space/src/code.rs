@@ -9,20 +9,6 @@ use crate::bins::Bins;
 use crate::information::log2;
 use crate::{Sides, Space, fast_entropy_bits, log2_choose};
 
-/// The weight of the bits that pick a threshold, which may also move off its bin's edge.
-const THRESHOLD: f64 = 1.2;
-/// What the sign adds on a two-valued attribute, where it says little that the value does not.
-const BINARY_SIGN: f64 = 0.7;
-/// What each further value adds to a list on an ordered attribute, where gaps are seldom real.
-const GAP: f64 = 2.0;
-/// What a comparison adds to naming its attributes, since each is the pick of many.
-const RELATION: f64 = 5.0;
-/// The share of the prior on attributes that follows what each tells about the class on its own.
-/// The rest is even, so that one that matters only together with others costs 5 bits more at most.
-const RELEVANCE_SHARE: f64 = 0.9;
-/// The weight of the bits that this prior adds or saves.
-const RELEVANCE: f64 = 1.5;
-
 impl Space {
     /// The bits to name one attribute. Constructed ones are not counted among the choices, so that
     /// lengths compare across rounds.
@@ -57,8 +43,10 @@ impl Space {
         let told =
             |input: usize| (1.0 + savings.iter().map(|s| s[input].max(0.0)).sum::<f64>()).sqrt();
         let mean = (0..self.inputs.len()).map(told).sum::<f64>() / self.inputs.len() as f64;
-        let odds = |input| 1.0 - RELEVANCE_SHARE + RELEVANCE_SHARE * told(input) / mean;
-        (0..self.inputs.len()).map(|input| -RELEVANCE * odds(input).log2()).collect()
+        let odds = |input| {
+            1.0 - self.prior().relevance_share + self.prior().relevance_share * told(input) / mean
+        };
+        (0..self.inputs.len()).map(|input| -self.prior().relevance * odds(input).log2()).collect()
     }
 
     /// For each attribute, the bits that its best selector saves in telling `sides` apart, less the
@@ -81,7 +69,8 @@ impl Space {
     /// The bits for a selector that has `ends` thresholds.
     pub(crate) fn range_bits(&self, id: AttributeId, ends: usize, missing: bool) -> f64 {
         let bins = &self.dimension(id).bins;
-        let (named, cut) = (self.naming_bits(id) + 1.0, THRESHOLD * log2(bins.len().max(2) - 1));
+        let (named, cut) =
+            (self.naming_bits(id) + 1.0, self.prior().threshold * log2(bins.len().max(2) - 1));
         let names = if matches!(**bins, Bins::Cuts(_)) { ends } else { 1 };
         names as f64 * named + ends as f64 * cut + if missing { self.prior().missing } else { 0.0 }
     }
@@ -91,11 +80,14 @@ impl Space {
         let domain = self.schema.domain(id);
         let values = domain.size().unwrap_or(2).max(2);
         let shorter = listed.min(values.saturating_sub(listed)).max(1);
+        if shorter > Self::MOST_LISTED {
+            return f64::INFINITY;
+        }
         self.naming_bits(id)
             + log2_choose(values, shorter)
-            + if values > 2 { 1.0 } else { BINARY_SIGN }
+            + if values > 2 { 1.0 } else { self.prior().binary_sign }
             + if missing || listed == 0 { self.prior().missing } else { 0.0 }
-            + if domain.is_ordered() { GAP * (shorter - 1) as f64 } else { 0.0 }
+            + if domain.is_ordered() { self.prior().gap * (shorter - 1) as f64 } else { 0.0 }
     }
 
     /// The bits for a selector, without any definition that it uses.
@@ -122,7 +114,7 @@ impl Space {
             Test::Range { lower, upper } => {
                 self.range_bits(id, lower.iter().chain(upper).count(), missing)
             }
-            Test::Compare(..) => 2.0 * self.attribute_bits() + RELATION,
+            Test::Compare(..) => 2.0 * self.attribute_bits() + self.prior().comparison,
         }
     }
 

@@ -5,19 +5,8 @@
 
 use mofn_core::{Definition, RuleList, Selector};
 
-use crate::information::log2_factorial;
+use crate::information::{log2, log2_factorial};
 use crate::{ErrorCode, Space};
-
-/// The bits that end a rule and name its class, or that name an arithmetic operation.
-const PUNCTUATION: f64 = 2.0;
-/// The share of the bits for the order of a rule's selectors that is refunded. A full refund makes
-/// long rules so cheap that they pick out noise.
-const ORDER: f64 = 0.5;
-/// The weight of the bits for a count, whose items overfit less than a rule's selectors do because
-/// each has only a vote. Below about a half, counts of noise get in.
-const COUNT: f64 = 0.7;
-/// The bits that say whether another item follows.
-const ITEM: f64 = 0.5;
 
 /// What a description costs. A search is given one, and makes it small.
 ///
@@ -37,12 +26,23 @@ pub trait Cost: Send + Sync {
     fn rule_bits(&self, space: &Space, selectors: &[Selector]) -> f64 {
         let size = selectors.iter().map(|selector| space.schema().selector_size(selector)).sum();
         let bits: f64 = selectors.iter().map(|selector| self.selector_bits(space, selector)).sum();
-        bits - ORDER * log2_factorial(size) + PUNCTUATION
+        bits - space.prior().order * log2_factorial(size) + space.prior().punctuation
     }
 
-    /// The bits for a count of `items` items that cost `bits` in all.
-    fn count_bits(&self, _space: &Space, items: usize, bits: f64) -> f64 {
-        COUNT * (bits + ITEM * items as f64 - log2_factorial(items))
+    /// The bits for a count, whose items may stand in any order.
+    fn count_bits(&self, space: &Space, items: &[&Selector]) -> f64 {
+        let bits = |item: &&Selector| (self.selector_bits(space, item), self.is_given(item));
+        let mut bits: Vec<_> = items.iter().map(bits).collect();
+        bits.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // The refund for their order must not make a new item free, or needless ones would get in.
+        let least = |given| if given { f64::NEG_INFINITY } else { space.prior().least_item };
+        space.prior().count
+            * (1..)
+                .zip(bits)
+                .map(|(rank, (bits, given))| {
+                    (bits + space.prior().item - log2(rank)).max(least(given))
+                })
+                .sum::<f64>()
     }
 
     /// The bits for a definition, without the definitions that it rests on.
@@ -90,15 +90,15 @@ pub(crate) fn written_out(
     match definition {
         // Each use pays for naming one attribute, so these pay only for the rest.
         Definition::Selector(_) => (bits() - space.attribute_bits() - 1.0).max(0.0),
-        Definition::Arithmetic(..) => space.attribute_bits() + PUNCTUATION,
+        Definition::Arithmetic(..) => space.attribute_bits() + space.prior().punctuation,
         // It is one of those that look into the same columns.
         Definition::Derived(derived) => {
             let all = space.schema().definitions().filter_map(|(_, other)| other.derived());
             (all.filter(|other| other.attributes() == derived.attributes()).count().max(1) as f64)
                 .log2()
         }
-        Definition::Count(items) => cost.count_bits(space, items.len(), bits()),
-        _ => bits() - log2_factorial(selectors.len()) + PUNCTUATION,
+        Definition::Count(_) => cost.count_bits(space, &selectors) + space.prior().count_start,
+        _ => bits() - log2_factorial(selectors.len()) + space.prior().punctuation,
     }
 }
 

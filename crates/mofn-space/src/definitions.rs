@@ -56,7 +56,7 @@ impl<'a> DefinitionCosts<'a> {
     ) -> (f64, usize) {
         let mut unpaid = SmallVec::<[_; 8]>::new();
         let meet = |unpaid: &mut SmallVec<[(AttributeId, _); 8]>, id| {
-            if !paid(id) {
+            if !paid(id) && unpaid.iter().all(|known| known.0 != id) {
                 unpaid.extend(self.own(id).map(|own| (id, own)));
             }
         };

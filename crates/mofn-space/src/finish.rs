@@ -2,7 +2,7 @@
 
 use crate::space::free_name;
 use crate::{Cost, Space};
-use mofn_core::{AttributeId, Definition, Error, Model, RuleList, Schema, Selector, Test};
+use mofn_core::{AttributeId, Column, Definition, Error, Model, RuleList, Schema, Selector, Test};
 
 impl Space {
     /// The model of a description. It decides every example as the description does.
@@ -19,7 +19,7 @@ impl Space {
         }
         list.selectors_mut()
             .filter(|s| !cost.is_given(s))
-            .for_each(|selector| *selector = self.rounded(selector));
+            .for_each(|selector| *selector = self.natural(selector));
 
         let mut needed = vec![false; self.schema.len()];
         list.selectors().flat_map(Selector::attributes).for_each(|id| needed[id.index()] = true);
@@ -32,7 +32,7 @@ impl Space {
             };
             for selector in definition.selectors_mut().into_iter().filter(|s| !cost.is_given(s)) {
                 let single = <[Selector; 1]>::try_from(self.written_out(selector));
-                *selector = self.rounded(single.as_ref().map_or(&*selector, |[single]| single));
+                *selector = self.natural(single.as_ref().map_or(&*selector, |[single]| single));
             }
             definition.attributes().into_iter().for_each(|part| needed[part.index()] = true);
             definitions[id.index()] = Some(definition);
@@ -61,6 +61,20 @@ impl Space {
         let input =
             |name: &str| self.schema.find(name).is_some_and(|id| id.index() < self.inputs.len());
         free_name(name, |name| input(name) || name == self.target.name)
+    }
+
+    /// The selector as a person would write it: with round thresholds, or with `=` on a column of
+    /// 0 and 1.
+    pub fn natural(&self, selector: &Selector) -> Selector {
+        let flag = |column: &Column| column.iter().all(|c| c == 0.0 || c == 1.0 || c.is_nan());
+        let (id, one) = (selector.attribute, selector.admits(1.0));
+        if self.cuts(id) == [0.0]
+            && selector.admits(0.0) != one
+            && self.inputs.get(id.index()).is_some_and(flag)
+        {
+            return Selector { test: Test::between(one.into(), one.into()), ..*selector };
+        }
+        self.rounded(selector)
     }
 
     /// The name that a constructed attribute was given or proposed under.

@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 use mofn_core::{Bits, ClassId, Examples};
 
+use crate::weights::Levels;
+
 /// The words that the widest vector holds. Every bit set of a space is a whole number of lanes.
 pub(crate) const LANE: usize = 8;
 
@@ -39,11 +41,10 @@ pub(crate) struct Layout {
 type Key = (u32, u64, u32);
 
 impl Layout {
-    pub fn new(examples: &Examples, seed: u64) -> Self {
-        let levels = Levels::of(examples);
+    pub fn new(examples: &Examples, levels: &Levels, seed: u64) -> Self {
         let mut keys: Vec<Key> = vec![(0, seed, 0); examples.len()];
         keys.par_chunks_mut(KEYS_AT_ONCE).enumerate().for_each(|(chunk, keys)| {
-            fill_keys(examples, &levels, chunk * KEYS_AT_ONCE, keys);
+            fill_keys(examples, levels, chunk * KEYS_AT_ONCE, keys);
         });
         keys.par_sort_unstable();
 
@@ -121,7 +122,7 @@ fn fill_keys(examples: &Examples, levels: &Levels, start: usize, keys: &mut [Key
         }
     }
     for (row, key) in (start..).zip(keys) {
-        let level = levels.find(examples.relative_weight(row));
+        let level = levels.find(examples, row);
         (key.0, key.2) = ((examples.class(row).index() << 16 | level) as u32, row as u32);
     }
 }
@@ -146,43 +147,4 @@ fn split_frequencies(mut rows: Vec<(u32, u128)>) -> Vec<(f64, Vec<u32>)> {
     }
     strata.retain(|(_, rows)| !rows.is_empty());
     strata
-}
-
-/// The few relative weights that the search works with.
-struct Levels {
-    /// The greatest weight in each level.
-    tops: Vec<f64>,
-    weights: Vec<f64>,
-}
-
-impl Levels {
-    /// Up to this many distinct weights are kept as they are.
-    const EXACT: usize = 16;
-    /// Beyond that, weights within this ratio share their mean.
-    const RATIO: f64 = 1.25;
-
-    fn of(examples: &Examples) -> Self {
-        let weight = |row| (examples.relative_weight(row), examples.frequency(row));
-        if (0..examples.len()).all(|row| weight(row).0 == 1.0) {
-            return Self { tops: vec![1.0], weights: vec![1.0] };
-        }
-        let mut sorted: Vec<(f64, f64)> = (0..examples.len()).map(weight).collect();
-        sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        let few = sorted.chunk_by(|a, b| a.0 == b.0).count() <= Self::EXACT;
-        let ratio = if few { 1.0 } else { Self::RATIO };
-        let mut levels = Self { tops: Vec::new(), weights: Vec::new() };
-        let mut rest = sorted.as_slice();
-        while let Some(&(least, _)) = rest.first() {
-            let level;
-            (level, rest) = rest.split_at(rest.partition_point(|w| w.0 <= least * ratio));
-            let (sum, rows) = level.iter().fold((0.0, 0.0), |(s, n), (w, f)| (s + w * f, n + f));
-            levels.tops.push(level[level.len() - 1].0);
-            levels.weights.push(f64::from((sum / rows) as f32));
-        }
-        levels
-    }
-
-    fn find(&self, weight: f64) -> usize {
-        self.tops.partition_point(|&top| top < weight)
-    }
 }

@@ -31,6 +31,7 @@ mod space;
 mod thresholds;
 mod tuning;
 mod value_sets;
+mod weights;
 
 pub use binned::Binned;
 pub use cost::{Cost, Length, Mdl};

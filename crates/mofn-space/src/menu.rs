@@ -27,7 +27,7 @@ pub(crate) enum Family {
     Missing,
     /// the `i + 2` bins that lean most to the positive side;
     Leading,
-    /// the `i + 2` bins that lean least to it, where rare labels keep this from being a negation.
+    /// the `i + 2` bins that lean least to it, where this is no negation of those.
     Trailing,
 }
 
@@ -145,6 +145,9 @@ fn family_sizes(space: &Space, id: AttributeId) -> impl Fn(Family) -> usize {
         Domain::Nominal(_) => dimension.width().saturating_sub(3),
         _ => 0,
     };
+    // Where every set has a short side, the sets at one end are the negations of those at the other.
+    let both_ends = pooled || named > 2 * Space::MOST_LISTED;
+    let sets = if both_ends { sets.min(Space::MOST_LISTED - 1) } else { sets };
     let cuts = if ordered { bins.saturating_sub(1) } else { 0 };
     move |family| match family {
         Family::UpTo => cuts,
@@ -154,7 +157,7 @@ fn family_sizes(space: &Space, id: AttributeId) -> impl Fn(Family) -> usize {
         Family::Even => usize::from(matches!(domain, Domain::Count(3..))),
         Family::Missing => usize::from(missing),
         Family::Leading => sets,
-        Family::Trailing if pooled => sets,
+        Family::Trailing if both_ends => sets,
         Family::Above | Family::OneOrMissing | Family::Trailing => 0,
     }
 }

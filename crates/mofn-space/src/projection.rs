@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Space;
 use crate::bins::{Bins, NARROW};
 use crate::dimension::Dimension;
-use mofn_core::{AttributeId, Bits, Codes, Column, Definition, Domain, Selector, Source};
+use mofn_core::{AttributeId, Bits, Column, Definition, Operation, Selector, Source};
 
 impl Source for Space {
     fn schema(&self) -> &mofn_core::Schema {
@@ -38,15 +38,32 @@ impl Space {
     }
 
     fn constructed_cell(&self, id: AttributeId, position: usize) -> f64 {
-        if let Some(&Definition::Arithmetic(left, operation, right)) = self.schema.definition(id) {
-            return operation.apply(self.cell(left, position), self.cell(right, position));
+        if let Some((left, operation, right)) = self.of_two_columns(id) {
+            let row = self.layout.rows[position] as usize;
+            return operation.apply(left.get(row), right.get(row));
         }
         if self.schema.domain(id).size().is_none() {
-            return self.cells_at(id, &[position as u32])[0];
+            let kept = &self.kept_cells[id.index() - self.inputs.len()];
+            return kept.get_or_init(|| self.evaluated(id)).get(position).copied().unwrap_or(0.0);
         }
         let dimension = self.dimension(id);
         let bin = if position < dimension.codes.len() { dimension.codes.get(position) } else { 0 };
         if bin < dimension.bins.len() { bin as f64 } else { f64::NAN }
+    }
+
+    /// The parts of arithmetic on two columns, which is quicker to work out again than to keep.
+    fn of_two_columns(&self, id: AttributeId) -> Option<(&Column, Operation, &Column)> {
+        let &Definition::Arithmetic(left, operation, right) = self.schema.definition(id)? else {
+            return None;
+        };
+        Some((self.inputs.get(left.index())?, operation, self.inputs.get(right.index())?))
+    }
+
+    /// A constructed attribute's cells in the words that hold examples.
+    fn evaluated(&self, id: AttributeId) -> Vec<f64> {
+        let mut cells = vec![0.0; self.layout.used_rows().len()];
+        self.schema.definition(id).inspect(|definition| definition.evaluate(self, &mut cells));
+        cells
     }
 
     /// An attribute's cell at every position. Those outside [`all`](Self::all) mean nothing.
@@ -68,81 +85,48 @@ impl Space {
         &self,
         id: AttributeId,
         rows: &[u32],
-        positions: impl Iterator<Item = usize> + Clone,
+        positions: impl Iterator<Item = usize>,
     ) -> Vec<f64> {
-        match self.schema.definition(id) {
-            None => self.inputs[id.index()].cells_at(rows),
-            Some(&Definition::Arithmetic(left, operation, right)) => {
-                let mut cells = self.computed(left, rows, positions.clone());
-                operation.apply_to(&mut cells, &self.computed(right, rows, positions));
-                cells
-            }
-            Some(definition)
-                if self.schema.domain(id).size().is_none() || definition.derived().is_some() =>
-            {
-                let mut cells = vec![0.0; self.layout.rows.len()];
-                definition.evaluate(self, &mut cells);
-                positions.map(|position| cells[position]).collect()
-            }
-            Some(_) => positions.map(|position| self.constructed_cell(id, position)).collect(),
+        if let Some(column) = self.inputs.get(id.index()) {
+            column.cells_at(rows)
+        } else if let Some((left, operation, right)) = self.of_two_columns(id) {
+            let mut cells = left.cells_at(rows);
+            operation.apply_to(&mut cells, &right.cells_at(rows));
+            cells
+        } else {
+            positions.map(|position| self.constructed_cell(id, position)).collect()
         }
     }
 
     pub(crate) fn dimension(&self, id: AttributeId) -> &Dimension {
         // Nothing here may wait on the thread pool, whose threads may be waiting on this cell.
-        self.dimensions[id.index()].get_or_init(|| match self.schema.definition(id) {
-            None
-            | Some(Definition::Arithmetic(..) | Definition::Score(_) | Definition::Derived(_)) => {
-                self.bin_cells(id)
-            }
-            Some(definition) => self.bin_selectors(definition),
-        })
+        self.dimensions[id.index()].get_or_init(|| self.bin_cells(id))
     }
 
     fn bin_cells(&self, id: AttributeId) -> Dimension {
-        let rows = self.layout.used_rows();
+        let (rows, domain) = (self.layout.used_rows(), self.schema.domain(id));
         let cells = match self.inputs.get(id.index()) {
             Some(column) => column.gather(rows),
-            None => Column::plain(self.computed(id, rows, 0..rows.len())),
-        };
-        let has_missing = cells.has_missing();
-        let bins = match self.schema.domain(id) {
-            Domain::Nominal(labels) if labels.len() > NARROW => {
-                Bins::common(labels.len(), &cells, &self.layout)
+            None if domain.size().is_none() => {
+                Column::plain(self.computed(id, rows, 0..rows.len()))
             }
-            domain => match domain.size() {
-                Some(size) => Bins::Values(size),
-                None => Bins::quantiles(NARROW - usize::from(has_missing), &cells, &self.layout),
-            },
+            None => Column::plain(self.evaluated(id)),
+        };
+        let has_missing = match self.schema.definition(id) {
+            // No case holds on the padding between strata.
+            Some(Definition::Mapping(_)) => self.all().iter().any(|p| cells.get(p).is_nan()),
+            _ => cells.has_missing(),
+        };
+        let bins = match domain.size() {
+            Some(size)
+                if size > NARROW && !domain.is_ordered() && id.index() < self.inputs.len() =>
+            {
+                Bins::common(size, &cells, &self.layout)
+            }
+            Some(size) => Bins::Values(size),
+            None => Bins::quantiles(NARROW - usize::from(has_missing), &cells, &self.layout),
         };
         let codes = bins.assign(&cells);
         Dimension::new(Arc::new(bins), has_missing, codes)
-    }
-
-    fn bin_selectors(&self, definition: &Definition) -> Dimension {
-        let size = definition.domain().size().unwrap_or(0);
-        let mut sums = vec![0u32; self.layout.used_rows().len()];
-        let mut add = |rows: &Bits, amount: u32| rows.add_to(&mut sums, amount);
-        let mut unmapped = self.none();
-        match definition {
-            Definition::Selector(selector) => add(&self.rows(selector), 1),
-            Definition::All(items) => add(&self.rows_of_all(items), 1),
-            Definition::Any(items) => {
-                add(&items.iter().fold(self.none(), |any, s| any | &self.rows(s)), 1)
-            }
-            Definition::Count(items) => items.iter().for_each(|item| add(&self.rows(item), 1)),
-            Definition::Mapping(cases) => {
-                unmapped = self.all().clone();
-                for (label, case) in (0..).zip(cases) {
-                    let rows = self.rows(&case.selector) & &unmapped;
-                    add(&rows, label);
-                    unmapped -= &rows;
-                }
-                add(&unmapped, size as u32);
-            }
-            _ => {}
-        }
-        let codes = Codes::below(size + 1, sums.into_iter());
-        Dimension::new(Arc::new(Bins::Values(size)), !unmapped.is_empty(), codes)
     }
 }

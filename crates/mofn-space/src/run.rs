@@ -16,21 +16,18 @@ pub(crate) struct Run<'a> {
     pub count: usize,
 }
 
-/// About the most positions of one set that a scan counts. A larger set is sampled, which gives each
-/// share to within a third of a percent; whoever scans then checks the choice on every position.
-const ENOUGH: usize = 1 << 15;
-
 impl Space {
     /// The runs that stand for `rows`.
     pub(crate) fn runs<'a>(&'a self, set: usize, rows: &'a Bits) -> impl Iterator<Item = Run<'a>> {
-        let small = 64 * rows.words().len() <= ENOUGH;
-        let rate = if small { 1.0 } else { ENOUGH as f64 / rows.count().max(1) as f64 };
+        let small = 64 * rows.words().len() <= self.budgets().scan_rows;
+        let rate =
+            if small { 1.0 } else { self.budgets().scan_rows as f64 / rows.count().max(1) as f64 };
         let alike = self.layout.strata.chunk_by(move |a, b| a.weight == b.weight && rate >= 1.0);
         alike.filter_map(move |strata: &[Stratum]| {
             let (start, end) = (strata[0].words.start, strata[strata.len() - 1].words.end);
             // The first part of a stratum is a fair sample of it. A thin one is taken whole.
             let whole = rows.count_in(start..end);
-            let share = rate.max((ENOUGH / 32) as f64 / whole.max(1) as f64);
+            let share = rate.max((self.budgets().scan_rows / 32) as f64 / whole.max(1) as f64);
             let taken = if share < 1.0 {
                 ((end - start) as f64 * share).ceil() as usize
             } else {

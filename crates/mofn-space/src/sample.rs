@@ -73,7 +73,8 @@ impl Space {
 
     fn two_sided(&self, sides: &Sides) -> Self {
         let target = Arc::new(Target::new(&self.target.name, ["negative", "positive"]));
-        self.gathered([sides.negative.clone(), sides.positive.clone()], target)
+        let space = self.gathered([sides.negative.clone(), sides.positive.clone()], target);
+        Self { factors: vec![1.0; 2], ..space }
     }
 
     /// A space whose classes are some sets.
@@ -104,6 +105,8 @@ impl Space {
             None => OnceLock::new(),
         };
         let dimensions = self.schema.ids().map(gathered).map(Arc::new).collect();
-        Self { target, dimensions, matrix: OnceLock::new(), ..self.clone() }.laid_out(layout)
+        let kept_cells = self.kept_cells.iter().map(|_| Arc::default()).collect();
+        Self { target, dimensions, kept_cells, matrix: OnceLock::new(), ..self.clone() }
+            .laid_out(layout)
     }
 }

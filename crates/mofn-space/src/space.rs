@@ -11,6 +11,7 @@ use crate::dimension::Dimension;
 use crate::layout::Layout;
 use crate::matrix::Matrix;
 use crate::menu::Menu;
+use crate::weights::Levels;
 use crate::{Budgets, Prior, Tuning, layout};
 use mofn_core::kernel::count_both;
 use mofn_core::{
@@ -31,10 +32,14 @@ pub struct Space {
     pub(crate) classes: Arc<[Bits]>,
     /// The weight of each class.
     pub(crate) totals: Vec<f64>,
+    /// What a whole row of each class weighs.
+    pub(crate) factors: Vec<f64>,
     pub(crate) tuning: Arc<Tuning>,
     /// The bits that each input costs to name, beyond an even choice.
     pub(crate) surcharges: Arc<[f64]>,
     pub(crate) dimensions: Vec<Arc<OnceLock<Dimension>>>,
+    /// The cells of each constructed number that is not of two columns, once they have been needed.
+    pub(crate) kept_cells: Vec<Arc<OnceLock<Vec<f64>>>>,
     pub(crate) active: Vec<bool>,
     /// The name asked for with each constructed attribute, before any number was added.
     pub(crate) proposed_names: Vec<Arc<str>>,
@@ -45,6 +50,8 @@ pub struct Space {
 impl Space {
     /// The most bins that a scan sees of a numeric attribute.
     pub const BINS: usize = NARROW;
+    /// The most labels that a learned selector lists. No one reads more, and they single out rows.
+    pub const MOST_LISTED: usize = 25;
 
     /// The original space of `examples`.
     pub fn new(examples: &Examples) -> Result<Self, Error> {
@@ -64,16 +71,20 @@ impl Space {
             layout: Arc::default(),
             classes: Arc::default(),
             totals: Vec::new(),
+            factors: vec![1.0; examples.target().classes.len()],
             tuning: Arc::new(tuning.clone()),
             surcharges: Arc::default(),
             dimensions: schema.ids().map(|_| Arc::default()).collect(),
+            kept_cells: Vec::new(),
             active: vec![true; schema.len()],
             proposed_names: Vec::new(),
             menu: OnceLock::new(),
             matrix: OnceLock::new(),
             schema,
         };
-        let mut space = blank.laid_out(Layout::new(examples, seed));
+        let levels = Levels::of(examples);
+        let layout = Layout::new(examples, &levels, seed);
+        let mut space = blank.laid_out(layout).with_class_weights(&levels.ceilings);
         space.project();
         (space.surcharges, space.menu) = (space.surcharges(), OnceLock::new());
         Ok(space)
@@ -97,18 +108,20 @@ impl Space {
     /// Weighting a rare class up adds no evidence about it, so the total becomes the effective
     /// sample size: the number of unweighted examples that would estimate a rate as precisely.
     pub fn with_class_weights(&self, factors: &[f64]) -> Self {
-        let factor = |class: ClassId| factors.get(class.index()).copied().unwrap_or(1.0);
-        let classes = &self.totals;
-        let sum = |power| {
-            self.target.ids().map(|c| classes[c.index()] * factor(c).powi(power)).sum::<f64>()
-        };
+        if factors.iter().all(|&factor| factor == 1.0) {
+            return self.clone();
+        }
+        let factors = factors.iter().chain(std::iter::repeat(&1.0));
+        let mut factors: Vec<f64> = self.factors.iter().zip(factors).map(|(a, b)| a * b).collect();
+        let rows = self.evidence(self.all());
+        let sum = |power| rows.iter().zip(&factors).map(|(n, f)| n * f.powi(power)).sum::<f64>();
         let scale = sum(1) / sum(2);
+        factors.iter_mut().for_each(|factor| *factor *= scale);
         let mut layout = Layout::clone(&self.layout);
-        layout
-            .strata
-            .iter_mut()
-            .for_each(|stratum| stratum.weight *= factor(stratum.class) * scale);
-        self.clone().laid_out(layout)
+        for stratum in &mut layout.strata {
+            stratum.weight *= factors[stratum.class.index()] / self.factors[stratum.class.index()];
+        }
+        Self { factors, ..self.clone() }.laid_out(layout)
     }
 
     /// The constants that say which descriptions are preferred.
@@ -166,6 +179,7 @@ impl Space {
                 let id = self.schema.define(&free_name(name, taken), definition)?;
                 self.proposed_names.push(name.into());
                 self.dimensions.push(Arc::default());
+                self.kept_cells.push(Arc::default());
                 self.active.push(false);
                 id
             }
@@ -245,6 +259,11 @@ impl Space {
                 stratum.weight * rows.count_in(stratum.words.clone()) as f64;
         }
         weights
+    }
+
+    /// The weight of a set in each class, without class weights: no row counts for more than one.
+    pub fn evidence(&self, rows: &Bits) -> Vec<f64> {
+        self.class_weights(rows).iter().zip(&self.factors).map(|(w, factor)| w / factor).collect()
     }
 
     /// How many observations a set stands for, whatever their relative and class weights.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::Space;
 use crate::bins::{Bins, NARROW};
-use crate::decimal::roundest;
-use mofn_core::{AttributeId, Bits, Domain, Selector, Test};
+use crate::decimal::{bounded, roundest};
+use mofn_core::{AttributeId, Bits, Bound, Domain, Selector, Test};
 
 impl Space {
     /// The plainest selector that holds on the same positions: see [`Selector::plainest`]. It does
@@ -55,9 +55,14 @@ impl Space {
         self.plainest(Selector { attribute, test, missing })
     }
 
+    /// The thresholds that a scan tries on an attribute of numbers or dates: about its quantiles.
+    pub fn cuts(&self, id: AttributeId) -> &[f64] {
+        if let Bins::Cuts(cuts) = &*self.dimension(id).bins { cuts } else { &[] }
+    }
+
     /// Whether an attribute has more values than bins, so that a scan cannot see its best threshold.
     pub fn is_fine_grained(&self, id: AttributeId) -> bool {
-        matches!(&*self.dimension(id).bins, Bins::Cuts(cuts) if cuts.len() >= NARROW * 2 / 3)
+        self.cuts(id).len() >= NARROW * 2 / 3
     }
 
     /// A threshold that splits the values of an ordered attribute about in half.
@@ -80,8 +85,8 @@ impl Space {
     ///
     /// `gain` is the bits gained if the selector holds at a position of `rows`, for each unit of
     /// weight. Each nearby threshold is as likely as two to the power of what it gains, and the
-    /// median is taken. That is the middle of a clean gap; among noisy values it holds up better
-    /// than the very best threshold would.
+    /// roundest number among the likely ones is taken, nearest their median. That is about the middle
+    /// of a clean gap; among noisy values it holds up better than the very best threshold would.
     pub fn placed(
         &self,
         selector: &Selector,
@@ -118,32 +123,22 @@ impl Space {
             None => gained,
         };
         let most = gaps.iter().map(|gap| gap.2).fold(f64::NEG_INFINITY, f64::max);
-        let likely = gaps.into_iter().filter(|gap| gap.2 > most - HOPELESS);
-        let gaps: Vec<_> = likely
-            .map(|(below, above, gained)| (cell(below), cell(above), (gained - most).exp2()))
-            .collect();
-        let mass = |&(below, above, odds): &(f64, f64, f64)| odds * (above / 2.0 - below / 2.0);
-        let mut left = gaps.iter().map(mass).sum::<f64>() / 2.0;
-        let median = gaps.iter().filter(|_| most >= standing - 1e-9).find_map(|gap| {
-            let mass = mass(gap);
-            let share = left / mass;
-            left -= mass;
-            // Anywhere within a tenth of the gap will do, and a round number reads better in a trace.
-            let at = |share: f64| {
-                (gap.0 * (1.0 - share) + gap.1 * share).clamp(gap.0, gap.1.next_down())
-            };
-            (share <= 1.0).then(|| {
-                roundest(at((share - 0.05).max(0.0)), at((share + 0.05).min(1.0)), old, false).value
-            })
-        });
-        let new = median.unwrap_or(old);
-        Selector {
-            test: if sign > 0.0 { Test::above(new) } else { Test::at_most(new) },
-            ..*selector
+        if gaps.is_empty() || most < standing - 1e-9 {
+            return selector.clone();
         }
+        let likely = gaps.into_iter().filter(|gap| gap.2 > most - HOPELESS);
+        let gaps: Vec<_> =
+            likely.map(|gap| (bounded(cell(gap.0), cell(gap.1)), (gap.2 - most).exp2())).collect();
+        let dates = self.schema.domain(id).is_temporal();
+        let Some(cut) = roundest_likely(&gaps, self.prior().likely, dates) else {
+            return selector.clone();
+        };
+        let (lower, upper) =
+            if sign > 0.0 { (Some(cut), None) } else { (None, Some(cut.flipped())) };
+        Selector { test: Test::Range { lower, upper }, ..*selector }
     }
 
-    /// The selector with each numeric threshold at the shortest decimal, or the roundest date, that
+    /// The selector with each numeric threshold at the roundest number or date that
     /// splits the examples as it does.
     pub fn rounded(&self, selector: &Selector) -> Selector {
         let id = selector.attribute;
@@ -164,10 +159,14 @@ impl Space {
                 below = lower.last().map(cell).into_iter().fold(below, f64::max);
                 above = upper.first().map(cell).into_iter().fold(above, f64::min);
             }
-            roundest(below, above, last, self.schema.domain(id).is_temporal())
+            if !(below.is_finite() && above.is_finite()) {
+                return Bound::exclusive(if below.is_finite() { below } else { last });
+            }
+            let (below, above) = bounded(below, above);
+            roundest(below, above, below.midpoint(above), self.schema.domain(id).is_temporal())
         };
         let (least, greatest) = selector.test.span();
-        if least == greatest {
+        if least == greatest && f64::from(least as f32) == least {
             return selector.clone();
         }
         let test = Test::Range {
@@ -176,4 +175,25 @@ impl Space {
         };
         Selector { test, ..*selector }
     }
+}
+
+/// The roundest cut within the middle `share` of the odds of some gaps, which are in rising order.
+fn roundest_likely(gaps: &[((f64, f64), f64)], share: f64, dates: bool) -> Option<Bound> {
+    let mass = |&((below, above), odds): &((f64, f64), f64)| odds * (above / 2.0 - below / 2.0);
+    let total: f64 = gaps.iter().map(mass).sum();
+    let quantile = |share: f64| {
+        let mut left = share * total;
+        gaps.iter().find_map(|gap| {
+            let ((below, above), part) = (gap.0, left / mass(gap));
+            left -= mass(gap);
+            (part <= 1.0)
+                .then(|| (gap.0, (below * (1.0 - part) + above * part).clamp(below, above)))
+        })
+    };
+    let [low, middle, high] = [0.5 - share / 2.0, 0.5, 0.5 + share / 2.0].map(quantile);
+    let ((first, low), (_, middle), (last, high)) = (low?, middle?, high?);
+    // A cut on a value at either end parts the examples as one just inside it does.
+    let (below, above) = if first == last { (low, high) } else { (first.0, last.1) };
+    let cut = roundest(below, above, middle, dates);
+    Some(Bound { value: cut.value, inclusive: cut.value == last.1 })
 }

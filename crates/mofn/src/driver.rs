@@ -1,7 +1,7 @@
 //! The loop of learning, constructing, projecting and learning again.
 
 use mofn_aq::{Problem, RuleSearch};
-use mofn_core::{AttributeId, Error, Progress, RuleList};
+use mofn_core::{AttributeId, Error, Model, Progress, RuleList};
 use mofn_operators::{Hypothesis, Operator};
 use mofn_space::Space;
 use tracing::info_span;
@@ -37,7 +37,7 @@ impl Driver {
         problem: Problem<'_>,
         given: Option<&RuleList>,
     ) -> Result<Rules, LearnError> {
-        let mut current = self.learn(method, problem, given, 0)?;
+        let mut current = self.learn(method, problem, given, &[], 0)?;
         let mut rounds = vec![Round::new(&current, Vec::new(), true)];
         let mut best = (0, current.clone());
         let (mut stage, mut widest) = (0, current.space.clone());
@@ -56,13 +56,14 @@ impl Driver {
                 };
             };
             stage += 1;
-            let (space, changes) = self.construct(problem, &current, operators)?;
+            let (space, changes, suggested) = self.construct(problem, &current, operators)?;
             let unrevised = given.is_some() && rounds.len() == 1;
             if changes.is_empty() && !unrevised {
                 continue;
             }
             let problem = Problem { space: &space, ..problem };
-            let candidate = self.learn(method, problem, Some(&current.list), rounds.len())?;
+            let candidate =
+                self.learn(method, problem, Some(&current.list), &suggested, rounds.len())?;
             widest = space.clone();
             let kept = self.judge.keeps(&candidate, &current);
             if self.judge.prefers(&candidate, &best.1) {
@@ -89,6 +90,7 @@ impl Driver {
         method: &dyn Method,
         problem: Problem<'_>,
         earlier: Option<&RuleList>,
+        suggested: &[RuleList],
         round: usize,
     ) -> Result<Description, LearnError> {
         let _span = info_span!("learn", round).entered();
@@ -96,7 +98,8 @@ impl Driver {
         problem.space.project();
         let earlier =
             earlier.filter(|list| list.selectors().all(|s| problem.space.is_active(s.attribute)));
-        let found = method.describe(Step { search: &*self.search, problem, earlier, round })?;
+        let found =
+            method.describe(Step { search: &*self.search, problem, earlier, suggested, round })?;
         let better = |best, next| if self.judge.prefers(&next, &best) { next } else { best };
         let mut best = found.into_iter().reduce(better).ok_or(Error::NoExamples)?;
 
@@ -112,14 +115,16 @@ impl Driver {
         Ok(best)
     }
 
-    /// The space that `operators` make of the current one, and what each of them changed.
+    /// The space that `operators` make of the current one, what each of them changed, and the
+    /// rules that they suggest.
     fn construct(
         &self,
         Problem { cost, observer, .. }: Problem<'_>,
         current: &Description,
         operators: &[Box<dyn Operator>],
-    ) -> Result<(Space, Vec<Change>), Error> {
+    ) -> Result<(Space, Vec<Change>, Vec<RuleList>), Error> {
         let (mut space, mut changes) = (current.space.clone(), Vec::<Change>::new());
+        let mut suggested = Vec::new();
         for operator in operators {
             let _span = info_span!("propose", operator = operator.name()).entered();
             let untried: Vec<_> = changes.iter().flat_map(|change| change.added.clone()).collect();
@@ -136,6 +141,13 @@ impl Driver {
                 definition.renumber(|id| ids.get(id.index()).copied().unwrap_or(id));
                 ids.push(space.construct(name, definition)?);
             }
+            for mut list in proposal.suggestions().iter().cloned() {
+                list.selectors_mut()
+                    .for_each(|s| s.renumber(|id| ids.get(id.index()).copied().unwrap_or(id)));
+                // A model checks that its rules fit their attributes and classes.
+                Model::new(space.schema().clone(), space.target().clone(), list.clone())?;
+                suggested.push(list);
+            }
             let retirements = proposal.retirements().iter().filter_map(|id| ids.get(id.index()));
             let retired: Vec<_> = retirements.copied().filter(|&id| space.is_active(id)).collect();
             retired.iter().for_each(|&id| space.set_active(id, false));
@@ -147,6 +159,6 @@ impl Driver {
                 changes.push(Change { operator, patterns, added, retired });
             }
         }
-        Ok((space, changes))
+        Ok((space, changes, suggested))
     }
 }

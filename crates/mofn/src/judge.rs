@@ -54,14 +54,10 @@ impl Judge for FewestBits {
     }
 
     fn is_exhausted(&self, kept: &Description, before: &Description) -> bool {
-        /// The share of the bits that a round must save. After less, the next saves next to nothing.
-        const PROGRESS: f64 = 0.02;
-        /// What each condition adds to that share, since a round takes as long as its rules are.
-        const PER_CONDITION: f64 = 0.00005;
-        /// The bits that it must save besides, about what a count costs.
-        const LEAST_BITS: f64 = 80.0;
-        let share = PROGRESS + PER_CONDITION * kept.length.conditions as f64;
-        before.length.bits() - kept.length.bits() < share * before.length.bits().abs() + LEAST_BITS
+        let share = kept.space.budgets().round_share
+            + kept.space.budgets().x_per_condition * kept.length.conditions as f64;
+        before.length.bits() - kept.length.bits()
+            < share * before.length.bits().abs() + kept.space.budgets().round_bits
     }
 }
 

@@ -62,7 +62,7 @@ pub use mofn_core::{DatePart, Derived, Level, Node, Structure, TimeUnit};
 pub use mofn_operators as operators;
 pub use mofn_operators::{Hypothesis, Operator, Proposal, View};
 pub use mofn_space::{
-    Budgets, Choice, Cost, Length, Mdl, Prior, Scan, Scoring, Sides, Space, Tuning,
+    Budgets, Choice, Cost, Knob, Length, Mdl, Prior, Scan, Scoring, Sides, Space, Tuning,
 };
 pub use note::Note;
 pub use options::{ClassWeights, OptionError, Options, Stock};

@@ -33,7 +33,7 @@ pub struct Options {
     pub max_conditions: Option<usize>,
     /// The fewest rows that a rule may decide.
     pub min_rows: Option<usize>,
-    /// How much an error on each class costs.
+    /// How much an error on each class costs. By default, as in the model being revised.
     pub class_weight: Option<ClassWeights>,
     /// A class, and the share of its training rows that the model must find.
     pub min_recall: Option<(String, f64)>,
@@ -236,7 +236,15 @@ impl Options {
                     weights[class_named(space, "class_weight", label)?.index()] = *weight;
                 }
             }
-            None => {}
+            None => {
+                if let Some(model) = &self.from {
+                    for (label, weight) in
+                        model.target().classes.iter().zip(model.class_weights().unwrap_or_default())
+                    {
+                        weights[class_named(space, "from", label)?.index()] = *weight;
+                    }
+                }
+            }
         }
         Ok(weights)
     }

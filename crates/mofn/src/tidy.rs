@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 
 use mofn_aq::Limits;
-use mofn_core::{AttributeId, Definition, Domain, Error, Rule, RuleList, Selector, Test};
+use mofn_core::{AttributeId, ClassId, Definition, Domain, Error, Rule, RuleList, Selector, Test};
 use mofn_space::Space;
+
+/// The share of the rows below which one of two classes is plainly the rarer.
+const RARE: f64 = 0.45;
 
 /// Turns each count the natural way round, writes one that only says "all of" or "any of" as that,
 /// and puts rules and selectors in order.
@@ -17,6 +20,9 @@ pub(crate) fn tidy(
     limits: Limits,
     concept: bool,
 ) -> Result<(), Error> {
+    if limits.min_rows == 0.0 && !concept {
+        turn_only_rule(space, list);
+    }
     let mut counts: Vec<AttributeId> = Vec::new();
     for id in list.selectors().map(|selector| selector.attribute) {
         if matches!(space.schema().definition(id), Some(Definition::Count(_)))
@@ -34,9 +40,6 @@ pub(crate) fn tidy(
         }
     }
     if limits.min_rows == 0.0 {
-        if !concept {
-            turn_only_rule(space, list);
-        }
         if limits.rules.is_none() {
             split_alternatives(space, list);
         }
@@ -53,17 +56,23 @@ pub(crate) fn tidy(
     Ok(())
 }
 
-/// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the second.
+/// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the one for
+/// the class that people ask about: one with a name like "yes", or else the rarer.
 fn turn_only_rule(space: &Space, list: &mut RuleList) {
     if let ([rule], [_, _]) = (&mut list.rules[..], &space.target().classes[..])
         && let [selector] = &mut rule.selectors[..]
         && let domain @ Domain::Count(_) = space.schema().domain(selector.attribute)
-        && selector.admits(0.0)
     {
         let others =
             (0..domain.size().unwrap_or(0) as u32).filter(|&value| !selector.admits(value.into()));
         let turned = Selector::of_values(selector.attribute, domain, others.collect(), false);
-        if !matches!(&turned.test, Test::In(values) if values.len() > 1) {
+        let appeal = |class: ClassId, selector: &Selector| {
+            let plain = selector.values(domain).windows(2).all(|pair| pair[0] + 1 == pair[1]);
+            let rare = space.observations(space.class_rows(class))
+                < RARE * space.observations(space.all());
+            (plain, presence(space.target().label(class)), rare, !selector.admits(0.0))
+        };
+        if appeal(list.otherwise, &turned) > appeal(rule.class, selector) {
             *selector = turned;
             std::mem::swap(&mut rule.class, &mut list.otherwise);
         }
@@ -204,18 +213,13 @@ fn turn(
 
 /// How easily a selector reads as an item of a checklist: something present, not something absent.
 fn ease(space: &Space, item: &Selector) -> i32 {
-    const PRESENT: [&str; 8] = ["1", "yes", "y", "true", "t", "present", "positive", "pos"];
-    const ABSENT: [&str; 9] = ["0", "no", "n", "false", "f", "absent", "negative", "neg", "none"];
     if let Some(Definition::Selector(inner)) = space.schema().definition(item.attribute) {
         return ease(space, inner) * if item.admits(1.0) { 1 } else { -1 };
     }
     let labels = space.schema().domain(item.attribute).labels().unwrap_or_default();
-    let among = |words: &[&str], value: u32| {
-        words.iter().any(|word| labels[value as usize].eq_ignore_ascii_case(word))
-    };
     let test = match &item.test {
         Test::In(values) if labels.len() == 2 && values.len() == 1 => {
-            2 * (i32::from(among(&PRESENT, values[0])) - i32::from(among(&ABSENT, values[0])))
+            2 * presence(&labels[values[0] as usize])
         }
         Test::In(_) | Test::Compare(mofn_core::Relation::Equal, _) => 2,
         Test::NotIn(_) | Test::Compare(mofn_core::Relation::NotEqual, _) => -2,
@@ -229,4 +233,12 @@ fn ease(space: &Space, item: &Selector) -> i32 {
         Test::Compare(..) => 0,
     };
     test - 3 * i32::from(item.missing)
+}
+
+/// 1 for a label that says that something is present, -1 for absent, and otherwise 0.
+fn presence(label: &str) -> i32 {
+    const PRESENT: [&str; 8] = ["1", "yes", "y", "true", "t", "present", "positive", "pos"];
+    const ABSENT: [&str; 9] = ["0", "no", "n", "false", "f", "absent", "negative", "neg", "none"];
+    let among = |words: &[&str]| words.iter().any(|word| label.eq_ignore_ascii_case(word));
+    i32::from(among(&PRESENT)) - i32::from(among(&ABSENT))
 }

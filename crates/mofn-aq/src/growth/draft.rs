@@ -158,23 +158,28 @@ impl<'a> Draft<'a> {
         self.right |= &(open & self.space.class_rows(self.otherwise));
     }
 
-    /// Whether the list as a whole, or any one rule, tells `margin` times more about the class than it takes to
-    /// state. Errors are priced too steeply to rule out chance on their own.
-    pub fn shows_signal(&self, margin: f64) -> bool {
-        let space = self.space;
-        let all = space.class_totals();
-        let told = |class: ClassId, rows: &Bits| {
-            let (own, inside) =
-                (all[class.index()], Sides::of_class(space, class, rows).weights(space));
-            split_bits((own, space.total() - own), inside)
+    /// The bits that a set tells about `class`, by its rows and whatever the class weights.
+    fn told(&self, class: ClassId, rows: &Bits) -> f64 {
+        let sides = |rows| {
+            let weights = self.space.evidence(rows);
+            (weights[class.index()], weights.iter().sum::<f64>() - weights[class.index()])
         };
-        let alone = |clause: &Arc<Clause>| {
-            let used = clause.rule.selectors.iter().map(|selector| selector.attribute);
-            let (definitions, _) = self.definitions.added(used, |_| false);
-            told(clause.rule.class, &clause.rows) > margin * (clause.bits + definitions)
-        };
-        self.clauses.iter().any(alone)
-            || told(self.otherwise, &self.open(self.clauses.len())) > margin * self.model_bits
+        split_bits(sides(self.space.all()), sides(rows))
+    }
+
+    /// The bits that a rule tells about its class, beyond those that could be chance.
+    pub fn signal(&self, clause: &Clause) -> f64 {
+        let used = clause.rule.selectors.iter().flat_map(Selector::attributes);
+        let bits = clause.bits + self.definitions.added(used, |_| false).0;
+        self.told(clause.rule.class, &clause.rows) - self.space.prior().signal * bits
+    }
+
+    /// Whether the list as a whole, or any one rule, tells more than chance could. Errors are priced
+    /// too steeply to rule out chance on their own.
+    pub fn shows_signal(&self) -> bool {
+        let chance = self.space.prior().signal * self.model_bits;
+        self.clauses.iter().any(|clause| self.signal(clause) > 0.0)
+            || self.told(self.otherwise, &self.open(self.clauses.len())) > chance
     }
 
     /// How many rules, other than fixed ones, decide fewer than `least` observations.

@@ -8,12 +8,6 @@ use super::draft::{Clause, Draft};
 use super::grower::EPSILON;
 use super::optimiser::Optimiser;
 
-/// The share of an error's cost that counts in the last placing of thresholds. Well under 1, it
-/// lets a threshold give up an error or two for the middle of the region where the classes meet.
-const LAST_TRUST: f64 = 0.4;
-/// How many times its own bits a rule must tell about the class to be plainly no accident.
-const SIGNAL: f64 = 1.2;
-
 impl Optimiser<'_> {
     /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
     /// one rule that is plainly no accident. A weak signal can be sure and still mend few errors.
@@ -22,8 +16,7 @@ impl Optimiser<'_> {
         list.rules.retain(|rule| rule.fixed);
         let (alone, mut bare) = (list.rules.is_empty(), Draft::new(space, self.cost, list));
         bare.settle_otherwise(None);
-        if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal(SIGNAL))
-        {
+        if bare.bits() > self.draft.bits() + EPSILON && (!alone || self.draft.shows_signal()) {
             return;
         }
         self.draft = bare;
@@ -34,16 +27,15 @@ impl Optimiser<'_> {
                 let steps = grower.grow(Vec::new(), |step| step.selectors.len() < 3).into_iter();
                 let steps =
                     steps.filter(|step| step.worth.is_finite() && step.positives > step.negatives);
-                steps
-                    .map(|step| {
-                        (grower.evidence(&step) - SIGNAL * step.cost, step.selectors, class)
-                    })
-                    .collect::<Vec<_>>()
+                steps.map(|step| self.clause(step.selectors, class)).collect::<Vec<_>>()
             })
         });
+        let sure = sure.map(|clause| (self.draft.signal(&clause), clause));
         let surest = sure.filter(|rule| rule.0 > 0.0).min_by(|a, b| b.0.total_cmp(&a.0));
-        if let Some((_, selectors, class)) = surest.filter(|_| self.limits.rules != Some(0)) {
-            self.draft.insert(0, self.clause(selectors, class));
+        if let Some((_, clause)) =
+            surest.filter(|_| self.limits.rules != Some(0) && space.budgets().x_reinstate > 0)
+        {
+            self.draft.insert(0, clause);
         }
     }
 
@@ -70,7 +62,7 @@ impl Optimiser<'_> {
         let mut without = rule.selectors.iter().any(numeric).then(|| self.clone())?;
         without.draft.remove(place);
         let selectors = without.growing(rule.class, place, self.draft.errors(), |grower| {
-            grower.placed(&rule.selectors, LAST_TRUST)
+            grower.placed(&rule.selectors, self.space.prior().x_last_trust)
         });
         (selectors != rule.selectors).then(|| self.clause(selectors, rule.class))
     }

@@ -39,12 +39,11 @@ impl Prices<'_> {
 
     /// The bits and conditions of the definitions that a use of some attributes adds.
     #[inline]
-    fn definitions(&self, used: impl Iterator<Item = AttributeId> + Clone) -> (f64, usize) {
-        let (bits, size) = self.others.map_or((0.0, 0), |others| others.added_by(used.clone()));
-        (
-            if used.into_iter().any(|id| self.barred.contains(&id)) { f64::INFINITY } else { bits },
-            size,
-        )
+    fn definitions(&self, used: impl Iterator<Item = AttributeId>) -> (f64, usize) {
+        let mut barred = false;
+        let used = used.inspect(|id| barred |= self.barred.contains(id));
+        let (bits, size) = self.others.map_or((0.0, 0), |others| others.added_by(used));
+        (if barred { f64::INFINITY } else { bits }, size)
     }
 }
 
@@ -72,16 +71,6 @@ pub(super) struct Grower<'a> {
     pub shortlist: Vec<AttributeId>,
 }
 
-/// The share of a selector's bits that growth holds against its information gain. It settles near
-/// ties in favour of plain selectors.
-pub const TOLL: f32 = 0.3;
-/// The imagined examples of the m-estimate: at least this many, and this share of the positives. So
-/// many favour general rules, which revision can narrow.
-const M: (f64, f64) = (50.0, 0.03);
-/// How many attributes each of two scans puts on the shortlist for changing a rule.
-const SHORTLIST: usize = 10;
-/// The most changes to one rule in one visit.
-const MOST_STEPS: usize = 8;
 /// The least gain, in bits, that counts as one and not as rounding.
 pub(super) const EPSILON: f64 = 1e-6;
 
@@ -102,7 +91,7 @@ impl<'a> Grower<'a> {
     /// The grower for changing one rule, if there are attributes enough to make a shortlist: those of
     /// the rule, and those that tell most within it and among the examples that it nearly covers.
     fn around(&self, selectors: &[Selector]) -> Option<Self> {
-        self.space.attributes().nth(4 * SHORTLIST)?;
+        self.space.attributes().nth(4 * self.space.budgets().rule_shortlist)?;
         let (mut covered, mut near) = (self.space.all().clone(), self.space.all().clone());
         for rows in self.space.one_sided(selectors).iter().map(|selector| self.space.rows(selector))
         {
@@ -123,11 +112,12 @@ impl<'a> Grower<'a> {
     fn most_telling(&self, rows: &Bits) -> Vec<AttributeId> {
         let savings = self.space.savings(&self.sides.within(rows));
         let saved = |id: &AttributeId| {
-            savings[id.index()] - f64::from(TOLL) * self.prices.definitions(once(*id)).0
+            savings[id.index()]
+                - f64::from(self.space.prior().toll) * self.prices.definitions(once(*id)).0
         };
         let mut ids: Vec<AttributeId> = self.space.attributes().collect();
         ids.sort_by(|a, b| saved(b).total_cmp(&saved(a)));
-        ids.truncate(SHORTLIST);
+        ids.truncate(self.space.budgets().rule_shortlist);
         ids
     }
 
@@ -140,7 +130,7 @@ impl<'a> Grower<'a> {
         let Self { space, sides, prices, .. } = self;
         let positives = space.weight_of_both(rows, &sides.positive);
         let negatives = space.weight_of_both(rows, &sides.negative);
-        let (bits, mut size) = prices.definitions(selectors.iter().map(|s| s.attribute));
+        let (bits, mut size) = prices.definitions(selectors.iter().flat_map(Selector::attributes));
         size += selectors.iter().map(|s| space.schema().selector_size(s)).sum::<usize>();
         let cost =
             self.cost.rule_bits(space, &selectors) + bits + prices.per_condition * size as f64;
@@ -179,18 +169,22 @@ impl<'a> Grower<'a> {
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.
     pub fn most_precise(&self) -> Option<Candidate> {
         let (positives, negatives) = self.sides.weights(self.space);
-        let m = M.0.max(M.1 * positives);
+        let m = self.space.prior().m_estimate.max(self.space.prior().x_m_share * positives);
         let estimate = |p: f64, n: f64| (p + m * positives / (positives + negatives)) / (p + n + m);
         let mut best = 0.0;
         let mut steps = self.grow(Vec::new(), |step| {
             best = estimate(step.positives, step.negatives).max(best);
             estimate(step.positives, 0.0) > best
         });
-        if let Some(last) = steps.last().filter(|last| last.negatives > last.positives / 2.0) {
+        if let Some(last) = steps.last().filter(|last| {
+            last.negatives > last.positives / 2.0 && self.space.budgets().x_rescue & 1 > 0
+        }) {
             steps.extend(self.trimmed(&last.selectors));
         }
         // A class smaller than a bin may lie within one, where growth can only pick at it by chance.
-        if positives * (Space::BINS as f64) < positives + negatives {
+        if positives * (Space::BINS as f64) < positives + negatives
+            && self.space.budgets().x_rescue & 2 > 0
+        {
             steps.extend(self.trimmed(&[]));
         }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);
@@ -270,7 +264,7 @@ impl<'a> Grower<'a> {
         let mut current = self.assess(selectors);
         // What has been completed once has nothing better to give than the current rule.
         let mut tried: Vec<Vec<Selector>> = Vec::new();
-        for step in 0..MOST_STEPS {
+        for step in 0..self.space.budgets().x_steps {
             let mut stems = stems(self.space, &current.selectors);
             stems.retain(|stem| !tried.contains(stem));
             let moves = (0..stems.len() + 1 + usize::from(regrow && step == 0))

@@ -28,13 +28,6 @@ pub struct Growth {
     pub limits: Limits,
 }
 
-/// The least and the most bits that an error costs while covering. Early rules look poor beside the
-/// errors that later ones will mend, and the small rules at the end are better found by revision.
-const FIRST_PRICE: (f64, f64) = (2.0, 3.0);
-
-/// A table of over twice this many rows is covered on this many, and its rules revised on all.
-const FIRST_ROWS: usize = 1 << 17;
-
 impl RuleSearch for Growth {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
         let Problem { space, cost, .. } = task.problem;
@@ -48,13 +41,15 @@ impl RuleSearch for Growth {
                 - space.weight(space.class_rows(space.majority(space.all(), task.class))))
                 / 4.0,
         ));
-        let per_error =
-            code.marginal(errors).clamp(damping * FIRST_PRICE.0, damping * FIRST_PRICE.1);
+        let per_error = code
+            .marginal(errors)
+            .clamp(damping * space.prior().x_first_low, damping * space.prior().x_first_high);
         let (mut prices, reached) = (Prices::free(per_error), task.uncovered.both());
         prices.min_rows = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
         let grower = Grower::new(space, cost, task.uncovered.clone(), prices);
         Ok(grower.most_precise().map(|rule| {
-            let pays = rule.worth > 0.0 && grower.evidence(&rule) > rule.cost / 2.0;
+            let pays =
+                rule.worth > 0.0 && grower.evidence(&rule) > rule.cost * space.prior().x_pays;
             Found { pays, selectors: rule.selectors, work: 0 }
         }))
     }
@@ -65,7 +60,7 @@ impl RuleSearch for Growth {
 
     fn induce(&self, problem: Problem<'_>) -> Result<RuleList, Error> {
         problem.space.project();
-        match problem.space.thinned(FIRST_ROWS) {
+        match problem.space.thinned(problem.space.budgets().cover_rows) {
             Some(space) => self.revise(problem, self.induce(Problem { space: &space, ..problem })?),
             None => induce(self, problem),
         }

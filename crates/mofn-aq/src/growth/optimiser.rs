@@ -39,18 +39,10 @@ pub(super) enum Effort {
     Place,
 }
 
-/// The most passes over a list. Further ones fit the training rows better, and new rows no better.
-const PASSES: usize = 2;
-/// The share of the description that a pass must save for there to be another.
-const PROGRESS: f64 = 0.002;
 /// A list has one rule searched at a time for each so many that it has, up to a most. Neither
 /// depends on the threads, which must not change the result.
 const RULES_PER_SEARCH: usize = 3;
 const MOST_SEARCHES: usize = 16;
-/// The most rules that may share an attribute for it to be worth trying to do without it.
-const MOST_USERS: usize = 6;
-/// The bits by which a freshly grown rule may fall short, and still be worth climbing from.
-const NEAR_MISS: f64 = 10.0;
 
 impl<'a> Optimiser<'a> {
     pub fn new(problem: Problem<'a>, list: RuleList) -> Self {
@@ -105,7 +97,7 @@ impl<'a> Optimiser<'a> {
         ];
         // Once every step has seen the list as it is and left it so, none will change it.
         let mut idle = 0;
-        for _ in 0..PASSES {
+        for _ in 0..self.space.budgets().passes {
             let before = self.penalised();
             for step in steps {
                 let draft = self.draft.clone();
@@ -115,7 +107,7 @@ impl<'a> Optimiser<'a> {
                     return Ok(());
                 }
             }
-            if self.penalised() > before - PROGRESS * before.abs() {
+            if self.penalised() > before - self.space.budgets().x_pass_progress * before.abs() {
                 break;
             }
         }
@@ -125,7 +117,7 @@ impl<'a> Optimiser<'a> {
     /// Joins two rules of one class that differ in one selector, where that pays.
     fn merge_rules(&mut self) -> Result<(), Error> {
         let mut later = 1;
-        while later < self.draft.clauses().len() {
+        while later < self.draft.clauses().len() && self.space.budgets().x_merge > 0 {
             self.observer.check()?;
             let (before, cost) = (self.draft.clone(), self.penalised());
             let rules = before.clauses();
@@ -290,7 +282,8 @@ impl<'a> Optimiser<'a> {
     /// The list with no use of an attribute, if that is shorter.
     fn without(&self, id: AttributeId) -> Option<Draft<'a>> {
         let users: Vec<_> = self.draft.clauses().iter().filter(|clause| clause.uses(id)).collect();
-        if !(2..=MOST_USERS).contains(&users.len()) || users.iter().any(|clause| clause.rule.fixed)
+        if !(2..=self.space.budgets().x_most_users).contains(&users.len())
+            || users.iter().any(|clause| clause.rule.fixed)
         {
             return None;
         }
@@ -321,8 +314,9 @@ impl<'a> Optimiser<'a> {
                 let place =
                     if last { self.draft.clauses().len() } else { self.draft.first_free_place() };
                 let candidate = self.growing(class, place, errors, |grower| {
-                    let grown = grower.regrown(Vec::new(), -NEAR_MISS)?;
-                    (grown.worth > -NEAR_MISS).then(|| grower.improved(grown.selectors, false))
+                    let grown = grower.regrown(Vec::new(), -self.space.budgets().near_miss)?;
+                    (grown.worth > -self.space.budgets().near_miss)
+                        .then(|| grower.improved(grown.selectors, false))
                 })?;
                 let mends = candidate.positives > candidate.negatives;
                 mends.then(|| (candidate.worth, self.clause(candidate.selectors, class), last))

@@ -3,12 +3,7 @@
 use mofn_core::{AttributeId, Bits, Selector, fast_log2};
 use mofn_space::{Scan, split_bits};
 
-use super::grower::{Candidate, Grower, TOLL};
-
-/// A rule longer than this cannot be read, and growth that gets there is chasing noise.
-const LONGEST: usize = 24;
-/// How many attributes a growing rule keeps in view, on a table of over four times as many.
-const FOCUS: usize = 64;
+use super::grower::{Candidate, Grower};
 
 /// A rule, and the positions that it covers.
 type Step = (Candidate, Bits);
@@ -33,7 +28,7 @@ impl Grower<'_> {
             let last = &steps[steps.len() - 1];
             if last.negatives <= 0.0
                 || last.positives <= 0.0
-                || steps.len() > LONGEST
+                || steps.len() > self.space.budgets().x_longest
                 || !go_on(last)
             {
                 return steps;
@@ -57,8 +52,12 @@ impl Grower<'_> {
     ) -> Option<Step> {
         let scan = self.scan(rows);
         let gains = self.gains(&scan);
-        if self.shortlist.is_empty() && self.space.attributes().nth(4 * FOCUS).is_some() {
-            *focus = scan.leaders(&gains, FOCUS, |id| TOLL * self.bonus(&last.selectors, id));
+        if self.shortlist.is_empty()
+            && self.space.attributes().nth(4 * self.space.budgets().focus).is_some()
+        {
+            *focus = scan.leaders(&gains, self.space.budgets().focus, |id| {
+                self.space.prior().toll * self.bonus(&last.selectors, id)
+            });
         }
         self.step(last, rows, &scan, &gains)
     }
@@ -84,7 +83,8 @@ impl Grower<'_> {
         scan: &Scan<'_>,
         gains: &[Vec<f32>; 2],
     ) -> Option<Step> {
-        let choice = scan.best(gains, |id| TOLL * self.bonus(&last.selectors, id))?;
+        let choice =
+            scan.best(gains, |id| self.space.prior().toll * self.bonus(&last.selectors, id))?;
         Some(self.extended(last, rows, choice.selector))
     }
 
@@ -93,11 +93,12 @@ impl Grower<'_> {
         let (positives, negatives) = scan.totals(0);
         let before = (positives / (positives + negatives)).log2();
         let least = self.prices.min_rows.map_or(0.0, |min_rows| min_rows.1) as f32;
+        let toll = self.space.prior().toll;
         let most_negatives = negatives * 0.999_99;
         scan.scores(
             #[inline(always)]
             move |p, n, bits| {
-                let gain = p * (fast_log2(p / (p + n)) - before) - TOLL * bits;
+                let gain = p * (fast_log2(p / (p + n)) - before) - toll * bits;
                 // With `&&` in place of `&`, the loop is not vectorised.
                 if (p > 1e-9) & (n < most_negatives) & (p + n >= least / 2.0) {
                     gain

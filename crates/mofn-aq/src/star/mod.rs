@@ -83,7 +83,12 @@ impl RuleSearch for Star {
         }
         let best = star.into_iter().next();
         Ok(best.map(|rule| Found {
-            selectors: self.trim.apply(space, task.sides, rule.selectors),
+            selectors: trim::shortened(
+                space,
+                seed,
+                &task.uncovered.positive,
+                self.trim.apply(space, task.sides, rule.selectors),
+            ),
             pays: true,
             work,
         }))

@@ -98,3 +98,33 @@ fn narrowed(space: &Space, selector: &Selector, rows: &Bits) -> Selector {
     };
     space.plainest(Selector { test, ..tight })
 }
+
+/// The rule with each overlong list of labels cut to the seed's and those that most `positives`
+/// have. The others are left to later rules.
+pub(super) fn shortened(
+    space: &Space,
+    seed: usize,
+    positives: &Bits,
+    mut selectors: Vec<Selector>,
+) -> Vec<Selector> {
+    for place in 0..selectors.len() {
+        if space.selector_bits(&selectors[place]).is_finite() {
+            continue;
+        }
+        let id = selectors[place].attribute;
+        let mut weights = vec![0.0; space.schema().domain(id).size().unwrap_or(0)];
+        for (position, weight) in space.weighted(&(space.rows_of_all(&selectors) & positives)) {
+            let label = space.cell(id, position);
+            if !label.is_nan() {
+                weights[label as usize] += if position == seed { f64::INFINITY } else { weight };
+            }
+        }
+        let mut labels: Vec<u32> =
+            (0..).zip(&weights).filter(|l| *l.1 > 0.0).map(|l| l.0).collect();
+        labels.sort_by(|&a, &b| weights[b as usize].total_cmp(&weights[a as usize]));
+        labels.truncate(Space::MOST_LISTED);
+        labels.sort_unstable();
+        selectors[place].test = Test::In(labels);
+    }
+    selectors
+}

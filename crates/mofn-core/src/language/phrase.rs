@@ -23,6 +23,14 @@ impl Schema {
             Test::In(values) if values.is_empty() && selector.missing => {
                 return format!("[{name} = {MISSING}]");
             }
+            Test::In(values)
+                if values == &[1]
+                    && !selector.missing
+                    && self.definition(id).is_some()
+                    && *self.domain(id) == Domain::logical() =>
+            {
+                name
+            }
             Test::In(values) if values.is_empty() => format!("{name} = ()"),
             Test::NotIn(values) if values.is_empty() => format!("{name} != {MISSING}"),
             Test::In(values) => format!("{name} = {}", list(values)),

@@ -48,12 +48,6 @@ impl Kind {
     }
 }
 
-/// The most classes, and pairs of classes, that get a context.
-const MOST_CLASSES: usize = 32;
-
-/// How many of the most used selectors each split the examples into two contexts.
-const GATES: usize = 2;
-
 /// `rules` are the heaviest, and `counts` those in use that are to have a context.
 pub(crate) fn contexts(
     hypothesis: &Hypothesis<'_>,
@@ -71,7 +65,19 @@ pub(crate) fn contexts(
         let known =
             contexts.iter().any(|known| known.sides == sides && !matches!(kind, Kind::Count(_)));
         let entropy = entropy_bits(positives, negatives);
-        if !known && entropy > kind.least_to_tell() * (4.0 * space.cheapest_selector() + 8.0) {
+        let off = space.budgets().x_kinds_off;
+        let bit = match kind {
+            Kind::Confusion => 1,
+            Kind::Rest => 2,
+            Kind::Count(_) => 4,
+            _ => 0,
+        };
+        if off & bit == 0
+            && !known
+            && entropy
+                > (if off & 8 > 0 { 1.0 } else { kind.least_to_tell() })
+                    * (4.0 * space.cheapest_selector() + 8.0)
+        {
             contexts.push(Context {
                 entropy,
                 errors: space.weight_of_both(rows, &wrong),
@@ -109,7 +115,7 @@ pub(crate) fn contexts(
         let mut troubled: Vec<(f64, ClassId)> =
             classes.iter().map(|class| (trouble(class), *class)).collect();
         troubled.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for &(_, class) in troubled.iter().take(MOST_CLASSES) {
+        for &(_, class) in troubled.iter().take(space.budgets().classes) {
             let first = list.rules.iter().position(|rule| rule.class == class).unwrap_or(0);
             let open = decided[..first].iter().fold(space.all().clone(), |open, rows| open - rows);
             add(class, &open, Kind::Whole);
@@ -118,19 +124,19 @@ pub(crate) fn contexts(
         let pairs = classes.iter().flat_map(|&a| classes[..a.index()].iter().map(move |&b| (a, b)));
         let mut pairs: Vec<_> = pairs.filter(|&(a, b)| confused(a, b) > 0.0).collect();
         pairs.sort_by(|x, y| confused(y.0, y.1).total_cmp(&confused(x.0, x.1)));
-        for (a, b) in pairs.into_iter().take(classes.len().min(MOST_CLASSES)) {
+        for (a, b) in pairs.into_iter().take(classes.len().min(space.budgets().classes)) {
             add(a, &(space.class_rows(a) | space.class_rows(b)), Kind::Confusion);
         }
     }
 
-    for selector in most_used(rules).iter().take(GATES) {
+    for selector in most_used(rules).iter().take(space.budgets().gates) {
         if let Some((rule, _)) = rules.iter().find(|(rule, _)| rule.selectors.contains(selector)) {
             let holds = space.rows(selector);
             add(rule.class, &(space.all() - &holds), Kind::Part);
             add(rule.class, &holds, Kind::Part);
         }
     }
-    if let Some((heaviest, _)) = rules.first() {
+    if let Some((heaviest, _)) = rules.first().filter(|_| space.budgets().x_kinds_off & 16 == 0) {
         add(heaviest.class, &(space.all() - &space.rows_of_all(&heaviest.selectors)), Kind::Part);
     }
 
@@ -156,7 +162,7 @@ pub(crate) fn counts_in_use(hypothesis: &Hypothesis<'_>, heaviest: &[(&Rule, f64
     for (rule, _) in heaviest {
         for id in rule.selectors.iter().map(|selector| selector.attribute) {
             if is_count(space, id)
-                && counts.len() < MOST_CLASSES
+                && counts.len() < space.budgets().classes
                 && counts.iter().all(|&(known, _)| known != id)
             {
                 counts.push((id, rule.class));

@@ -35,8 +35,9 @@ fn space(seed: u64) -> (Examples, Space) {
     let table =
         table.with_nominal("class", (0..rows).map(|_| ["a", "b", "c"][rng.usize(..3)])).unwrap();
     let frequency = (seed % 4 == 1).then(|| (0..rows).map(|_| f64::from(rng.u8(1..40))).collect());
-    let relative =
-        (seed % 5 == 2).then(|| (0..rows).map(|_| f64::from(1 << rng.u8(..3))).collect());
+    // On this many rows the heaviest weight is common, so none is trimmed.
+    let relative = (seed % 5 == 2 && rows > 5)
+        .then(|| (0..rows).map(|_| f64::from(1 << rng.u8(..3))).collect());
     let examples = Examples::weighted(table, "class", Weights { frequency, relative }).unwrap();
 
     let mut space = Space::new(&examples).unwrap();
@@ -66,8 +67,9 @@ fn space(seed: u64) -> (Examples, Space) {
 /// The weight of each class where all of `selectors` hold, row by row.
 fn naive(examples: &Examples, space: &Space, selectors: &[Selector]) -> Vec<f64> {
     let mut weights = vec![0.0; examples.target().classes.len()];
+    let scale = space.total() / (0..examples.len()).map(|row| examples.weight(row)).sum::<f64>();
     for row in Evaluator::new(space.schema(), examples.table()).unwrap().rows(selectors).iter() {
-        weights[examples.class(row).index()] += examples.weight(row);
+        weights[examples.class(row).index()] += scale * examples.weight(row);
     }
     weights
 }
@@ -194,7 +196,25 @@ fn a_model_decides_the_examples_as_its_description_does() {
 }
 
 #[test]
-fn a_threshold_is_the_shortest_decimal_in_its_gap() {
+fn no_spread_of_relative_weights_makes_a_row_count_for_more_than_one() {
+    let mut rng = Rng::with_seed(1);
+    let table = Table::default().with_numeric("x", (0..500).map(f64::from)).unwrap();
+    let table = table.with_nominal("y", (0..500).map(|row| ["a", "b"][row % 2])).unwrap();
+    for spread in [0.0, 2.0, 10.0, 60.0] {
+        let relative = Some((0..500).map(|_| 1e3 * (spread * rng.f64()).exp()).collect());
+        let weights = Weights { frequency: None, relative };
+        let space = Space::new(&Examples::weighted(table.clone(), "y", weights).unwrap()).unwrap();
+        assert!(space.total() <= 500.0 + 1e-6, "{spread}: {}", space.total());
+        for position in space.all().iter() {
+            let mut row = space.none();
+            row.insert(position);
+            assert!(space.evidence(&row).iter().sum::<f64>() <= 1.0 + 1e-9, "{spread}");
+        }
+    }
+}
+
+#[test]
+fn a_threshold_is_the_roundest_number_in_its_gap() {
     let rounded = |below: f64, above: f64| {
         let table = Table::default()
             .with_numeric("x", [below, above])
@@ -214,9 +234,13 @@ fn a_threshold_is_the_shortest_decimal_in_its_gap() {
         (-3.2, 0.7),
         (-17.5, -11.0),
         (8_731.0, 12_004.0),
+        // 32 bits hold 0.5 exactly, and not 0.3.
+        (0.3, 0.4),
+        (0.5, 0.6),
+        (7.0, f64::MAX),
     ];
     insta::assert_snapshot!(
-        gaps.map(|(below, above)| format!("{below} | {above}: {}", rounded(below, above)))
+        gaps.map(|(below, above)| format!("{below:?} | {above:?}: {}", rounded(below, above)))
             .join("\n")
     );
 }

@@ -8,10 +8,6 @@ use super::{Method, Step, operators};
 use crate::tidy::tidy;
 use crate::{Description, Driver, FewestBits, LearnError, Options};
 
-/// After the first round of construction, a description with more selectors than this is only
-/// revised. Learning it afresh takes as long again, and seldom does better.
-const SHORT: usize = 32;
-
 pub(super) struct Grow {
     pub limits: Limits,
 }
@@ -28,7 +24,9 @@ impl Method for Grow {
     }
 
     fn describe(&self, step: Step<'_>) -> Result<Vec<Description>, LearnError> {
-        let short = step.earlier.is_none_or(|list| list.selectors().count() <= SHORT);
+        let short = step
+            .earlier
+            .is_none_or(|list| list.selectors().count() <= step.problem.space.budgets().relearn);
         step.rules(short || step.round <= 1)
     }
 

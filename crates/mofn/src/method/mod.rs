@@ -86,6 +86,8 @@ pub(crate) struct Step<'a> {
     pub problem: Problem<'a>,
     /// The given rules or those of the last round, if their attributes are all still in use.
     pub earlier: Option<&'a RuleList>,
+    /// The rules that operators suggest.
+    pub suggested: &'a [RuleList],
     /// Round 0 is in the original space.
     pub round: usize,
 }
@@ -96,14 +98,30 @@ impl Step<'_> {
         Description::new(self.problem.space.clone(), list, self.problem.cost)
     }
 
-    /// The rules learned `afresh`, and the earlier rules revised.
+    /// The rules learned `afresh`, the earlier rules revised, and the best suggestion revised if it is
+    /// about as short as those.
     pub fn rules(self, afresh: bool) -> Result<Vec<Description>, LearnError> {
         let Self { search, problem, earlier, .. } = self;
         let (fresh, revised) = rayon::join(
             || (afresh || earlier.is_none()).then(|| search.induce(problem)),
             || earlier.map(|list| search.revise(problem, list.clone())),
         );
-        fresh.into_iter().chain(revised).map(|list| Ok(self.measured(list?))).collect()
+        let found = fresh.into_iter().chain(revised).map(|list| Ok(self.measured(list?)));
+        let mut found = found.collect::<Result<Vec<_>, Error>>()?;
+
+        let Problem { space, cost, concept, .. } = problem;
+        let least = found.iter().map(|found| found.length.bits()).fold(f64::INFINITY, f64::min);
+        let suits = |list: &&RuleList| {
+            list.rules.iter().all(|rule| concept.is_none_or(|class| class == rule.class))
+        };
+        let suggested =
+            self.suggested.iter().filter(suits).map(|list| (cost.length(space, list).bits(), list));
+        let near =
+            suggested.filter(|(bits, _)| *bits < least * (1.0 + space.budgets().near_miss_share));
+        if let Some((_, list)) = near.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            found.insert(0, self.measured(search.revise(problem, list.clone())?));
+        }
+        Ok(found)
     }
 }
 

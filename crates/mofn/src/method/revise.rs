@@ -1,7 +1,7 @@
 //! Revising an expert's rules, at the cost of the edits.
 
 use mofn_aq::{Amending, Growth, Limits};
-use mofn_core::{AttributeId, ClassId, Examples, Model};
+use mofn_core::{AttributeId, ClassId, Error, Examples, Model};
 use mofn_operators::Amendments;
 use mofn_score::ClassScore;
 use mofn_space::{Budgets, Edits, Space, Tuning};
@@ -11,6 +11,11 @@ use crate::card::Preference;
 use crate::guideline::Guideline;
 use crate::job::{Job, Outcome, Rules};
 use crate::{Description, Driver, FewestBits, LearnError, OptionError, Options};
+
+/// The most rules that can be revised. Each change is priced against them all.
+const MOST_RULES: usize = 1_000;
+/// The most selectors in one of their rules or definitions.
+const MOST_SELECTORS: usize = 100;
 
 pub(super) struct Revise {
     pub model: Model,
@@ -29,6 +34,15 @@ impl Method for Revise {
     }
 
     fn start(&self, examples: &Examples, seed: u64, tuning: &Tuning) -> Result<Start, LearnError> {
+        let (rules, definitions) = (self.model.rules(), self.model.schema().definitions());
+        let sizes = definitions.map(|(_, definition)| definition.selectors().len());
+        let longest = rules.iter().map(|rule| rule.selectors.len()).chain(sizes).max().unwrap_or(0);
+        Error::check_limit("rules to revise", rules.len(), MOST_RULES)?;
+        Error::check_limit(
+            "selectors in one rule or definition to revise",
+            longest,
+            MOST_SELECTORS,
+        )?;
         let mut space = Space::seeded(&examples.with_labels_of(&self.model)?, seed, tuning)?;
         let (edits, list) = Edits::of(&self.model, &mut space)?;
         let first = list.rules.first().map(|rule| rule.class);

@@ -6,21 +6,6 @@ use mofn_space::{Cost, DefinitionCosts, Scan, Sides, Space, entropy_bits, fast_e
 use super::levels::{Count, cut_errors};
 use super::two_sides;
 
-/// The bits for the class rate at each value of a count.
-const LEVEL: f64 = 2.0;
-/// How many items in a row may fail to pay. An item can be worth little until its partner comes.
-const PATIENCE: usize = 2;
-/// The most times that every item is reconsidered.
-const MOST_SWEEPS: usize = 3;
-/// The cost that one sweep must save for there to be another.
-const WORTH_A_SWEEP: f64 = 0.5;
-/// How many attributes most steps look at.
-const SHORTLIST: usize = 8;
-/// The most items on one attribute. Several thresholds act as a weight; more would be a rule's job.
-const MOST_ALIKE: usize = 3;
-/// The share of the bits gained that counts in placing a threshold. See [`Space::placed`].
-const TRUST: f64 = 0.5;
-
 /// What a climb makes small: a weighted sum of three costs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Aim {
@@ -68,21 +53,26 @@ impl<'a> Climb<'a> {
         Self { space: sample, sides, aim, most_items, cost, definitions, observer }
     }
 
+    /// Leaves out all the examples but `sides`.
+    pub fn narrow(&mut self, sides: Sides) {
+        self.sides = sides;
+    }
+
     pub fn cost_of(&self, items: Vec<Selector>) -> f64 {
         self.cost(&Count::of(self.space, &self.sides, items))
     }
 
-    fn cost(&self, count: &Count) -> f64 {
+    pub fn cost(&self, count: &Count) -> f64 {
         let (space, size, weights) = (self.space, count.items.len(), count.weights(self.space));
-        let items = count.items.iter().map(|item| self.cost.selector_bits(space, &item.0));
-        let items = self.cost.count_bits(space, size, items.sum());
+        let items =
+            self.cost.count_bits(space, &Vec::from_iter(count.items.iter().map(|item| &item.0)));
         let used = count.items.iter().map(|item| item.0.attribute);
         let (definitions, _) = self.definitions.added(used, |_| false);
         let entropy: f64 = weights.iter().map(|&(p, n)| entropy_bits(p, n)).sum();
         let errors = cut_errors(&weights).into_iter().fold(f64::INFINITY, f64::min);
         self.aim.entropy * entropy
             + self.aim.per_error * errors
-            + self.aim.bits * (items + definitions + LEVEL * size as f64)
+            + self.aim.bits * (items + definitions + self.space.prior().level * size as f64)
     }
 
     /// Climbs from `start`.
@@ -97,11 +87,11 @@ impl<'a> Climb<'a> {
                 .unwrap_or(best);
         }
         let mut shortlist = Vec::new();
-        for _ in 0..MOST_SWEEPS {
+        for _ in 0..self.space.budgets().sweeps {
             self.extend(&mut best, &mut shortlist);
             let extended = best.0;
             self.sweep(&mut best, &shortlist);
-            if best.0 > extended - WORTH_A_SWEEP || self.observer.cancelled() {
+            if best.0 > extended - self.space.budgets().x_worth_sweep || self.observer.cancelled() {
                 break;
             }
         }
@@ -112,12 +102,12 @@ impl<'a> Climb<'a> {
     /// only at the `shortlist`: the attributes that did best at the last step that looked at all.
     fn extend(&self, best: &mut (f64, Count), shortlist: &mut Vec<AttributeId>) {
         let (mut count, mut misses) = (best.1.clone(), 0);
-        while count.items.len() < self.most_items && misses < PATIENCE {
+        while count.items.len() < self.most_items && misses < self.space.budgets().failed_items {
             let size = count.items.len();
             let at_all = shortlist.is_empty()
                 || misses > 0
-                || size <= SHORTLIST / 2
-                || size % (SHORTLIST / 2) == 0;
+                || size <= self.space.budgets().count_shortlist / 2
+                || size % (self.space.budgets().count_shortlist / 2) == 0;
             let scan = if at_all {
                 self.space.scan(&count.levels)
             } else {
@@ -125,7 +115,9 @@ impl<'a> Climb<'a> {
             };
             let scores = self.scores(&scan, &count);
             if at_all {
-                *shortlist = scan.leaders(&scores, SHORTLIST, |id| -self.definition_cost(id));
+                *shortlist = scan.leaders(&scores, self.space.budgets().count_shortlist, |id| {
+                    -self.definition_cost(id)
+                });
             }
             let Some(item) = self.best_item(&count, &scan, &scores) else { break };
             count = count.with(self.space, item);
@@ -141,7 +133,8 @@ impl<'a> Climb<'a> {
     fn sweep(&self, best: &mut (f64, Count), shortlist: &[AttributeId]) {
         // A full count has never looked for more items, and so has no shortlist to trust.
         let at_all = shortlist.is_empty()
-            || (best.1.items.len() == self.most_items && self.most_items < SHORTLIST * 2);
+            || (best.1.items.len() == self.most_items
+                && self.most_items < self.space.budgets().count_shortlist * 2);
         for item in best.1.items.iter().map(|item| item.0.clone()).collect::<Vec<_>>() {
             let Some(place) = best.1.find(&item) else { continue };
             let shorter = best.1.without(place);
@@ -173,8 +166,7 @@ impl<'a> Climb<'a> {
 
     /// Minus the cost, give or take a constant, if each selector of a scan joined `count`.
     fn scores(&self, scan: &Scan<'_>, count: &Count) -> [Vec<f32>; 2] {
-        let per_bit = self.aim.bits
-            * (self.cost.count_bits(self.space, 1, 1.0) - self.cost.count_bits(self.space, 1, 0.0));
+        let per_bit = self.aim.bits * self.space.prior().count;
         let mut scores = scan.bits().clone();
         scores.iter_mut().flatten().for_each(|bits| *bits *= -per_bit as f32);
         subtract_entropy(scan, count.levels.len(), self.aim.entropy as f32, &mut scores);
@@ -200,7 +192,7 @@ impl<'a> Climb<'a> {
             .items
             .iter()
             .map(|item| item.0.attribute)
-            .filter(|&id| on(id) >= MOST_ALIKE)
+            .filter(|&id| on(id) >= self.space.prior().alike_items)
             .collect();
         loop {
             let choice = scan.best(scores, |id| {
@@ -295,7 +287,7 @@ pub(super) fn placed(
             let level = others.items.iter().filter(|item| item.1.contains(position)).count();
             bits[level][usize::from(negative)] - bits[level + 1][usize::from(negative)]
         };
-        let moved = space.placed(item, &rows, |position| TRUST * gain(position));
+        let moved = space.placed(item, &rows, |position| space.prior().trust * gain(position));
         if !others.repeats(space, &moved) {
             count = others.with(space, moved);
         }

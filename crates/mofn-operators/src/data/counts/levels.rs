@@ -42,12 +42,15 @@ impl Count {
         self.items.iter().position(|known| known.0 == *item)
     }
 
-    /// Whether it has an item on the same attribute that `item` would only double, or cancel.
+    /// Whether it has an item on the same attribute that `item` would only double, or that would
+    /// nearly cancel it.
     pub fn repeats(&self, space: &Space, item: &Selector) -> bool {
+        let ordered = space.schema().domain(item.attribute).is_ordered();
+        let nearly = if ordered { space.prior().cancel } else { 0.0 };
         let alike = self.items.iter().filter(|known| known.0.attribute == item.attribute);
-        alike
-            .map(|known| space.rows(item) ^ &known.1)
-            .any(|odd| odd.is_empty() || odd == *space.all())
+        alike.map(|known| space.rows(item) ^ &known.1).any(|odd| {
+            odd.is_empty() || space.weight(&(space.all() - &odd)) <= nearly * space.total()
+        })
     }
 
     /// The weight of the positives and of the negatives at each level.

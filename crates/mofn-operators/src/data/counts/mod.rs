@@ -2,15 +2,17 @@
 
 mod amendments;
 mod climb;
+mod conditional;
 mod levels;
 mod parity;
 
-use mofn_core::{Definition, Rule, Selector};
+use mofn_core::{ClassId, Definition, Rule, Selector};
 use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
 pub use self::amendments::Amendments;
 use self::climb::{Aim, Climb, Optimum};
+use self::conditional::Conditional;
 use crate::data::contexts::{Context, Kind, contexts, counts_in_use, is_count};
 use crate::operator::most_used;
 use crate::paper::symmetry;
@@ -22,20 +24,14 @@ use crate::{Hypothesis, Operator, Proposal};
 /// and the most used selectors of the rules, from the counts in use, and from the best parity. One
 /// score serves at-least, at-most, exact, interval and parity concepts alike: the bits for the
 /// class given the count, plus the bits for the count.
+///
+/// With two classes it then takes conditions and whole rules back out of the best count, and suggests
+/// the rules that result.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts;
 
 /// The most items in a count: more than anyone would tick off.
 const MOST_ITEMS: usize = 24;
-
-/// The positions of each side that a search looks at. The rules then confirm on all of them.
-const SAMPLE: usize = 1536;
-/// The bits that a context must have to tell for a second start to end anywhere but where the first does.
-const SECOND_START: f64 = 500.0;
-/// The most counts proposed from one context.
-const KEPT: usize = 2;
-/// The share of the rarer side that the rules must still get wrong for parity to be looked for.
-const STILL_WRONG: f64 = 0.2;
 
 impl Operator for Counts {
     fn name(&self) -> &str {
@@ -51,7 +47,13 @@ impl Operator for Counts {
             .par_iter()
             .with_max_len(1)
             .map(|context| search(hypothesis, &rules, &plain, context));
-        for (context, optima) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+        for (context, (optima, conditional)) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+            if let Some(conditional) = conditional {
+                let count = proposal.add("count", Definition::Count(conditional.items.clone()));
+                let classes = [context.class, ClassId::new(1 - context.class.index())];
+                let lists = conditional.lists(space, &context.sides, classes, count);
+                lists.into_iter().for_each(|list| proposal.suggest(list));
+            }
             for Optimum { items, saved, .. } in optima {
                 let definition = Definition::Count(items);
                 let rows = space.weight(&context.sides.both());
@@ -88,11 +90,11 @@ fn search(
     heaviest: &[(&Rule, f64)],
     space: &Space,
     context: &Context,
-) -> Vec<Optimum> {
+) -> (Vec<Optimum>, Option<Conditional>) {
     if hypothesis.observer.cancelled() {
-        return Vec::new();
+        return (Vec::new(), None);
     }
-    let sample = space.sample(&context.sides, SAMPLE);
+    let sample = space.sample(&context.sides, space.budgets().count_rows);
     let climb = Climb::new(
         &sample,
         hypothesis.cost,
@@ -122,7 +124,13 @@ fn search(
                     .all(|s| context.kind == Kind::Whole || space.is_active(s.attribute))
         });
         let classes = symmetry::classes(&symmetry::in_rules(space, &rules), |_, _, _, _| true);
-        starts.extend(classes.iter().filter(|class| class.len() > 2).take(2).map(symmetry::items));
+        starts.extend(
+            classes
+                .iter()
+                .filter(|class| class.len() > 2)
+                .take(space.budgets().x_symmetry)
+                .map(symmetry::items),
+        );
         let mut used: Vec<Selector> = Vec::new();
         for selector in space.one_sided(&most_used(&rules)) {
             if space.is_active(selector.attribute)
@@ -133,14 +141,16 @@ fn search(
             }
         }
         starts.extend(
-            (used.len() > 2 && context.entropy > SECOND_START && space.target().classes.len() == 2)
+            (used.len() > 2
+                && context.entropy > space.budgets().x_second_start
+                && space.target().classes.len() == 2)
                 .then_some(used),
         );
     }
     let (positives, negatives) = context.sides.weights(space);
     // A parity that the rules have missed leaves them little better than guessing.
     let guessing = matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest)
-        && context.errors > STILL_WRONG * positives.min(negatives);
+        && context.errors > space.budgets().parity_errors * positives.min(negatives);
     let (mut optima, from_parity): (Vec<Optimum>, _) = rayon::join(
         || starts.into_par_iter().map(|start| climb.from(start)).collect(),
         || {
@@ -154,7 +164,14 @@ fn search(
     optima.retain(|optimum| optimum.items.len() > 1 && optimum.saved > 0.0);
     optima.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     optima.dedup_by(|a, b| a.items == b.items);
-    optima.truncate(KEPT);
+    optima.truncate(space.budgets().x_kept);
+    let whole = context.kind == Kind::Whole
+        && space.target().classes.len() == 2
+        && space.budgets().guards > 0;
+    let mut conditional = optima
+        .first()
+        .filter(|_| whole)
+        .map(|best| Conditional::search(&sample, hypothesis.cost, climb, best.items.clone()));
     // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
     optima.par_iter_mut().for_each(|optimum| {
         optimum.items = climb::placed(
@@ -164,12 +181,16 @@ fn search(
             std::mem::take(&mut optimum.items),
         );
     });
-    optima
+    match &mut conditional {
+        Some(found) if found.is_guarded() => found.place(space, hypothesis.cost, &context.sides),
+        Some(found) => found.items.clone_from(&optima[0].items),
+        None => {}
+    }
+    (optima, conditional.filter(|found| found.items.len() > 1))
 }
 
 /// The sides of a space that [`Space::sample`] made.
 pub(crate) fn two_sides(sample: &Space) -> Sides {
-    let [negative, positive] =
-        [0, 1].map(|class| sample.class_rows(mofn_core::ClassId::new(class)).clone());
+    let [negative, positive] = [0, 1].map(|class| sample.class_rows(ClassId::new(class)).clone());
     Sides { positive, negative }
 }

@@ -3,7 +3,7 @@
 use mofn_core::{AttributeId, Definition, Domain, Operation, fast_log2, with_vectors};
 use mofn_space::Space;
 
-use super::{Find, Screen, pairs, propose};
+use super::{Find, Screen, has_many_values, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Proposes `a + b`, `a - b`, `a * b` and `a / b` for numeric columns, where the result tells more
@@ -13,8 +13,6 @@ pub struct Arithmetic;
 
 /// The most results proposed in one round. Half as many are weighed in each context.
 const MOST: usize = 12;
-/// The bits that a result must save beyond its cost, since it is the pick of so many.
-const MARGIN: f64 = 4.0;
 
 impl Operator for Arithmetic {
     fn name(&self) -> &str {
@@ -33,13 +31,17 @@ impl Operator for Arithmetic {
 
 /// Results are not combined again: no one checks `(a - b) / (c * d)` at a glance.
 fn suits(space: &Space, id: AttributeId) -> bool {
-    *space.schema().domain(id) == Domain::Numeric && space.schema().definition(id).is_none()
+    *space.schema().domain(id) == Domain::Numeric
+        && space.schema().definition(id).is_none()
+        && has_many_values(space, id)
 }
 
 /// A column on the positives and on the negatives, with its mean standing in for missing cells.
 struct Operand {
     id: AttributeId,
     cells: [Vec<f32>; 2],
+    /// The cells less their mean. Sums of large numbers, such as times, need that in single precision.
+    centred: [Vec<f32>; 2],
     separation: f32,
     /// The logs of the cells, if all are positive. Products and ratios have long tails, and their logs do not.
     logs: Option<[Vec<f32>; 2]>,
@@ -47,15 +49,21 @@ struct Operand {
 
 fn search(screen: &Screen<'_>) -> Vec<Find> {
     let operand = |id| {
-        let mut cells = screen.cells(id);
-        let known = || cells.iter().flatten().filter(|cell| !cell.is_nan());
+        let exact = screen.cells(id);
+        let usable = |cell: &f64| (*cell as f32).is_finite();
+        let known = || exact.iter().flatten().filter(|cell| usable(cell));
         let (mean, positive) =
-            (known().sum::<f32>() / known().count() as f32, known().all(|&cell| cell > 0.0));
-        cells.iter_mut().flatten().filter(|cell| cell.is_nan()).for_each(|cell| *cell = mean);
+            (known().sum::<f64>() / known().count() as f64, known().all(|&cell| cell > 0.0));
+        let less = |origin: f64| {
+            let single = |cell: &f64| (if usable(cell) { *cell } else { mean } - origin) as f32;
+            exact.each_ref().map(|side| side.iter().map(single).collect::<Vec<_>>())
+        };
+        let (cells, centred) = (less(0.0), less(mean));
         Operand {
             id,
-            separation: separation(&cells, &cells, |a, _| a),
-            logs: positive
+            separation: separation(&centred, &centred, |a, _| a),
+            centred,
+            logs: (positive && screen.space.budgets().x_logs > 0)
                 .then(|| cells.clone().map(|side| side.into_iter().map(fast_log2).collect())),
             cells,
         }
@@ -71,8 +79,8 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
             _ => (0.0, 0.0),
         };
         let results = [
-            (a, Operation::Add, b, separation(&a.cells, &b.cells, |a, b| a + b)),
-            (a, Operation::Subtract, b, separation(&a.cells, &b.cells, |a, b| a - b)),
+            (a, Operation::Add, b, separation(&a.centred, &b.centred, |a, b| a + b)),
+            (a, Operation::Subtract, b, separation(&a.centred, &b.centred, |a, b| a - b)),
             (a, Operation::Multiply, b, separation(&a.cells, &b.cells, |a, b| a * b).max(product)),
             (top, Operation::Divide, bottom, ratio),
         ];
@@ -95,7 +103,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
     let shortlist = screened.into_iter().take(MOST / 2).map(named).collect();
-    screen.weigh(shortlist, MARGIN)
+    screen.weigh(shortlist, screen.space.prior().x_arith_margin)
 }
 
 /// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,

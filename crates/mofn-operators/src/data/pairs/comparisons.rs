@@ -3,7 +3,7 @@
 use mofn_core::{AttributeId, Definition, Domain, Relation, Selector, Test, with_vectors};
 use mofn_space::{Space, split_bits};
 
-use super::{Find, Screen, pairs, propose};
+use super::{Find, Screen, has_many_values, pairs, propose};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Proposes `a = b` for attributes that share their values, and `a > b` for ordered ones, where the
@@ -29,10 +29,8 @@ impl Operator for Comparisons {
     }
 }
 
-/// Two-valued attributes are left to counts, which say the same of them and more.
 fn suits(space: &Space, id: AttributeId) -> bool {
-    let domain = space.schema().domain(id);
-    !matches!(domain, Domain::Count(_)) && domain.size().is_none_or(|size| size > 2)
+    !matches!(space.schema().domain(id), Domain::Count(_)) && has_many_values(space, id)
 }
 
 /// The relations worth trying between two attributes. Rules can negate them.
@@ -66,8 +64,10 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         let renumbered = renumbered(space, *b, *a, right);
         let right = renumbered.as_ref().unwrap_or(right);
         let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
-        let (all_p, all_n) = (left[0].len() as f64, left[1].len() as f64);
-        let saved = (0..relations.len()).map(|i| split_bits((all_p, all_n), (p[i], n[i])));
+        let each =
+            (screen.weights.0 / left[0].len() as f64, screen.weights.1 / left[1].len() as f64);
+        let saved = (0..relations.len())
+            .map(|i| split_bits(screen.weights, (each.0 * p[i], each.1 * n[i])));
         let parts = screen.savings[a.index()].max(screen.savings[b.index()]).max(0.0);
         // Without ties, `a < b` only negates `a > b`.
         let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
@@ -90,30 +90,30 @@ fn renumbered(
     space: &Space,
     from: AttributeId,
     to: AttributeId,
-    cells: &[Vec<f32>; 2],
-) -> Option<[Vec<f32>; 2]> {
+    cells: &[Vec<f64>; 2],
+) -> Option<[Vec<f64>; 2]> {
     let (from, to) = (space.schema().domain(from).labels()?, space.schema().domain(to).labels()?);
     (from != to).then(|| {
         let places: std::collections::HashMap<&String, usize> = to.iter().zip(0..).collect();
-        let place = |label| places.get(label).map_or(f32::NAN, |&place| place as f32);
-        let places: Vec<f32> = from.iter().map(place).collect();
-        let moved = |&cell: &f32| if cell.is_nan() { cell } else { places[cell as usize] };
+        let place = |label| places.get(label).map_or(f64::NAN, |&place| place as f64);
+        let places: Vec<f64> = from.iter().map(place).collect();
+        let moved = |&cell: &f64| if cell.is_nan() { cell } else { places[cell as usize] };
         [0, 1].map(|side| cells[side].iter().map(moved).collect())
     })
 }
 
 /// How many cells are equal to, greater than and less than their partners.
-fn tally(left: &[f32], right: &[f32]) -> [f64; 3] {
+fn tally(left: &[f64], right: &[f64]) -> [f64; 3] {
     with_vectors(
         #[inline(always)]
         || {
-            let (mut equal, mut greater, mut less) = (0u32, 0u32, 0u32);
+            let (mut equal, mut greater, mut less) = (0u64, 0u64, 0u64);
             for (a, b) in left.iter().zip(right) {
-                equal += u32::from(a == b);
-                greater += u32::from(a > b);
-                less += u32::from(a < b);
+                equal += u64::from(a == b);
+                greater += u64::from(a > b);
+                less += u64::from(a < b);
             }
-            [equal, greater, less].map(f64::from)
+            [equal, greater, less].map(|count| count as f64)
         },
     )
 }

@@ -6,8 +6,8 @@
 mod arithmetic;
 mod comparisons;
 
-use mofn_core::{AttributeId, Definition};
-use mofn_space::{Cost, Mdl, Sides, Space};
+use mofn_core::{AttributeId, Bits, Definition, Operation};
+use mofn_space::{Cost, Mdl, Sides, Space, entropy_bits};
 use rayon::prelude::*;
 
 pub use self::arithmetic::Arithmetic;
@@ -16,15 +16,6 @@ use crate::data::contexts::{Context, Kind, contexts};
 use crate::data::counts::two_sides;
 use crate::{Hypothesis, Proposal};
 
-/// The most attributes that are paired in one context, since pairs grow with their square.
-const MOST_ATTRIBUTES: usize = 64;
-
-/// The positions of each side that a search looks at.
-const SAMPLE: usize = 512;
-
-/// The bits that a part of the examples must have to tell, for pairs to be searched in it too.
-const LARGE_PART: f64 = 600.0;
-
 /// A sample of one context, with what each attribute tells about the side on its own.
 struct Screen<'a> {
     space: &'a Space,
@@ -32,6 +23,10 @@ struct Screen<'a> {
     sample: Space,
     /// The bits that each attribute's best selector saves.
     savings: Vec<f64>,
+    /// Positions of the sample's positives and of its negatives, drawn in proportion to their weights.
+    drawn: [Vec<usize>; 2],
+    /// The weight of each side.
+    weights: (f64, f64),
 }
 
 /// A candidate, with the bits that it saves beyond its parts.
@@ -44,27 +39,29 @@ struct Find {
 impl<'a> Screen<'a> {
     /// `bare` is `space` with no attribute in use.
     fn new(space: &'a Space, bare: &Space, sides: &Sides) -> Self {
-        let taken = space.sampled(sides, SAMPLE);
-        Self { space, sample: bare.sample(&taken, usize::MAX), savings: space.savings(&taken) }
+        let taken = space.sampled(sides, space.budgets().pair_rows);
+        let sample = bare.sample(&taken, usize::MAX);
+        let sides = two_sides(&sample);
+        let (drawn, weights) = (
+            [&sides.positive, &sides.negative].map(|side| drawn(&sample, side)),
+            sides.weights(&sample),
+        );
+        Self { space, sample, savings: space.savings(&taken), drawn, weights }
     }
 
     /// The attributes that `suit`, or the most telling of them, in the order of the schema.
     fn attributes(&self, suit: impl Fn(AttributeId) -> bool) -> Vec<AttributeId> {
         let mut ids: Vec<AttributeId> = self.space.attributes().filter(|&id| suit(id)).collect();
         ids.sort_by(|a, b| self.savings[b.index()].total_cmp(&self.savings[a.index()]));
-        ids.truncate(MOST_ATTRIBUTES);
+        ids.truncate(self.space.budgets().paired);
         ids.sort_unstable();
         ids
     }
 
-    /// An attribute's cells on the positives and on the negatives, in single precision.
-    fn cells(&self, id: AttributeId) -> [Vec<f32>; 2] {
-        let (cells, sides) = (self.sample.cells(id), two_sides(&self.sample));
-        [sides.positive, sides.negative].map(|side| {
-            let mut taken = Vec::with_capacity(side.count());
-            side.iter().for_each(|position| taken.push(cells[position] as f32));
-            taken
-        })
+    /// An attribute's cells on the drawn positives and negatives.
+    fn cells(&self, id: AttributeId) -> [Vec<f64>; 2] {
+        let cells = self.sample.cells(id);
+        self.drawn.each_ref().map(|side| side.iter().map(|&position| cells[position]).collect())
     }
 
     /// The candidates that save `margin` bits more than the better of their two parts, best first.
@@ -91,15 +88,55 @@ impl<'a> Screen<'a> {
                 .iter()
                 .map(|part| self.savings[part.index()].max(0.0))
                 .collect();
-            let saved = savings[id.index()]
-                - Mdl.definition_bits(&space, &definition)
-                - parts[0].max(parts[1]);
+            let parts = parts[0].max(parts[1]);
+            // A sum or a comparison of unlike quantities means nothing, unless it explains very much.
+            let left = entropy_bits(self.weights.0, self.weights.1) - parts;
+            let doubt =
+                if is_natural(self.space, &definition) { 0.0 } else { space.prior().unlike * left };
+            let saved =
+                savings[id.index()] - Mdl.definition_bits(&space, &definition) - parts - doubt;
             Find { name, definition, saved }
         };
         let mut finds: Vec<Find> =
             built.into_iter().map(find).filter(|find| find.saved > margin).collect();
         finds.sort_by(|a, b| b.saved.total_cmp(&a.saved));
         finds
+    }
+}
+
+/// As many positions as a set has, each about as often as its weight says.
+fn drawn(space: &Space, rows: &Bits) -> Vec<usize> {
+    let (stride, mut owed) = (space.weight(rows) / rows.count() as f64, 0.5);
+    let times = |(position, weight): (usize, f64)| {
+        owed += weight / stride;
+        let times = owed as usize;
+        owed -= times as f64;
+        std::iter::repeat_n(position, times)
+    };
+    space.weighted(rows).flat_map(times).collect()
+}
+
+/// Whether an attribute has more than two values. Flags are left to counts, which say the same of
+/// them more plainly.
+fn has_many_values(space: &Space, id: AttributeId) -> bool {
+    space.schema().domain(id).size().unwrap_or_else(|| space.cuts(id).len() + 1) > 2
+}
+
+/// Whether a definition is a product or a ratio, or is of two attributes on a like scale: their usual
+/// ranges meet, and neither is many times as wide as the other.
+fn is_natural(space: &Space, definition: &Definition) -> bool {
+    let range = |id| space.cuts(id).first().zip(space.cuts(id).last());
+    match (
+        definition,
+        &definition.attributes().into_iter().filter_map(range).collect::<Vec<_>>()[..],
+    ) {
+        (Definition::Arithmetic(_, Operation::Multiply | Operation::Divide, _), _) => true,
+        (_, [a, b]) => {
+            let widths = (a.1 - a.0, b.1 - b.0);
+            a.0.max(*b.0) <= a.1.min(*b.1)
+                && widths.0.max(widths.1) <= space.prior().like_scale * widths.0.min(widths.1)
+        }
+        _ => true,
     }
 }
 
@@ -114,7 +151,7 @@ fn propose(
     let mut contexts = contexts(hypothesis, &hypothesis.heaviest_rules(), Vec::new());
     contexts.retain(|context| match context.kind {
         Kind::Whole | Kind::Confusion => true,
-        Kind::Part | Kind::Rest => context.entropy > LARGE_PART,
+        Kind::Part | Kind::Rest => context.entropy > space.budgets().x_large_part,
         Kind::Count(_) => false,
     });
     let mut bare = space.clone();
