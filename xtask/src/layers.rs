@@ -19,6 +19,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("mofn-cli", LIBRARIES),
     ("mofn-python", LIBRARIES),
     ("xtask", &[]),
+    ("ablate", LIBRARIES),
 ];
 /// What someone who depends on `mofn-aq` alone must not get.
 const HEAVY: [&str; 6] = ["arrow", "calamine", "clap", "csv", "indicatif", "parquet"];
