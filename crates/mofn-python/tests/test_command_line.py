@@ -14,9 +14,9 @@ from mofn import RuleClassifier
 
 # Options that say where a file's parts are, or what to print. `fit` has arguments for the rest.
 NO_PARAMETER = {"output", "json", "trace", "help", "no_header", "sheet", "delimiter", "encoding"}
-ARGUMENTS = {"target", "weight", "frequency", "time"}
-# `from` is a keyword, and scikit-learn has its own names for two options.
-RENAMED = {"from", "from_rules", "random_state", "n_jobs"}
+ARGUMENTS = {"target", "weight", "frequency"}
+# `from` is a keyword, `scorecard` may be false, and scikit-learn has its own names for two options.
+RENAMED = {"from", "from_rules", "no_scorecard", "random_state", "n_jobs"}
 
 
 def test_the_parameters_are_the_options(mofn):
@@ -49,6 +49,9 @@ def test_each_library_gives_the_same_file(mofn, root, tmp_path, library):
         ({"class_weight": {"sick": 9}}, "--class-weight sick=9"),
         ({"class_weight": "balanced"}, "--class-weight balanced"),
         ({"min_recall": {"sick": 0.95}}, "--min-recall sick=0.95"),
+        ({"min_precision": {"sick": 0.95}}, "--min-precision sick=0.95"),
+        ({"flag": {"sick": 0.1}, "scorecard": True}, "--flag sick=0.1 --scorecard"),
+        ({"scorecard": False}, "--no-scorecard"),
         (
             {"ignore": ["thallium", 2], "nominal": "vessels"},
             "--ignore thallium,chest_pain --nominal vessels",

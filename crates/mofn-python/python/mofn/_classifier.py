@@ -26,7 +26,7 @@ FAINT = 1e-9
 
 
 class RuleClassifier(ClassifierMixin, RuleEstimator):
-    """Learns a few readable rules, and invents the attributes that make them short.
+    """Learns a few readable rules or a scorecard, and invents attributes that make them short.
 
     `X` is a pandas or Polars frame, an Arrow table or a NumPy array, with text, categories, dates
     and missing values as they are. Once it is fitted, `print(model)` shows the rules.
@@ -35,6 +35,8 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
 
     Parameters
     ----------
+    scorecard : bool
+        `True` insists on items with points, and `False` on rules. By default the data decides.
     checklist : bool, default=False
         Learn one "at least M of these N" list, for two classes.
     from_rules : path or str
@@ -57,6 +59,10 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         What an error on each class costs, as in `{"sick": 5}`.
     min_recall : dict
         The share of one class's training rows that the model must find, as in `{"sick": 0.9}`.
+    min_precision : dict
+        The share of the rows flagged as one class that must be of it, as in `{"fraud": 0.5}`.
+    flag : dict
+        The greatest share of all rows to flag as one class, as in `{"fraud": 0.02}`.
     time : name or position
         The column that says when each row happened. No rule cuts it, but its parts are used.
     ignore, nominal, numeric, any_case : list of names or positions

@@ -72,6 +72,7 @@ class RuleEstimator(BaseEstimator):
     def __init__(
         self,
         *,
+        scorecard: bool | None = None,
         checklist: bool = False,
         from_rules: Path | None = None,
         exact: bool = False,
@@ -84,6 +85,8 @@ class RuleEstimator(BaseEstimator):
         positive: object = None,
         class_weight: Mapping[Any, float] | str | None = None,
         min_recall: Mapping[Any, float] | str | None = None,
+        min_precision: Mapping[Any, float] | str | None = None,
+        flag: Mapping[Any, float] | str | None = None,
         ignore: Columns | None = None,
         nominal: Columns | None = None,
         numeric: Columns | None = None,
@@ -105,6 +108,7 @@ class RuleEstimator(BaseEstimator):
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
     ) -> None:
+        self.scorecard = scorecard
         self.checklist = checklist
         self.from_rules = from_rules
         self.exact = exact
@@ -117,6 +121,8 @@ class RuleEstimator(BaseEstimator):
         self.positive = positive
         self.class_weight = class_weight
         self.min_recall = min_recall
+        self.min_precision = min_precision
+        self.flag = flag
         self.ignore = ignore
         self.nominal = nominal
         self.numeric = numeric

@@ -12,8 +12,12 @@ import numpy as np
 from mofn._labels import text
 from mofn._native import Model
 
+# The parameters that place the cut, each by a share for one class.
+DEMANDS = ("min_recall", "min_precision", "flag")
 # The parameters that give a number for a class.
-BY_CLASS = ("class_weight", "min_recall")
+BY_CLASS = ("class_weight", *DEMANDS)
+# The parameters that list columns.
+COLUMN_LISTS = ("ignore", "nominal", "numeric", "any_case", "increasing", "decreasing")
 # A word this like one of the classes, from 0 to 1, is taken for a misspelling of it.
 SLIP = 0.8
 
@@ -51,7 +55,7 @@ def among(parameters: Mapping[str, Any], labels: Iterable[Any]) -> tuple[dict[st
 def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
     """The parameters that are set, for learning from a table with these `columns`."""
     given = {name: value for name, value in parameters.items() if value is not None}
-    for name in given.keys() & {"ignore", "nominal", "numeric", "any_case", "increasing", "decreasing"}:
+    for name in given.keys() & COLUMN_LISTS:
         given[name] = [_column(name, column, columns) for column in _several(given[name])]
     if "time" in given:
         given["time"] = _column("time", given["time"], columns)
@@ -69,10 +73,11 @@ def plain(parameters: Mapping[str, Any], columns: Sequence[str]) -> dict[str, An
         given["positive"] = text(given["positive"])
     if isinstance(weights := given.get("class_weight"), Mapping):
         given["class_weight"] = _by_class("class_weight", weights)
-    if isinstance(recalls := given.get("min_recall"), Mapping):
-        if len(recalls) != 1:
-            raise ValueError("min_recall: give one class, as in {'sick': 0.9}")
-        (given["min_recall"],) = _by_class("min_recall", recalls)
+    for name in DEMANDS:
+        if isinstance(shares := given.get(name), Mapping):
+            if len(shares) != 1:
+                raise ValueError(f"{name}: give one class, as in {{'sick': 0.9}}")
+            (given[name],) = _by_class(name, shares)
     for name in given.keys() & BY_CLASS:
         if not isinstance(parameters[name], Mapping | str):
             raise TypeError(f"{name}: give a dict from class to number, such as {{'sick': 0.9}}")
