@@ -97,7 +97,7 @@ pub struct LabelledArgs {
     #[command(flatten)]
     pub data: DataArgs,
     /// The column of classes [default: a model's own target, or else the last column]
-    #[arg(long, value_name = "COL", help_heading = "Columns")]
+    #[arg(long, value_name = "COL")]
     target: Option<String>,
     /// A column that says how much each row matters beside the others
     #[arg(long, value_name = "COL", help_heading = "Columns")]
@@ -131,7 +131,7 @@ pub struct TrainingArgs {
     #[arg(long, value_name = "COL", help_heading = "Columns")]
     time: Option<String>,
     /// Columns to leave out
-    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     ignore: Vec<String>,
     /// Columns of categories, whatever they look like
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]

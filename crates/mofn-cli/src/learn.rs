@@ -21,16 +21,16 @@ pub struct Args {
     /// Save the model here, as JSON or, if the name ends in .rules, as text
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// Print one JSON object in place of the rules
-    #[arg(long)]
-    json: bool,
-    /// Tell the story on standard error, round by round: the rules, patterns and new attributes
-    #[arg(long)]
-    trace: bool,
     #[command(flatten)]
     table: TrainingArgs,
     #[command(flatten)]
     method: MethodArgs,
+    /// Print one JSON object in place of the model
+    #[arg(long)]
+    json: bool,
+    /// Tell the story on standard error, round by round: the rules, patterns and new attributes
+    #[arg(long, help_heading = "Search")]
+    trace: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -5,6 +5,7 @@ mod crossval;
 mod evaluate;
 mod exit;
 mod export;
+mod help;
 mod input;
 mod learn;
 mod method;
@@ -20,9 +21,9 @@ mod validation;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-/// Learns a few readable rules from a table, and invents counts such as "at least 3 of these 5".
+/// Learns a model that a person can read and check: a scorecard, a checklist or a few rules.
 #[derive(Parser)]
 #[command(name = "mofn", version, max_term_width = 100)]
 #[command(after_help = "Examples:
@@ -40,11 +41,11 @@ struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
-    /// Learn rules from a table
+    /// Learn a scorecard or rules from a table
     Learn(learn::Args),
     /// Predict the class of each row of a table
     Predict(predict::Args),
-    /// Print a model's rules, as text that can be edited and used as a model
+    /// Print a model as text that can be edited and used as a model
     Show(show::Args),
     /// Measure a model on labelled rows
     Evaluate(evaluate::Args),
@@ -92,5 +93,6 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    exit::report(run(Cli::parse()))
+    let matches = Cli::command().mut_subcommands(help::arranged).get_matches();
+    exit::report(run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())))
 }

@@ -15,57 +15,56 @@ type Operators = Vec<Stock>;
 /// What `learn` and `crossval` pass to the learner.
 #[derive(clap::Args)]
 pub struct MethodArgs {
-    /// Learn a scorecard: items with points, and the risk at each score [default: if it describes the
-    /// table better than rules do]
-    #[arg(long, conflicts_with = "no_scorecard", help_heading = "Method")]
+    /// Insist on a scorecard: items with points [default: the data decides]
+    #[arg(long, conflicts_with = "no_scorecard", help_heading = "Form and size")]
     scorecard: bool,
-    /// Learn rules, even where a scorecard would do better
-    #[arg(long, help_heading = "Method")]
+    /// Insist on rules
+    #[arg(long, help_heading = "Form and size")]
     no_scorecard: bool,
     /// Learn one "at least M of these N" list, for two classes
-    #[arg(long, help_heading = "Method")]
+    #[arg(long, help_heading = "Form and size")]
     checklist: bool,
-    /// Start from these rules, and change only what pays
-    #[arg(long, value_name = "RULES", help_heading = "Method")]
-    from: Option<PathBuf>,
-    /// Use the paper's method, for clean data: the rules fit every training row that no other contradicts
-    #[arg(long, help_heading = "Method")]
-    exact: bool,
-    /// Which attributes may be invented: none, or some of counts, comparisons and arithmetic (the
-    /// default), and of value-patterns, condition-patterns, rule-patterns, class-patterns and
-    /// unused (the default with --exact)
-    #[arg(long, value_name = "LIST", value_parser = Stock::list, help_heading = "Method")]
-    operators: Option<Operators>,
-    /// Decides every sample and every fold
-    #[arg(long, value_name = "N", default_value_t = Options::default().seed, help_heading = "Method")]
-    seed: u64,
-
-    /// The most rules, not counting otherwise
-    #[arg(long, value_name = "N", help_heading = "Limits")]
-    max_rules: Option<usize>,
-    /// The most conditions, with those that define invented attributes
-    #[arg(long, value_name = "N", help_heading = "Limits")]
+    /// The most conditions that a reader must take in
+    #[arg(long, value_name = "N", help_heading = "Form and size")]
     max_conditions: Option<usize>,
+    /// The most rules, not counting otherwise
+    #[arg(long, value_name = "N", help_heading = "Form and size")]
+    max_rules: Option<usize>,
     /// The fewest training rows that a rule may decide
-    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(long, value_name = "N", help_heading = "Form and size")]
     min_rows: Option<usize>,
 
-    /// The class that the rules should be for [default: the rarer, unless the other is shorter to
-    /// describe]
+    /// The class to look for [default: usually the rarer]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Rare classes")]
     positive: Option<String>,
-    /// What an error on each class costs: balanced, or weights such as sick=5,well=1
+    /// What an error on each class costs: balanced, or sick=5,well=1
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true, help_heading = "Rare classes")]
     class_weight: Option<ClassWeights>,
-    /// The share of a class's training rows that the model must find, such as sick=0.9
+    /// Find at least this share of a class, as in sick=0.9
     #[arg(long, value_name = "CLASS=R", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
     min_recall: Option<(String, f64)>,
-    /// The share of the rows flagged as a class that must be of it, such as fraud=0.5
+    /// Be right about at least this share of the flagged rows
     #[arg(long, value_name = "CLASS=P", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
     min_precision: Option<(String, f64)>,
-    /// The greatest share of all rows to flag as a class, such as fraud=0.02
+    /// Flag at most this share of all rows, as in fraud=0.02
     #[arg(long, value_name = "CLASS=SHARE", value_parser = Options::class_and_number, allow_hyphen_values = true, help_heading = "Rare classes")]
     flag: Option<(String, f64)>,
+
+    /// Start from these rules or this card, and change only what pays
+    #[arg(long, value_name = "RULES", help_heading = "What you know")]
+    from: Option<PathBuf>,
+
+    /// Which attributes may be invented: none, or some of counts, comparisons, arithmetic, date-parts,
+    /// elapsed, cycles, hierarchies and sets (the default), and of value-patterns, condition-patterns,
+    /// rule-patterns, class-patterns and unused (the default with --exact)
+    #[arg(long, value_name = "LIST", value_parser = Stock::list, help_heading = "Search")]
+    operators: Option<Operators>,
+    /// Decides every sample and every fold
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed, help_heading = "Search")]
+    seed: u64,
+    /// Use the paper's method, for clean data: the rules fit every training row that no other contradicts
+    #[arg(long, help_heading = "Search")]
+    exact: bool,
 
     /// How many rules a star keeps [default: 10]
     #[arg(long, value_name = "N", help_heading = "With --exact")]

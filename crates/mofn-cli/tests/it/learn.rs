@@ -91,3 +91,18 @@ fn an_experts_file_sets_the_target_and_types_and_is_never_overwritten() {
 fn completions_know_the_options() {
     assert!(Sandbox::new().run("completions bash").ok().contains("--max-conditions"));
 }
+
+#[test]
+fn the_help_goes_from_common_options_to_rare_ones() {
+    let help = Sandbox::new().run("learn --help").ok();
+    let options = [
+        "--target",
+        "--scorecard",
+        "--min-recall",
+        "--increasing",
+        "--nominal",
+        "--sheet",
+        "--lef",
+    ];
+    assert!(options.map(|option| help.find(option).expect(option)).is_sorted(), "{help}");
+}
