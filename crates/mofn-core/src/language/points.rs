@@ -17,8 +17,13 @@ use crate::{Item, Model};
 pub(super) const MOST_POINTS: &str = "the class with the most points";
 /// The widest table with a column for each class. A wider one lists each item's classes instead.
 const GRID: usize = 120;
-/// The longest item that the others are padded to line up with, in such a list.
+/// The least room for the items that is worth a table.
+const NARROWEST: usize = 32;
+/// The longest item that the others are padded to line up with. In a table, a longer one has its
+/// points on the next line.
 const ALIGNED: usize = 56;
+/// How many items there are between one line of headings and the next, which is a comment.
+const HEADED: usize = 30;
 
 /// The points that each item gives to each class.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -76,19 +81,28 @@ impl PointsTable {
             false => label_text(class).into_owned(),
         };
         let cell = |&points: &i32| if points == 0 { ".".to_owned() } else { format!("{points:+}") };
-        let mut lines = vec![Vec::from_iter(
-            [String::new()].into_iter().chain(self.classes.iter().map(heading)),
-        )];
-        for row in &self.rows {
-            lines.push(
-                [format!("  {}", row.item)]
-                    .into_iter()
-                    .chain(row.points.iter().map(cell))
-                    .collect(),
-            );
+        let mut cells = vec![Vec::from_iter(self.classes.iter().map(heading))];
+        cells.extend(self.rows.iter().map(|row| row.points.iter().map(cell).collect()));
+        let columns = table_text(&cells, &[Align::Right]);
+        let room = GRID.saturating_sub(columns.lines().map(width).max().unwrap_or(0) + 4);
+        let widths = || self.rows.iter().map(|row| width(&row.item));
+        if room < NARROWEST && widths().any(|width| width > room) {
+            return self.listed();
         }
-        let grid = table_text(&lines, &[Align::Left, Align::Right]);
-        if grid.lines().all(|line| width(line) <= GRID) { grid } else { self.listed() }
+        let pad = widths().filter(|&width| width <= room.min(ALIGNED)).max().unwrap_or(0);
+        let mut columns = columns.lines();
+        let headings = columns.next().unwrap_or_default();
+        let mut text = format!("  {:pad$}  {headings}\n", "");
+        for (place, (PointsRow { item, .. }, cells)) in self.rows.iter().zip(columns).enumerate() {
+            if place > 0 && place % HEADED == 0 {
+                text += &format!("  {:pad$}  {headings}\n", "#");
+            }
+            text += &match pad.checked_sub(width(item)) {
+                Some(gap) => format!("  {item}{:gap$}  {cells}\n", ""),
+                None => format!("  {item}\n  {:pad$}  {cells}\n", ""),
+            };
+        }
+        text
     }
 
     fn listed(&self) -> String {
@@ -98,7 +112,11 @@ impl PointsTable {
             // The first line names every class, which puts them in order.
             let given =
                 row.points.iter().zip(&self.classes).filter(|(p, _)| place == 0 || **p != 0);
-            let given = given.map(|(points, class)| format!("{points:+} {}", label_text(class)));
+            // Bare, a class that is a number would look like more points.
+            let given = given.map(|(points, class)| match class.parse::<f64>() {
+                Ok(_) => format!("{points:+} {}", quoted(class)),
+                Err(_) => format!("{points:+} {}", label_text(class)),
+            });
             let start = format!("  {:pad$}  ", format!("{}:", row.item));
             wrapped(start, separated(given.collect(), ",", ""), pad + 4) + "\n"
         };
@@ -148,6 +166,7 @@ impl Cursor<'_> {
 
     fn cells(&mut self, classes: &[Text]) -> Outcome<Vec<(Text, i32)>> {
         let (at, mut cells) = (self.at(), Vec::new());
+        self.skip_lines();
         while !matches!(self.kind(), Kind::LineEnd | Kind::End) {
             cells.push(if self.word(".") { 0 } else { self.points()? });
         }
