@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::bits::ones;
 use crate::evaluator::Words;
+use crate::recent::{Recent, hash};
 use crate::simd::with_vectors;
 use crate::{
     AttributeId, Block, ClassId, Error, Evaluator, Model, Rule, Schema, Selector, Table, Test,
@@ -90,28 +91,22 @@ impl<'m> Decider<'m> {
             .map_blocks(|block| (self.of_block(block), block.whole_cells(&scores)));
 
         // Rows share a verdict if they share their place, and the values that grade it.
-        let (mut firsts, mut of_rows) = (Vec::new(), Vec::with_capacity(table.rows()));
-        let (mut plain, mut graded, mut key) = (vec![None; model.places()], HashMap::new(), vec![]);
+        let (mut firsts, mut of_rows) =
+            (Vec::<(usize, &[i32])>::new(), Vec::with_capacity(table.rows()));
+        let (mut plain, mut recent) = (vec![None; model.places()], Recent::for_rows(table.rows()));
         for (places, values) in &blocks {
             for (row, &place) in places.iter().enumerate() {
-                let (place, values) =
-                    (place as usize, &values[row * scores.len()..][..scores.len()]);
-                let mut new = || {
-                    firsts.push((place, values));
-                    firsts.len() as u32 - 1
-                };
-                of_rows.push(if grades(place).is_empty() {
-                    *plain[place].get_or_insert_with(new)
-                } else if model.class_scores().is_empty() {
-                    key.clear();
-                    key.extend(grades(place).iter().map(|grade| values[column(grade.attribute)]));
-                    key.push(place as i32);
-                    let known = graded.get(&key).copied();
-                    known.unwrap_or_else(|| *graded.entry(key.clone()).or_insert(new()))
+                let own = (place as usize, &values[row * scores.len()..][..scores.len()]);
+                let verdict = if grades(own.0).is_empty() {
+                    *plain[own.0].get_or_insert(firsts.len())
                 } else {
-                    // With a score for each class, few rows are alike.
-                    new()
-                });
+                    let hash = hash(own.1) ^ hash(&[place as i32]);
+                    recent.group(hash, firsts.len(), |first| firsts[first] == own)
+                };
+                if verdict == firsts.len() {
+                    firsts.push(own);
+                }
+                of_rows.push(verdict as u32);
             }
         }
         let verdict = |(place, values): (usize, &[i32])| Verdict {

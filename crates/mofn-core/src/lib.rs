@@ -39,6 +39,7 @@ mod matcher;
 mod message;
 mod model;
 mod reading;
+mod recent;
 mod rule;
 mod schema;
 mod selector;

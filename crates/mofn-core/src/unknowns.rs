@@ -84,7 +84,7 @@ pub(crate) struct Doubts<'b> {
     block: &'b Block<'b>,
     /// For each attribute, the rows in which its value may not be the one computed.
     open: Vec<Words>,
-    /// For each count, score, or attribute that is true or false, its least and most in each row.
+    /// For each count, score, or attribute that is true or false, its least and most in each open row.
     spans: Vec<Vec<(i32, i32)>>,
 }
 
@@ -150,7 +150,7 @@ impl<'m> Unknowns<'m> {
     ) -> Vec<(i32, i32)> {
         let mut spans = vec![(0, 0); doubts.block.rows().len()];
         let mut add = |among: Words, (least, most): (i32, i32)| {
-            for row in rows(among, spans.len()) {
+            for row in rows(joined(among, doubts.open[id.index()], |a, b| a & b), spans.len()) {
                 spans[row] = (spans[row].0 + least, spans[row].1 + most);
             }
         };
@@ -283,6 +283,8 @@ impl Doubts<'_> {
     /// The least and the most that a count or a score could be in `row`.
     fn span(&self, score: AttributeId, row: usize) -> (i32, i32) {
         let value = self.block.cells(score)[row] as i32;
-        self.spans[score.index()].get(row).copied().unwrap_or((value, value))
+        let open =
+            self.spans[score.index()].get(row).filter(|_| has(&self.open[score.index()], row));
+        open.copied().unwrap_or((value, value))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::regression::{Observation, Regression, Ridge};
 use super::statistics::Sums;
+use crate::recent::hash;
 use crate::{AttributeId, ClassId, Grade, Model, Odds, Record, Selector, Statistics, Test};
 
 /// The imagined rows that draw a rule's rates toward those of all the rows that reach it. The rule
@@ -153,10 +154,7 @@ impl Sample {
 
     /// The class has no say in this, so the rates at each combination of values stay as they are.
     fn keeps(key: &[i32], halvings: u32) -> bool {
-        let mix = |hash: u64, &value: &i32| {
-            (hash.rotate_left(29) ^ u64::from(value as u32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        halvings == 0 || key[..key.len() - 1].iter().fold(1, mix).leading_zeros() >= halvings
+        halvings == 0 || hash(&key[..key.len() - 1]).leading_zeros() >= halvings
     }
 
     /// Its rows, weighted so that they add up to their effective number.

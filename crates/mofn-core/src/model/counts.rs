@@ -3,12 +3,11 @@
 use rayon::prelude::*;
 
 use crate::bits::ones;
+use crate::recent::{Recent, hash};
 use crate::{Block, ClassId, Counter, Decider, Error, Evaluator, Examples, Group, Model, Sums};
 
 /// The numbers of a key that come before the values of the scores: part, place and class.
 const HEAD: usize = 3;
-/// How many groups of a block are remembered, so that later rows can join them.
-const RECENT: usize = 1 << 10;
 
 /// All that counting or evaluating a model needs of a table, whether it came from the rows
 /// themselves or from a database that grouped them.
@@ -44,29 +43,21 @@ impl Counts {
             let matches = t_and_u(model, block, class, |row| examples.frequency(row));
             let mut counts = Self { width, keys: Vec::new(), sums: Vec::new(), matches };
             let (values, mut key) = (block.whole_cells(&scores), vec![0; width]);
-            let mut recent = [usize::MAX; RECENT];
+            let mut recent = Recent::for_rows(block.rows().len());
             for (offset, (row, place)) in block.rows().zip(decider.of_block(block)).enumerate() {
                 key[..HEAD].copy_from_slice(
                     &[part(row), place, class(row).index() as u32].map(|n| n as i32),
                 );
                 key[HEAD..].copy_from_slice(&values[offset * scores.len()..][..scores.len()]);
-                let hash = key
-                    .iter()
-                    .fold(0usize, |hash, &n| hash.wrapping_mul(37).wrapping_add(n as usize));
-                let group = &mut recent[hash % RECENT];
-                if *group == usize::MAX || counts.key(*group) != key {
-                    *group = counts.sums.len();
-                    counts.push(&key, Sums::default());
-                }
                 let (rows, weight) = (examples.frequency(row), examples.weight(row));
-                counts.sums[*group] +=
-                    Sums { rows, weight, squares: weight * examples.relative_weight(row) };
+                let squares = weight * examples.relative_weight(row);
+                counts.join(&mut recent, &key, Sums { rows, weight, squares });
             }
             counts
         });
+        let mut recent = Recent::for_rows(examples.len());
         for Self { keys, sums, matches, .. } in blocks {
-            all.keys.extend(keys);
-            all.sums.extend(sums);
+            keys.chunks(width).zip(sums).for_each(|(key, sums)| all.join(&mut recent, key, sums));
             (all.matches.iter_mut().zip(matches))
                 .for_each(|(sum, (t, u))| *sum = (sum.0 + t, sum.1 + u));
         }
@@ -91,12 +82,18 @@ impl Counts {
 
     /// The same rows with each group listed once, in an order that does not depend on theirs.
     pub fn merged(self) -> Self {
-        let mut order = Vec::from_iter(0..self.sums.len());
-        order.par_sort_by_key(|&group| self.key(group));
+        // Hashes sort many times faster than keys, which then only part the rare collisions.
+        let mut order = Vec::from_iter(self.keys.chunks(self.width).map(hash).zip(0usize..));
+        order.par_sort_unstable();
         let mut merged =
             Self { keys: Vec::new(), sums: Vec::new(), matches: self.matches.clone(), ..self };
-        for alike in order.chunk_by(|&a, &b| self.key(a) == self.key(b)) {
-            merged.push(self.key(alike[0]), alike.iter().map(|&group| self.sums[group]).sum());
+        for hashed in order.chunk_by_mut(|a, b| a.0 == b.0) {
+            if hashed.iter().any(|other| self.key(other.1) != self.key(hashed[0].1)) {
+                hashed.sort_by_key(|&(_, group)| self.key(group));
+            }
+            for alike in hashed.chunk_by(|a, b| self.key(a.1) == self.key(b.1)) {
+                merged.push(self.key(alike[0].1), alike.iter().map(|one| self.sums[one.1]).sum());
+            }
         }
         merged
     }
@@ -121,6 +118,15 @@ impl Counts {
 
     fn key(&self, group: usize) -> &[i32] {
         &self.keys[group * self.width..][..self.width]
+    }
+
+    /// Adds some rows to the `recent` group with their key, or else as a new group.
+    fn join(&mut self, recent: &mut Recent, key: &[i32], sums: Sums) {
+        let group = recent.group(hash(key), self.sums.len(), |group| self.key(group) == key);
+        match self.sums.get_mut(group) {
+            Some(known) => *known += sums,
+            None => self.push(key, sums),
+        }
     }
 
     fn push(&mut self, key: &[i32], sums: Sums) {

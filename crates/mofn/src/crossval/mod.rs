@@ -104,7 +104,7 @@ impl CrossValidation {
         let mut outcomes = Outcomes::new(folds.target());
         runs.iter().try_for_each(|run| outcomes.add(&run.model, &run.counts, run.scale))?;
         let options = learner.options();
-        let demanded = options.min_recall.as_ref().map(|(class, _)| class.as_str());
+        let demanded = options.demands().next().map(|(_, (class, _))| class.as_str());
         let positive = focus.positive.or(options.positive.as_deref()).or(demanded);
         let mut metrics = outcomes.metrics(Focus { positive, ..focus })?;
         let mut rises = BTreeMap::<String, f64>::new();

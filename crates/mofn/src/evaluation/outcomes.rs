@@ -1,15 +1,19 @@
 //! What one model, or the model of each fold, made of some rows, and the metrics of that.
 
+use std::collections::BTreeMap;
+
 use mofn_core::{Counts, Error, Model, Sums, Target};
 use rayon::prelude::*;
 
 use super::detection::share;
 use super::ranking::{Level, Ranking, average_precision, roc};
 use super::{Calibration, ClassMetrics, Detection, Focus, Metrics, Part, Threshold};
-use super::{log_loss, mean, ratio};
+use super::{log_loss, logistic, logit, mean, ratio};
 
 /// Two classes are about as common if the rarer has at least this share of the rows.
 const EVEN: f64 = 0.4;
+/// With many classes, calibration takes log odds to this grain, which is finer than any printed digit.
+const GRAIN: f64 = 1.0 / 1024.0;
 
 /// Groups of rows, each with its class and with what was predicted for it.
 pub(crate) struct Outcomes<'t> {
@@ -121,6 +125,32 @@ impl<'t> Outcomes<'t> {
         groups.iter().map(level).collect::<Option<_>>().map(Ranking::new)
     }
 
+    /// A ranking with the same AUC, average precision and ROC curve, in which the rows that lie between
+    /// two cases are one level. With many classes, whose rows seldom tie, that leaves far less to sort.
+    fn coarse_ranking(&self, groups: &[usize], class: usize) -> Option<Ranking> {
+        let risk = |group: usize| Some(self.probabilities(group)?[class]);
+        let cases = groups.iter().filter(|&&group| self.groups[group].actual == class);
+        let mut bounds: Vec<f64> = cases.map(|&group| risk(group)).collect::<Option<_>>()?;
+        bounds.sort_unstable_by(f64::total_cmp);
+        bounds.dedup();
+        let (mut levels, mut slots) = (Vec::<(usize, Level)>::new(), vec![0; 2 * bounds.len() + 1]);
+        for &group in groups {
+            let (Outcome { model, actual, sums, .. }, risk) = (&self.groups[group], risk(group)?);
+            let below = bounds.partition_point(|&bound| bound < risk);
+            let slot = &mut slots[2 * below + usize::from(bounds.get(below) == Some(&risk))];
+            let level = Level::new(Some(risk), None, *actual == class, *sums);
+            // A slot holds one more than the place of its level, and 0 for none.
+            match levels[..*slot].last_mut().filter(|known| known.0 == *model) {
+                Some((_, known)) => known.join(&level),
+                None => {
+                    levels.push((*model, level));
+                    *slot = levels.len();
+                }
+            }
+        }
+        Some(Ranking::new(levels))
+    }
+
     fn metrics_of(&self, groups: &[usize], positive: Option<usize>) -> Metrics {
         let size = self.target.classes.len();
         let mut confusion = vec![vec![Sums::default(); size]; size];
@@ -132,7 +162,10 @@ impl<'t> Outcomes<'t> {
         let missed = |class| others(class).map(|other| confusion[class][other]).sum::<Sums>();
         let false_alarms = |class| others(class).map(|other| confusion[other][class]).sum::<Sums>();
         let of_class = |(class, label): (usize, &String)| {
-            let ranking = self.ranking(groups, class);
+            let ranking = match positive {
+                Some(_) => self.ranking(groups, class),
+                None => self.coarse_ranking(groups, class),
+            };
             let (precision, precision_interval) = share(found(class), false_alarms(class));
             let (recall, recall_interval) = share(found(class), missed(class));
             let auc = ranking.as_ref().and_then(Ranking::auc);
@@ -207,11 +240,13 @@ impl<'t> Outcomes<'t> {
 
     /// `groups` by the probability of their predicted class, where a case is a right prediction.
     fn confidence(&self, groups: &[usize]) -> Option<Vec<Level>> {
-        let level = |&group: &usize| {
+        let mut levels = BTreeMap::<i64, Level>::new();
+        for &group in groups {
             let Outcome { actual, predicted, sums, .. } = self.groups[group];
-            let risk = self.probabilities(group)?[predicted];
-            Some((0, Level::new(Some(risk), None, actual == predicted, sums)))
-        };
-        Some(Ranking::new(groups.iter().map(level).collect::<Option<_>>()?).pooled())
+            let steps = (logit(self.probabilities(group)?[predicted]) / GRAIN).round();
+            let level = Level::new(Some(logistic(steps * GRAIN)), None, actual == predicted, sums);
+            levels.entry(steps as i64).and_modify(|known| known.join(&level)).or_insert(level);
+        }
+        Some(levels.into_values().rev().collect())
     }
 }

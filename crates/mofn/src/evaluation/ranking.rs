@@ -48,7 +48,7 @@ impl Level {
         risk(other).total_cmp(&risk(self))
     }
 
-    fn join(&mut self, other: &Self) {
+    pub(super) fn join(&mut self, other: &Self) {
         (self.cases, self.others) = (self.cases + other.cases, self.others + other.others);
         self.flagged &= other.flagged;
     }

@@ -27,6 +27,11 @@ pub(crate) fn percent(share: f64) -> String {
     }
 }
 
+/// A risk, with a second digit under 1%, where the lines of a rare class lie close together.
+fn risk_text(risk: f64) -> String {
+    if (0.001..0.01).contains(&risk) { format!("{:.2}%", 100.0 * risk) } else { percent(risk) }
+}
+
 pub(crate) fn or_dash(figure: Option<f64>, text: impl Fn(f64) -> String) -> String {
     figure.map_or("-".to_owned(), text)
 }
@@ -197,7 +202,7 @@ impl Metrics {
             let d = &cut.detection;
             let place = match (&cut.score, cut.risk) {
                 (Some(score), _) => format!("score {score}"),
-                (None, risk) => format!("risk >= {}", or_dash(risk, percent)),
+                (None, risk) => format!("risk >= {}", or_dash(risk, risk_text)),
             };
             let shares = [Some(d.flagged), d.sensitivity, d.specificity, d.ppv, d.npv];
             let mut cells = vec![place];
@@ -215,7 +220,7 @@ impl Metrics {
     pub fn calibration_table(&self) -> Cells {
         let rows = self.calibration.iter().flat_map(|calibration| &calibration.table).map(|bin| {
             let interval = span(Some(bin.observed_interval), percent);
-            vec![percent(bin.predicted), rows_text(bin.rows), percent(bin.observed), interval]
+            vec![risk_text(bin.predicted), rows_text(bin.rows), percent(bin.observed), interval]
         });
         match self.positive {
             Some(_) => headed(&["predicted risk", "rows", "observed", ""], rows),
