@@ -67,9 +67,9 @@ impl Space {
         outvoted
     }
 
-    /// How many different signatures the examples have.
-    pub fn distinct(&self, signatures: &Signatures) -> usize {
-        let mut all: Vec<u64> = self.all().iter().map(|position| signatures.0[position]).collect();
+    /// How many different signatures `rows` have.
+    pub fn distinct(&self, signatures: &Signatures, rows: &Bits) -> usize {
+        let mut all: Vec<u64> = rows.iter().map(|position| signatures.0[position]).collect();
         all.sort_unstable();
         all.chunk_by(u64::eq).count()
     }

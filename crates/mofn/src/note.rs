@@ -94,8 +94,14 @@ impl Note {
     /// The note for cross-validating, without groups, a table in which many rows are repeated.
     pub fn repeats(examples: &Examples) -> Option<Self> {
         let space = Space::new(examples).ok()?;
-        let share = 1.0 - space.distinct(&space.signatures()) as f64 / examples.total();
-        (share >= MANY_REPEATS).then_some(Self::Repeats(share))
+        let signatures = space.signatures();
+        let share =
+            |rows| 1.0 - space.distinct(&signatures, rows) as f64 / space.observations(rows);
+        // Many healthy patients look alike without being copies. Copies show in the other classes too.
+        let commonest = space.majority(space.all(), space.target().ids().next()?);
+        let rest = space.all() - space.class_rows(commonest);
+        let all = share(space.all());
+        (all >= MANY_REPEATS && share(&rest) >= MANY_REPEATS).then_some(Self::Repeats(all))
     }
 
     /// The note in words. `option` spells an option's name and a value as the user would.
