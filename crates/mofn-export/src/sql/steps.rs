@@ -128,9 +128,14 @@ impl Steps {
             }
             Dialect::Postgres | Dialect::Spark => {
                 // `OFFSET 0` stops PostgreSQL from pasting a step's expressions into each of their uses.
-                let fence = if self.dialect == Dialect::Postgres { "OFFSET 0" } else { "" };
+                // Its planner takes explicit joins a few at a time. From 12 in a list on, it tries
+                // random orders, and fails where only one will do.
+                let (join, fence) = match self.dialect {
+                    Dialect::Postgres => ("\n  CROSS JOIN", "OFFSET 0"),
+                    _ => (",\n ", ""),
+                };
                 let step = |(number, values)| {
-                    format!(",\n  LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
+                    format!("{join} LATERAL (SELECT\n    {values}\n  {fence}) AS v{number}")
                 };
                 let (steps, columns) = (String::from_iter(steps.map(step)), named(expressions));
                 let own = if whole { " t.*," } else { "" };
