@@ -156,7 +156,7 @@ fn the_manuals_route_for_a_large_table_works() {
     let page = include_str!("../../../../docs/deployment.md");
     let section = page.split_once("## A table too large").unwrap().1;
     let script = section.split_once("```bash\n").unwrap().1.split_once("```").unwrap().0;
-    let table = "CREATE TABLE payments AS SELECT hash(i) % 1000 AS amount, hash(i, 1) % 4 = 0 AS abroad,
+    let table = "CREATE TABLE payments AS SELECT hash(i, 3) % 1000 AS amount, hash(i, 1) % 4 = 0 AS abroad,
         CASE WHEN hash(i, 2) % 1000 < CASE WHEN amount > 900 AND abroad THEN 600 ELSE 2 END THEN 'yes' ELSE 'no' END AS fraud
         FROM range(150000) AS r(i);
         CREATE TABLE later AS FROM payments WHERE rowid >= 100000;

@@ -25,7 +25,8 @@ pub(super) struct Card {
 
 /// One item.
 pub(super) struct Line {
-    pub(super) text: String,
+    /// Its words, or those of each of the conditions that must all hold.
+    pub(super) parts: Vec<String>,
     /// What it gives: to the card, or to each class.
     pub(super) points: Vec<String>,
     pub(super) is_start: bool,
@@ -85,15 +86,16 @@ impl Line {
         worth: impl Fn(i64) -> String,
         points: Vec<String>,
     ) -> Self {
-        let (text, steps) = match term {
-            Term::All(selectors) if selectors.is_empty() => ("Start with".to_owned(), Vec::new()),
-            Term::All(selectors) => (
-                Vec::from_iter(selectors.iter().map(|s| condition(schema, s))).join(" and "),
-                Vec::new(),
-            ),
+        let (parts, steps) = match term {
+            Term::All(selectors) if selectors.is_empty() => {
+                (vec!["Start with".to_owned()], Vec::new())
+            }
+            Term::All(selectors) => {
+                (Vec::from_iter(selectors.iter().map(|s| condition(schema, s))), Vec::new())
+            }
             Term::Steps(steps) if steps.steps > LISTED_STEPS => {
                 let unit = unit(schema, steps.attribute);
-                (format!("{} for {}{unit}", worth(1), schema.term_text(term)), Vec::new())
+                (vec![format!("{} for {}{unit}", worth(1), schema.term_text(term))], Vec::new())
             }
             Term::Steps(steps) => {
                 let id = steps.attribute;
@@ -104,11 +106,11 @@ impl Line {
                 let none = steps.thresholds().take(1).map(|first| step(short, 0, first));
                 let each =
                     (1..).zip(steps.thresholds()).map(|(count, cell)| step(reached, count, cell));
-                (schema.name_text(id) + &unit(schema, id), none.chain(each).collect())
+                (vec![schema.name_text(id) + &unit(schema, id)], none.chain(each).collect())
             }
         };
         let is_start = matches!(term, Term::All(selectors) if selectors.is_empty());
-        Self { text, points, steps, is_start, is_staircase: matches!(term, Term::Steps(_)) }
+        Self { parts, points, steps, is_start, is_staircase: matches!(term, Term::Steps(_)) }
     }
 
     fn of_item(schema: &Schema, Item { points, term, .. }: &Item) -> Self {
@@ -119,6 +121,11 @@ impl Line {
         };
         Self::new(schema, term, worth, vec![range])
     }
+}
+
+/// Whether any of `lines` spells out its steps.
+pub(super) fn has_steps(lines: &[Line]) -> bool {
+    lines.iter().any(|line| !line.steps.is_empty())
 }
 
 impl Card {
@@ -144,7 +151,8 @@ impl Card {
                 .iter()
                 .map(|item| Line::of_item(schema, item))
                 .collect(),
-            cut: bare(&schema.selector_text(card.cut).replacen(&name, "total", 1)),
+            cut: bare(&schema.selector_text(card.cut).replacen(&name, "total", 1))
+                .replace('-', "−"),
             class: model.target().label(card.class).to_owned(),
             otherwise: model.target().label(model.class_at(1)).to_owned(),
             bands: summary.risks.iter().map(band).collect(),
@@ -157,9 +165,10 @@ impl Points {
         let (table, schema) = (summary.points.as_ref()?, model.schema());
         let items =
             model.class_scores().iter().filter_map(|&(_, id)| schema.definition(id)?.items());
-        let terms = HashMap::<_, _>::from_iter(
-            items.flatten().map(|item| (schema.term_text(&item.term), item.term)),
-        );
+        let terms = items.flatten().map(|item| (schema.term_text(&item.term), item.term));
+        let terms = HashMap::<_, _>::from_iter(terms);
+        // The printed table has a line of starting points even if no class has any.
+        let given = table.rows.iter().filter(|row| row.points.iter().any(|&points| points != 0));
         let line = |row: &PointsRow| {
             let cell =
                 |&points: &i32| if points == 0 { String::new() } else { signed(points.into()) };
@@ -173,7 +182,7 @@ impl Points {
         };
         Some(Self {
             classes: table.classes.clone(),
-            lines: table.rows.iter().map(line).collect::<Option<_>>()?,
+            lines: given.map(line).collect::<Option<_>>()?,
         })
     }
 }

@@ -107,7 +107,7 @@ pub fn report_with(
             "These are the training rows: the model's statistics were counted on this very table. Expect less on new rows. A second table, or cross-validation, gives honest figures.".to_owned(),
         ),
         None if model.statistics().is_some() => (
-            format!("On {} other than its training table", rows),
+            format!("On {rows} of another table than it learned from"),
             "These are not the training rows: the model's statistics were counted on another table. The figures hold for new rows, provided that the two tables share no case.".to_owned(),
         ),
         None => (
@@ -129,6 +129,8 @@ pub fn report_with(
     Ok(render(&Report {
         title: format!("{} for {}", rules.kind(), model.target().name),
         lede: format!("{which}, {}.", outcome(metrics)),
+        // The rounds are those of the rules, which a score has replaced.
+        rounds: if rules.has_list() { rounds(model) } else { Vec::new() },
         rules,
         source,
         flatters: *training_rows && validated.is_none(),
@@ -144,7 +146,6 @@ pub fn report_with(
         contributions: contributions
             .map(|part| (&*part.column, percent_text(part.share), 100.0 * part.share / most))
             .collect(),
-        rounds: rounds(model),
         diagram: Diagram::new(model, examples, own)?,
     }))
 }

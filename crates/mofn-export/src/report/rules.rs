@@ -6,7 +6,7 @@ use mofn_core::language::{
 };
 use mofn_core::{Model, Selector};
 
-use super::card::{Card, Points, condition};
+use super::card::{Card, Points, condition, has_steps};
 
 /// How many classes of a chart get a colour each; the style sheet has as many. The rest are grey.
 const COLOURS: usize = 6;
@@ -109,6 +109,11 @@ impl Rules {
             card,
             points,
         }
+    }
+
+    /// Whether it lists any rule, and is not just a card or a table of points.
+    pub(super) fn has_list(&self) -> bool {
+        !self.rules.is_empty()
     }
 
     /// What to call the model.

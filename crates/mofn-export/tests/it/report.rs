@@ -79,7 +79,11 @@ fn any_model_gets_a_page_with_no_markup_of_its_own() {
         let page = report(&model, &Examples::new(table, &model.target().name).unwrap()).unwrap();
         for html in [page, fragment(&model)] {
             let rules = model.rules().len() + usize::from(model.class_scores().is_empty());
-            assert_eq!(html.matches(r#"<div class="rule">"#).count(), rules);
+            let (card, points) = (model.card().is_some(), !model.class_scores().is_empty());
+            let shown =
+                [r#"<div class="rule">"#, r#"<div class="card">"#, r#"<table class="points">"#];
+            let expected = [if card { 0 } else { rules }, card.into(), points.into()];
+            assert_eq!(shown.map(|part| html.matches(part).count()), expected, "{model}");
             assert!(!html.contains("<script") && !html.contains("a\"b") && !html.contains("NaN"));
         }
     }

@@ -122,7 +122,8 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         """
         verdicts = self._read(Model.verdicts, self._counted_table(X))
         shares = np.maximum(self._by_class(verdicts), np.finfo(float).tiny)
-        logs, rows = np.log(shares), np.arange(len(shares))
+        logs: NDArray[np.float64] = np.log(shares)
+        rows = np.arange(len(shares))
         own = self._rule_classes().take(np.asarray(verdicts["place"]))
         if len(self.classes_) == 2:
             lead = np.maximum(logs[rows, own] - logs[rows, 1 - own], FAINT * shares[rows, own])
