@@ -36,7 +36,9 @@ impl Stretch {
             }
             sums
         };
-        let (all, picking) = (sums(space.all()), 2.0 * (size as f64).log2());
+        // Its two ends and its rate are chosen to fit.
+        let picking = 2.0 * (size as f64).log2() + space.total().max(1.0).log2() / 2.0;
+        let all = sums(space.all());
         let best = |&class: &ClassId| {
             let own = sums(space.class_rows(class));
             let (positives, total) = (own.iter().sum::<f64>(), all.iter().sum::<f64>());

@@ -1,7 +1,7 @@
 //! The time between two dates.
 
-use mofn_core::{AttributeId, DatePart, Derived, Domain, TimeUnit};
-use mofn_space::{Sides, Space};
+use mofn_core::{AttributeId, ClassId, DatePart, Derived, Domain, TimeUnit};
+use mofn_space::{Sides, Space, split_bits};
 
 use super::{Candidate, Trial, classes, columns, offer, savings};
 use crate::{Hypothesis, Operator, Proposal};
@@ -13,6 +13,8 @@ pub struct Elapsed;
 const DAY: f64 = 86_400.0;
 /// The most dates that are paired, since pairs grow with their square.
 const MOST_DATES: usize = 16;
+/// A date with this many times the variance of another all but settles the time between them.
+const WIDER: f64 = 16.0;
 /// Each unit, and the days in two of it. A threshold below that reads better in the next.
 const UNITS: [(TimeUnit, f64); 4] = [
     (TimeUnit::Years, 730.0),
@@ -48,15 +50,15 @@ impl Operator for Elapsed {
         let trial = Trial::new(space, days.collect());
         // The time to an unrelated date would only blur a cut of the calendar. Dates are related if
         // the time between them varies less than either does.
-        let is_its_own = |candidate: &&Candidate| {
-            let dates = candidate.derived.attributes();
-            let varies = spread(&trial.space, candidate.id).1 * DAY * DAY;
-            dates.iter().all(|id| candidate.saved > f64::from(told[id.index()]))
-                || dates.iter().all(|&id| varies < spread(&trial.space, id).1)
+        let is_its_own = |&&Candidate { ref derived, id, class, .. }: &&Candidate| {
+            let (dates, saved) = (derived.attributes(), sharpest(&trial.space, id, class).0);
+            let varies = spread(&trial.space, id).1 * DAY * DAY;
+            dates.iter().all(|&date| varies < spread(&trial.space, date).1)
+                || dates.iter().all(|&date| saved > sharpest(&trial.space, date, class).0)
         };
         for candidate in trial.worthy.iter().filter(is_its_own).take(dates.len()) {
             let Derived::Elapsed(_, from, to) = candidate.derived else { continue };
-            let days = threshold(&trial.space, candidate).abs();
+            let days = sharpest(&trial.space, candidate.id, candidate.class).1.abs();
             let whole_days = [from, to].iter().all(|&id| has_no_times(space, id));
             let unit = match UNITS.into_iter().find(|&(_, least)| days >= least) {
                 Some((TimeUnit::Years, _)) => TimeUnit::Years,
@@ -64,6 +66,10 @@ impl Operator for Elapsed {
                 found => found.map_or(TimeUnit::Seconds, |(unit, _)| unit),
             };
             offer(&mut proposal, space, Derived::Elapsed(unit, from, to));
+            // An age says what the date of birth does, and still holds in later years.
+            if spread(&trial.space, from).1 > WIDER * spread(&trial.space, to).1 {
+                proposal.retire(from);
+            }
         }
         proposal
     }
@@ -84,12 +90,18 @@ fn has_no_times(space: &Space, id: AttributeId) -> bool {
     present(space, id).all(|cell| DatePart::Time.of(cell) == 0.0)
 }
 
-/// The cut of a candidate that tells most, or 0 if that is whether it is missing.
-fn threshold(space: &Space, candidate: &Candidate) -> f64 {
-    let sides = Sides::of_class(space, candidate.class, space.all());
-    let scan = space.scan_among(&[candidate.id], &[sides]);
-    let ends = scan.best(&savings(&scan), |_| 0.0).map(|choice| choice.selector.test.span());
-    let end = ends
-        .and_then(|(least, most)| [least.next_down(), most].into_iter().find(|e| e.is_finite()));
-    end.unwrap_or(0.0)
+/// The bits that the best cut of an attribute saves on `class`, and the value below that cut. A date
+/// of birth and an age differ by less than a scan's bins show, so this goes by the raw values.
+fn sharpest(space: &Space, id: AttributeId, class: ClassId) -> (f64, f64) {
+    let (cells, own) = (space.cells(id), space.class_rows(class));
+    let mut rows = Vec::from_iter(space.weighted(space.all()).filter(|&(p, _)| !cells[p].is_nan()));
+    rows.sort_unstable_by(|a, b| cells[a.0].total_cmp(&cells[b.0]));
+    let (all, mut below) = ((space.weight(own), space.total() - space.weight(own)), (0.0, 0.0));
+    let cuts = rows.chunk_by(|a, b| cells[a.0] == cells[b.0]).map(|tied| {
+        for &(position, weight) in tied {
+            *(if own.contains(position) { &mut below.0 } else { &mut below.1 }) += weight;
+        }
+        (split_bits(all, below), cells[tied[0].0])
+    });
+    cuts.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
 }

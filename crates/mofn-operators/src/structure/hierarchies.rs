@@ -28,32 +28,25 @@ impl Operator for Hierarchies {
         for id in columns(space, |column| matches!(column.domain, Domain::Nominal(_))) {
             let column = space.schema().attribute(id);
             let derived = |(level, groups)| Derived::Group(level, id, groups);
-            let mut found: Vec<Derived> = match &column.reading.structure {
+            let prefixes = || descend(space, levels(column, Level::Prefix).map(derived).collect());
+            let found: Vec<Derived> = match &column.reading.structure {
                 Some(Structure::Tree(_)) => levels(column, Level::Depth).map(derived).collect(),
-                Some(Structure::Prefixes) => levels(column, Level::Prefix).map(derived).collect(),
+                Some(Structure::Prefixes) => prefixes(),
                 None if Structure::are_codes(column.domain.labels().unwrap_or_default()) => {
-                    levels(column, Level::Prefix).map(derived).collect()
+                    prefixes()
                 }
                 _ => continue,
             };
-            if !matches!(column.reading.structure, Some(Structure::Tree(_))) {
-                let needs_codes;
-                (found, needs_codes) = descend(space, id, found);
-                if !needs_codes && !found.is_empty() && !column.knowledge.required {
-                    proposal.retire(id);
-                }
-            }
             found.into_iter().for_each(|derived| offer(&mut proposal, space, derived));
         }
         proposal
     }
 }
 
-/// Those of the `levels` of a `column` that tell more than the coarser ones do, and whether its own
-/// labels tell more still. Lists of many small groups would otherwise crowd out the one large group.
-fn descend(whole: &Space, column: AttributeId, levels: Vec<Derived>) -> (Vec<Derived>, bool) {
-    let Trial { mut space, mut worthy } = Trial::new(whole, levels);
-    space.set_active(column, true);
+/// Those of the `levels` that tell more than the coarser ones do. Lists of many small groups would
+/// otherwise crowd out the one large group.
+fn descend(whole: &Space, levels: Vec<Derived>) -> Vec<Derived> {
+    let Trial { space, mut worthy } = Trial::new(whole, levels);
     worthy.sort_by_key(|candidate| candidate.id);
     let mut parts = vec![space.all().clone()];
     // Splits a part by the best selector on a level, if one pays.
@@ -73,8 +66,7 @@ fn descend(whole: &Space, column: AttributeId, levels: Vec<Derived>) -> (Vec<Der
         true
     };
     worthy.retain(|level| (0..SPLITS).take_while(|_| split(level.id)).count() > 0);
-    let needs_codes = worthy.is_empty() || split(column);
-    (worthy.into_iter().map(|level| level.derived).collect(), needs_codes)
+    worthy.into_iter().map(|level| level.derived).collect()
 }
 
 /// The levels that are finer than the last and coarser than the labels, each with its groups.

@@ -35,6 +35,8 @@ impl Operator for Sets {
                 all = worthy.map(|candidate| candidate.derived).collect();
             }
             all.into_iter().for_each(|derived| offer(&mut proposal, space, derived));
+            // A list of whole cells is hard to read, and misses every mix that is new.
+            proposal.retire(id);
         }
         proposal
     }
