@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Attribute, AttributeId, Definition, Direction, Error, Model, Operation, Relation, Schema,
-    Selector, Test,
+    Attribute, AttributeId, Definition, Derived, Direction, Error, Model, Operation, Relation,
+    Schema, Selector, Test,
 };
 
 /// How something moves when any column with a direction moves toward more risk. What holds is higher
@@ -61,7 +61,8 @@ impl Trend {
 pub(crate) struct Constraints {
     trend: Trend,
     unit: Option<String>,
-    /// A column that must not be tested for a missing value, and without which this is missing too.
+    /// A column that must not be tested for a missing value, and without which this is missing too, or
+    /// has fewer selectors that hold.
     untested: Option<AttributeId>,
     /// A column whose declaration the definition goes against.
     flouted: Option<AttributeId>,
@@ -78,6 +79,12 @@ impl Constraints {
         Self { trend, unit: knowledge.unit.clone(), untested, flouted: None }
     }
 
+    /// Whether its value rises with each of its selectors that holds.
+    fn tallies(definition: &Definition) -> bool {
+        use Definition::{All, Any, Count, Selector};
+        matches!(definition, Selector(_) | All(_) | Any(_) | Count(_))
+    }
+
     pub(crate) fn of_definition(schema: &Schema, definition: &Definition) -> Self {
         if !schema.is_constrained() {
             return Self::default();
@@ -91,7 +98,8 @@ impl Constraints {
                 trends().fold(Trend::Flat, Trend::plus)
             }
             (&Definition::Arithmetic(a, Operation::Add, b), _) => of(a).trend.plus(of(b).trend),
-            (&Definition::Arithmetic(a, Operation::Subtract, b), _) => {
+            (&Definition::Arithmetic(a, Operation::Subtract, b), _)
+            | (&Definition::Derived(Derived::Elapsed(_, b, a)), _) => {
                 of(a).trend.plus(of(b).trend.reversed())
             }
             _ => parts
@@ -101,7 +109,9 @@ impl Constraints {
         };
         if !selectors.is_empty() {
             let flouted = selectors.iter().find_map(|selector| schema.flouted_by(selector));
-            return Self { trend, flouted, ..Self::default() };
+            let untested = parts.iter().find_map(|&id| of(id).untested);
+            let untested = untested.filter(|_| Self::tallies(definition));
+            return Self { trend, flouted, untested, unit: None };
         }
         let is_sum = matches!(
             definition,
@@ -125,7 +135,22 @@ impl Schema {
     /// Whether a learner may use `selector` in a rule for the positive class, or as an item that
     /// speaks for that class.
     pub fn allows(&self, selector: &Selector) -> bool {
-        self.permits(selector) && matches!(self.trend_of(selector), Trend::Flat | Trend::Rising)
+        !self.is_constrained()
+            || (self.permits(selector)
+                && matches!(self.trend_of(selector), Trend::Flat | Trend::Rising))
+    }
+
+    /// Whether a learner could use an attribute with this definition.
+    pub fn allows_definition(&self, definition: &Definition) -> bool {
+        definition.check(self).is_ok() && {
+            let Constraints { trend, flouted, .. } = Constraints::of_definition(self, definition);
+            flouted.is_none() && trend != Trend::Mixed
+        }
+    }
+
+    /// Whether any of its inputs has a direction.
+    pub fn is_directed(&self) -> bool {
+        self.is_constrained() && self.inputs().any(|input| input.knowledge.direction.is_some())
     }
 
     /// How an attribute moves with the columns that have a direction.
@@ -210,13 +235,21 @@ impl Schema {
         let untested = selector.attributes().find_map(|id| self.constraints(id).untested);
         // A space has the cut `>= 65` as `> 64.999...`.
         let is_cut = |end: f64| known.cuts.contains(&end) || known.cuts.contains(&end.next_up());
-        untested.filter(|_| is_code || selector.names_missing()).or(match &selector.test {
-            Test::Compare(..) => selector.attributes().find_map(|id| self.flouted_by_raw(id)),
-            Test::Range { lower, upper } if !known.cuts.is_empty() && !is_code => {
-                (!lower.iter().chain(upper).all(|end| is_cut(end.value))).then_some(id)
-            }
-            _ => self.constraints(id).flouted,
-        })
+        // To ask that a selector fails is to accept a missing cell.
+        let denies = || {
+            let tally = self.definition(id).filter(|definition| Constraints::tallies(definition));
+            let size = tally.and_then(|_| self.domain(id).size()).unwrap_or(0);
+            !(0..size).map(|value| selector.admits(value as f64)).is_sorted()
+        };
+        untested.filter(|_| is_code || selector.names_missing() || denies()).or(
+            match &selector.test {
+                Test::Compare(..) => selector.attributes().find_map(|id| self.flouted_by_raw(id)),
+                Test::Range { lower, upper } if !known.cuts.is_empty() && !is_code => {
+                    (!lower.iter().chain(upper).all(|end| is_cut(end.value))).then_some(id)
+                }
+                _ => self.constraints(id).flouted,
+            },
+        )
     }
 
     /// As for a selector, for any other use of an attribute's value, which would get round its cuts.
@@ -265,7 +298,7 @@ impl Model {
             return against(directed, "a score for each class".to_owned());
         }
         for (number, rule) in (1..).zip(self.rules()) {
-            if rule.class != self.rules()[0].class || rule.class == self.list().otherwise {
+            if rule.class != self.rules()[0].class {
                 return against(directed, "a list with rules for more than one class".to_owned());
             }
             if let Some(selector) = rule.selectors.iter().find(|s| !schema.allows(s)) {

@@ -8,7 +8,7 @@ use crate::{Columns, Error};
 impl Columns {
     /// As [`declared_by`](Self::declared_by), for a model that is to be revised, none of whose
     /// columns may be ignored.
-    pub fn revising(self, model: Option<&Model>) -> Result<Self, Error> {
+    pub fn revising(mut self, model: Option<&Model>) -> Result<Self, Error> {
         let needed = |name: &&String| {
             model.is_some_and(|model| model.schema().inputs().any(|input| input.name == **name))
         };
@@ -19,6 +19,7 @@ impl Columns {
                     + ", which the rules to be revised need",
             ));
         }
+        self.optional.extend(model.into_iter().flat_map(Model::unused).map(unspelt));
         Ok(self.declared_by(model))
     }
 
@@ -26,12 +27,13 @@ impl Columns {
     pub fn declared_by(mut self, model: Option<&Model>) -> Self {
         let Some(model) = model else { return self };
         self.target.get_or_insert_with(|| model.target().name.clone());
-        // The table that the model came from may have spelt numbers and dates in another way.
-        let unspelt = |input: &Attribute| Attribute {
-            reading: Reading { decimal_comma: false, date_order: None, ..input.reading.clone() },
-            ..input.clone()
-        };
         self.knowledge.columns.extend(model.schema().inputs().map(unspelt));
         self
     }
+}
+
+/// The table that a model came from may have spelt numbers and dates in another way.
+fn unspelt(input: &Attribute) -> Attribute {
+    let reading = Reading { decimal_comma: false, date_order: None, ..input.reading.clone() };
+    Attribute { reading, ..input.clone() }
 }

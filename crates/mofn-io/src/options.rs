@@ -1,6 +1,6 @@
 //! What a caller may say about a table. The names are those of the command line's options.
 
-use mofn_core::{DateOrder, Declarations};
+use mofn_core::{Attribute, DateOrder, Declarations};
 
 /// The mark before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct Columns {
     pub any_case: Vec<String>,
     /// The types of some columns, and what is known of them.
     pub knowledge: Declarations,
+    /// Further declarations, of columns that the table need not have.
+    pub optional: Vec<Attribute>,
     /// The risk of the positive class never falls as one of these columns rises.
     pub increasing: Vec<String>,
     /// It never rises as one of these does.

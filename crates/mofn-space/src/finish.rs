@@ -70,6 +70,7 @@ impl Space {
         let (id, one) = (selector.attribute, selector.admits(1.0));
         if self.cuts(id) == [0.0]
             && selector.admits(0.0) != one
+            && self.schema.attribute(id).knowledge.is_empty()
             && self.inputs.get(id.index()).is_some_and(flag)
         {
             return Selector { test: Test::between(one.into(), one.into()), ..*selector };
@@ -107,7 +108,7 @@ impl Space {
             (true, false) => inner.negated(),
             _ => None,
         };
-        meant
-            .map_or_else(|| vec![selector.clone()], |meant| self.written_out(&self.plainest(meant)))
+        let meant = meant.map(|meant| self.plainest(meant)).filter(|s| self.schema.permits(s));
+        meant.map_or_else(|| vec![selector.clone()], |meant| self.written_out(&meant))
     }
 }

@@ -8,6 +8,7 @@ mod bins;
 mod code;
 mod cost;
 mod decimal;
+mod declared;
 mod definitions;
 mod dimension;
 mod edits;

@@ -93,6 +93,7 @@ impl Menu {
                     }
                 }
             }
+            space.bar_selectors(&entry, &mut menu.bits);
             menu.entries.extend((!entry.splits.is_empty()).then_some(entry));
         }
 
@@ -163,7 +164,7 @@ fn family_sizes(space: &Space, id: AttributeId) -> impl Fn(Family) -> usize {
 }
 
 impl Entry {
-    fn new(space: &Space, attribute: AttributeId, column: usize) -> Self {
+    pub fn new(space: &Space, attribute: AttributeId, column: usize) -> Self {
         let (size, mut starts) = (family_sizes(space, attribute), [0; Family::ALL.len() + 1]);
         for family in Family::ALL {
             starts[family as usize + 1] = starts[family as usize] + size(family) as u32;

@@ -124,6 +124,7 @@ impl Space {
                 Bins::common(size, &cells, &self.layout)
             }
             Some(size) => Bins::Values(size),
+            None if self.has_declared_cuts(id) => self.declared_bins(id),
             None => Bins::quantiles(NARROW - usize::from(has_missing), &cells, &self.layout),
         };
         let codes = bins.assign(&cells);

@@ -18,6 +18,9 @@ impl Space {
         if let Test::Compare(relation, other) = selector.test {
             return self.compare(selector, relation, other) & among;
         }
+        if let Some(rows) = self.coded_rows(selector, among) {
+            return rows;
+        }
         let (id, dimension) = (selector.attribute, self.dimension(selector.attribute));
         match (&*dimension.bins, &selector.test) {
             (Bins::Cuts(cuts), Test::Range { .. }) => {

@@ -27,7 +27,9 @@ use mofn_core::{
 pub struct Space {
     pub(crate) schema: Schema,
     pub(crate) target: Arc<Target>,
+    /// The columns, with their special codes missing; and as they were written.
     pub(crate) inputs: Arc<[Column]>,
+    pub(crate) written: Arc<[Column]>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) classes: Arc<[Bits]>,
     /// The weight of each class.
@@ -67,7 +69,12 @@ impl Space {
         }
         let blank = Self {
             target: Arc::new(examples.target().clone()),
-            inputs: examples.table().iter().map(|(_, column)| column.clone()).collect(),
+            inputs: examples
+                .table()
+                .iter()
+                .map(|(a, column)| a.knowledge.measured(column))
+                .collect(),
+            written: examples.table().iter().map(|(_, column)| column.clone()).collect(),
             layout: Arc::default(),
             classes: Arc::default(),
             totals: Vec::new(),

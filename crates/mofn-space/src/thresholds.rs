@@ -19,7 +19,10 @@ impl Space {
     /// Adds a selector to a conjunction, merged with any other on the same attribute.
     pub fn conjoin(&self, selectors: &mut Vec<Selector>, new: Selector) {
         let domain = self.schema.domain(new.attribute);
-        match selectors.iter_mut().find_map(|old| Some((old.and(&new, domain)?, old))) {
+        // A special code lies in no range.
+        let is_plain = |selector: &Selector| self.schema.code_in(selector).is_none();
+        let mut plain = selectors.iter_mut().filter(|old| is_plain(old) && is_plain(&new));
+        match plain.find_map(|old| Some((old.and(&new, domain)?, old))) {
             Some((merged, old)) => *old = merged,
             None => selectors.push(new),
         }
@@ -35,7 +38,11 @@ impl Space {
 
     /// A conjunction with each two-sided interval of numbers split into its sides.
     pub fn one_sided(&self, selectors: &[Selector]) -> Vec<Selector> {
-        selectors.iter().flat_map(|s| s.sides(self.schema.domain(s.attribute))).collect()
+        let sides = |selector: &Selector| match self.schema.code_in(selector) {
+            Some(_) => vec![selector.clone()],
+            None => selector.sides(self.schema.domain(selector.attribute)),
+        };
+        selectors.iter().flat_map(sides).collect()
     }
 
     /// The tightest selector on an attribute that holds on all of `rows`.
@@ -62,7 +69,7 @@ impl Space {
 
     /// Whether an attribute has more values than bins, so that a scan cannot see its best threshold.
     pub fn is_fine_grained(&self, id: AttributeId) -> bool {
-        self.cuts(id).len() >= NARROW * 2 / 3
+        self.cuts(id).len() >= NARROW * 2 / 3 && !self.has_declared_cuts(id)
     }
 
     /// A threshold that splits the values of an ordered attribute about in half.
@@ -101,7 +108,7 @@ impl Space {
         let (least, greatest) = selector.test.span();
         // The greatest value below the threshold, and whether the selector holds above it.
         let (old, sign) = match (least.is_finite(), greatest.is_finite()) {
-            _ if self.schema.domain(id).size().is_some() => {
+            _ if self.schema.domain(id).size().is_some() || self.has_declared_cuts(id) => {
                 return selector.clone();
             }
             (true, false) => (least.next_down(), 1.0),
@@ -148,6 +155,9 @@ impl Space {
         };
         // The lower end of the range that lies above a cut, given the greatest value below the cut.
         let round = |last: f64| {
+            if self.has_declared_cuts(id) {
+                return self.declared_cut(id, last);
+            }
             let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
             if let Bins::Cuts(cuts) = &*self.dimension(id).bins {
                 below = cuts.iter().copied().take_while(|&cut| cut <= last).last().unwrap_or(below);
@@ -166,7 +176,9 @@ impl Space {
             roundest(below, above, below.midpoint(above), self.schema.domain(id).is_temporal())
         };
         let (least, greatest) = selector.test.span();
-        if least == greatest && f64::from(least as f32) == least {
+        if self.schema.code_in(selector).is_some()
+            || (least == greatest && f64::from(least as f32) == least)
+        {
             return selector.clone();
         }
         let test = Test::Range {

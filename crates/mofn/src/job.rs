@@ -78,6 +78,7 @@ impl Job<'_> {
     /// The model of some rules that were learned under `weights`.
     pub fn outcome(&self, rules: &Rules, weights: &[f64]) -> Result<Outcome, LearnError> {
         let Rules { description: Description { space, list, .. }, trace, .. } = rules;
+        let list = &self.completed_rules(space, list)?;
         let model = space.model(list, &*self.start.cost)?.with_class_weights(weights.to_vec())?;
         let model = model.with_rounds(trace.rounds.iter().map(Round::summary).collect());
         Ok(Outcome {

@@ -8,9 +8,10 @@ use mofn_space::Tuning;
 
 use crate::goal::Goal;
 use crate::job::{Job, Outcome};
+use crate::knowledge::{cost, required};
 use crate::method::{self, Method, Start};
 use crate::options::class_named;
-use crate::{Driver, Note, OptionError, Options, Revision, Trace, structure};
+use crate::{Driver, Note, OptionError, Options, Revision, Trace, knowledge, structure};
 
 /// Checked options, ready to learn from any examples.
 pub struct Learner {
@@ -68,16 +69,25 @@ impl Learner {
     /// As [`new`](Self::new), with other constants than the usual ones.
     pub fn tuned(options: Options, tuning: Tuning) -> Result<Self, OptionError> {
         options.check()?;
+        Ok(Self::unchecked(options, tuning))
+    }
+
+    fn unchecked(options: Options, tuning: Tuning) -> Self {
         let method = method::of(&options);
         let driver = method.driver(&options, &tuning.budgets);
-        Ok(Self { options, tuning, method, driver, own_operators: Vec::new() })
+        Self { options, tuning, method, driver, own_operators: Vec::new() }
     }
 
     /// A learner with the same operators of one's own, and other options. Changes made through
     /// [`driver_mut`](Self::driver_mut) do not carry over.
     pub fn with_options(&self, options: Options) -> Result<Self, OptionError> {
-        let learner = Self::tuned(options, self.tuning.clone())?;
-        Ok(self.own_operators.iter().cloned().fold(learner, Self::with_operator))
+        options.check()?;
+        Ok(self.under(options))
+    }
+
+    fn under(&self, options: Options) -> Self {
+        let learner = Self::unchecked(options, self.tuning.clone());
+        self.own_operators.iter().cloned().fold(learner, Self::with_operator)
     }
 
     /// The learner with one more operator, which runs before the stock ones.
@@ -125,7 +135,48 @@ impl Learner {
         examples: &Examples,
         observer: &dyn Observer,
     ) -> Result<Learned, LearnError> {
-        let start = self.method.start(examples, self.options.seed, &self.tuning)?;
+        let learn = |left_out: &[String]| self.learn_within_limit(examples, left_out, observer);
+        cost::thrifty(examples, self.options.from.as_ref(), &self.tuning.scoring, learn)
+    }
+
+    /// Required columns are added after the search, which may have to leave them room.
+    fn learn_within_limit(
+        &self,
+        examples: &Examples,
+        left_out: &[String],
+        observer: &dyn Observer,
+    ) -> Result<Learned, LearnError> {
+        let mut learned = self.learn_without(examples, left_out, observer)?;
+        let required = required::names(learned.model.schema()).count();
+        let Some(most) = self.options.max_conditions.filter(|_| required > 0) else {
+            return Ok(learned);
+        };
+        let mut room = most;
+        while let excess @ 1.. = learned.model.conditions().saturating_sub(most) {
+            if room == 0 {
+                let names = Vec::from_iter(required::names(learned.model.schema())).join(", ");
+                let problem = format!("it leaves no room for the required columns: {names}");
+                return Err(OptionError::new("max_conditions", problem).into());
+            }
+            room = room.saturating_sub(excess);
+            let tighter = Options { max_conditions: Some(room), ..self.options.clone() };
+            learned = self.under(tighter).learn_without(examples, left_out, observer)?;
+        }
+        Ok(learned)
+    }
+
+    fn learn_without(
+        &self,
+        examples: &Examples,
+        left_out: &[String],
+        observer: &dyn Observer,
+    ) -> Result<Learned, LearnError> {
+        let mut start = self.method.start(examples, self.options.seed, &self.tuning)?;
+        knowledge::check(&start, &self.options)?;
+        for name in left_out {
+            let id = start.space.schema().find(name);
+            id.into_iter().for_each(|id| start.space.set_active(id, false));
+        }
         let learn = |start: &Start| self.learn_from(examples, start, observer);
         structure::learn(start, &self.options, observer, learn)
     }
@@ -139,16 +190,21 @@ impl Learner {
         let (space, goal) = (&start.space, Goal::new(&self.options, &start.space)?);
         let positive = self.options.positive.as_ref();
         let positive = positive.map(|label| class_named(space, "positive", label)).transpose()?;
+        let directed = knowledge::directed_class(start).filter(|_| positive.is_none());
         let Outcome { model, trace, mut notes } = self.method.learn(Job {
             method: &*self.method,
             driver: &self.driver,
             examples,
             start,
             goal: &goal,
-            positive,
+            positive: positive.or(directed),
             limits: self.options.limits(),
             observer,
         })?;
+        let model = model.with_unused(space.schema().inputs());
+        // An operator or a search of one's own may know nothing of declarations.
+        model.check_constraints()?;
+        notes.extend(directed.map(|class| Note::DirectedAt(space.target().label(class).into())));
         notes.extend(Note::about(&model, &self.options, &goal));
         for note in &notes {
             if let (Note::AlwaysPredicted(class), Some(limits)) =

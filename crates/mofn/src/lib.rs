@@ -29,6 +29,7 @@ mod goal;
 mod guideline;
 mod job;
 mod judge;
+mod knowledge;
 mod learner;
 mod method;
 mod note;

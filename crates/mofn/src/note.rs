@@ -33,6 +33,10 @@ pub enum Note {
     GivesAway(String),
     /// The model cuts this column of dates, which is wrong if it is the time of the event.
     CutsDate(String),
+    /// No class was chosen for the directions, so they speak of the risk of this one.
+    DirectedAt(String),
+    /// The model would have used these columns, but for their cost.
+    TooDear(Vec<String>),
 }
 
 /// A class is rare below this much of an even share of the rows.
@@ -76,7 +80,7 @@ impl Note {
             ([_, ..], _) if unasked => notes.push(Self::NeverPredicted(neglected)),
             _ => {}
         }
-        if options.checklist && options.positive.is_none() {
+        if options.checklist && options.positive.is_none() && !model.schema().is_directed() {
             notes.extend(list.rules.first().map(|rule| Self::ChecklistFor(label(rule.class))));
         }
         let errors = goal::errors(model);
@@ -171,6 +175,15 @@ impl Note {
                 "the model cuts the date {column:?}; if that is when each case happened, all new rows will fall on one side, so pass {}",
                 option("time", column)
             ),
+            Self::DirectedAt(class) => format!(
+                "the directions are taken to be those of the risk of {}; {} chooses",
+                label_text(class),
+                option("positive", "CLASS")
+            ),
+            Self::TooDear(columns) => {
+                let names = Vec::from_iter(columns.iter().map(|column| format!("{column:?}")));
+                format!("left out as not worth the declared cost: {}", names.join(", "))
+            }
             Self::Repeats(share) => format!(
                 "{} of the rows have the same cells as an earlier one; if they are copies of one case, these figures are too high, so remove them or use {}",
                 percent_text(*share),

@@ -5,7 +5,7 @@ use mofn_operators::Hypothesis;
 use mofn_space::Space;
 
 use crate::method::{self, Start};
-use crate::{LearnError, Learned, Note, Options, windows};
+use crate::{LearnError, Learned, Note, Options, knowledge, windows};
 
 /// Calls `learn` on a space that has the derived attributes. If the model cuts a date twice, it is
 /// called again on one that allows each date a single cut.
@@ -16,6 +16,7 @@ pub(crate) fn learn(
     learn: impl Fn(&Start) -> Result<Learned, LearnError>,
 ) -> Result<Learned, LearnError> {
     derive(&mut start.space, options, observer)?;
+    knowledge::offer_codes(&mut start.space)?;
     // Given rules keep their columns.
     let given = options.from.iter().flat_map(|model| model.selectors().map(move |s| (model, s)));
     for (model, selector) in given {

@@ -143,7 +143,8 @@ fn recount(
 }
 
 fn negated(space: &Space, items: &[Selector]) -> Option<Vec<Selector>> {
-    items.iter().map(|item| Some(space.plainest(item.negated()?))).collect()
+    let negated = |item: &Selector| item.negated().filter(|item| space.schema().permits(item));
+    items.iter().map(|item| Some(space.plainest(negated(item)?))).collect()
 }
 
 /// Rewrites a count whose every use only asks whether all of its items hold, or any.
@@ -236,7 +237,7 @@ fn ease(space: &Space, item: &Selector) -> i32 {
 }
 
 /// 1 for a label that says that something is present, -1 for absent, and otherwise 0.
-fn presence(label: &str) -> i32 {
+pub(crate) fn presence(label: &str) -> i32 {
     const PRESENT: [&str; 8] = ["1", "yes", "y", "true", "t", "present", "positive", "pos"];
     const ABSENT: [&str; 9] = ["0", "no", "n", "false", "f", "absent", "negative", "neg", "none"];
     let among = |words: &[&str]| words.iter().any(|word| label.eq_ignore_ascii_case(word));

@@ -44,7 +44,9 @@ impl Optimiser<'_> {
             let given = self.draft.clone();
             let active = versions(old).filter(|&new| space.is_active(new));
             for amended in active.flat_map(|new| swaps(space, &given, old, new)) {
-                if amended.bits() < self.draft.bits() - EPSILON {
+                if amended.bits() < self.draft.bits() - EPSILON
+                    && amended.list().selectors().all(|selector| space.schema().allows(selector))
+                {
                     self.draft = amended;
                 }
             }

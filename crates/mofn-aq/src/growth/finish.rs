@@ -6,7 +6,7 @@ use mofn_core::{Error, Rule, RuleList, Selector};
 
 use super::draft::{Clause, Draft};
 use super::grower::EPSILON;
-use super::optimiser::Optimiser;
+use super::optimiser::{Optimiser, conform};
 
 impl Optimiser<'_> {
     /// Where the rules do not pay for themselves, or could all be chance, leaves only the fixed ones or, if there are none,
@@ -75,6 +75,7 @@ impl Optimiser<'_> {
         for (rule, rows) in list.rules.iter_mut().zip(decided).filter(|(rule, _)| !rule.fixed) {
             rule.class = self.space.majority(&rows, rule.class);
         }
+        conform(self.space, self.concept, &mut list);
         let idle =
             |rule: &Rule| !rule.fixed && self.cost.rule_bits(self.space, &rule.selectors) > 0.0;
         while list.rules.last().is_some_and(|last| last.class == list.otherwise && idle(last)) {

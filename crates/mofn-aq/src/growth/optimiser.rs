@@ -45,8 +45,9 @@ const RULES_PER_SEARCH: usize = 3;
 const MOST_SEARCHES: usize = 16;
 
 impl<'a> Optimiser<'a> {
-    pub fn new(problem: Problem<'a>, list: RuleList) -> Self {
+    pub fn new(problem: Problem<'a>, mut list: RuleList) -> Self {
         let Problem { space, cost, concept, observer } = problem;
+        conform(space, concept, &mut list);
         Self {
             space,
             cost,
@@ -248,6 +249,9 @@ impl<'a> Optimiser<'a> {
     }
 
     fn offer_at(&mut self, clause: Arc<Clause>, place: usize) -> bool {
+        if !clause.rule.selectors.iter().all(|selector| self.space.schema().allows(selector)) {
+            return false;
+        }
         let (before, without, least) = (self.penalised(), self.draft.clone(), self.limits.min_rows);
         self.draft.insert(place, clause);
         let (draft, own) = (&self.draft, &self.draft.clauses()[place].rows);
@@ -340,6 +344,21 @@ impl<'a> Optimiser<'a> {
         }
         Ok(())
     }
+}
+
+/// Takes out of a list what goes against the declarations. Under a direction, every rule is for the
+/// `concept`, so that more risk can only bring a row into that class.
+pub(super) fn conform(space: &Space, concept: Option<ClassId>, list: &mut RuleList) {
+    let schema = space.schema();
+    let class = concept.filter(|_| schema.is_directed());
+    list.rules.retain_mut(|rule| {
+        let is_whole = rule.selectors.iter().all(|selector| schema.allows(selector));
+        if !is_whole {
+            let sides = space.one_sided(&rule.selectors).into_iter();
+            rule.selectors = space.merged(sides.filter(|side| schema.allows(side)));
+        }
+        (is_whole || !rule.selectors.is_empty()) && class.is_none_or(|class| class == rule.class)
+    });
 }
 
 /// The one rule that covers what two do, if they are of one class and differ in one selector.

@@ -68,8 +68,7 @@ impl Model {
 
     /// The class whose risk must go one way with some column, if there is one.
     fn directed(&self) -> Option<ClassId> {
-        let has_direction = self.schema.inputs().any(|input| input.knowledge.direction.is_some());
-        let class = self.rules().first().filter(|_| has_direction)?.class;
+        let class = self.rules().first().filter(|_| self.schema.is_directed())?.class;
         self.rules().iter().all(|rule| rule.class == class).then_some(class)
     }
 

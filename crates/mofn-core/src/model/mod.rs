@@ -126,6 +126,16 @@ impl Model {
         self
     }
 
+    /// The model with what `schema` knows of its columns, whether it uses them or not. That may change
+    /// what its selectors mean, so count it again.
+    pub fn declared_as(mut self, schema: &Schema) -> Result<Self, Error> {
+        self.schema = self.schema.with_inputs(|_, own| match schema.find(&own.name) {
+            Some(id) => own.declare(&schema.attribute(id).knowledge),
+            None => Ok(()),
+        })?;
+        Ok(self.with_unused(schema.inputs()))
+    }
+
     /// The columns that it does not need, but of which something is known.
     pub fn unused(&self) -> &[Attribute] {
         &self.unused

@@ -13,7 +13,8 @@ pub(super) fn add(
     columns: &Columns,
     chosen: &mut [ColumnOptions],
 ) -> Result<(), Error> {
-    for declared in &columns.knowledge.columns {
+    let present = columns.optional.iter().filter(|declared| source.find(&declared.name).is_ok());
+    for declared in columns.knowledge.columns.iter().chain(present) {
         let found = source.find(&declared.name);
         let options = &mut chosen[found
             .map_err(|e| Error::options(format!("a declaration does not fit the table: {e}")))?];

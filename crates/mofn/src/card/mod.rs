@@ -12,6 +12,7 @@ pub use self::form::Comparison;
 pub(crate) use self::form::is_sure;
 use crate::LearnError;
 use crate::job::Job;
+use crate::knowledge::required::completed_card;
 
 impl<'a> Job<'a> {
     /// The class that a two-class score speaks for: the one asked for, or else the rarer.
@@ -40,6 +41,7 @@ impl<'a> Job<'a> {
         name: &str,
         preference: Preference,
     ) -> Result<Model, LearnError> {
+        let card = &completed_card(space, card)?;
         let (schema, items) = self.detached(space, card)?;
         let scores = cut::Scores { schema, items, card, name: space.free_name(name), job: self };
         let model = scores.placed(preference)?;

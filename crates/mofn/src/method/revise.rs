@@ -10,6 +10,7 @@ use super::{Method, Start, Step};
 use crate::card::Preference;
 use crate::guideline::Guideline;
 use crate::job::{Job, Outcome, Rules};
+use crate::knowledge::required;
 use crate::{Description, Driver, FewestBits, LearnError, OptionError, Options};
 
 /// The most rules that can be revised. Each change is priced against them all.
@@ -61,7 +62,8 @@ impl Method for Revise {
 
     /// Scores are revised by likelihood, and rules by their errors. Likelihood has the last word.
     fn learn(&self, job: Job<'_>) -> Result<Outcome, LearnError> {
-        let guideline = Guideline::new(&self.model, job)?;
+        let guideline =
+            Guideline::new(&self.model.clone().declared_as(job.start.space.schema())?, job)?;
         let (given, mut found) = (&guideline.model, Vec::new());
         let plain = |model| Outcome { model, trace: Rules::none(&job).trace, notes: Vec::new() };
         if let Some((scores, name)) = scores_of(given, &job.start.space) {
@@ -88,6 +90,7 @@ impl Method for Revise {
         if job.goal.is_plain()
             && given.class_scores().is_empty()
             && job.start.given.as_ref().is_some_and(fits)
+            && required::names(job.start.space.schema()).all(|name| required::uses(given, name))
         {
             found.push(plain(given.clone()));
         }

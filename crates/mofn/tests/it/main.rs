@@ -4,6 +4,7 @@ mod concepts;
 mod evaluation;
 mod intervals;
 mod invariants;
+mod knowledge;
 mod noisy;
 mod paper;
 mod scores;

@@ -6,7 +6,7 @@ mod conditional;
 mod levels;
 mod parity;
 
-use mofn_core::{ClassId, Definition, Rule, Selector};
+use mofn_core::{ClassId, Definition, Rule, Selector, Trend};
 use mofn_space::{Sides, Space};
 use rayon::prelude::*;
 
@@ -113,6 +113,7 @@ fn search(
         );
     } else {
         starts.push(Vec::new());
+        starts.extend(directed_item(&sample).map(|item| vec![item]));
     }
     if matches!(context.kind, Kind::Whole | Kind::Rest) {
         let mut rules = heaviest.to_vec();
@@ -187,6 +188,18 @@ fn search(
         None => {}
     }
     (optima, conditional.filter(|found| found.items.len() > 1))
+}
+
+/// An item on the most telling attribute that has a direction. Such items may only count toward more
+/// risk, so a count that begins the other way round could take none.
+fn directed_item(sample: &Space) -> Option<Selector> {
+    let schema = sample.schema();
+    let savings = schema.is_directed().then(|| sample.savings(&two_sides(sample)))?;
+    let directed = sample.attributes().filter(|&id| schema.trend(id) != Trend::Flat);
+    let id = directed.max_by(|a, b| savings[a.index()].total_cmp(&savings[b.index()]))?;
+    let mut items = sample.selectors_on(id);
+    items.retain(|item| !item.names_missing());
+    items.get(items.len() / 2).cloned()
 }
 
 /// The sides of a space that [`Space::sample`] made.

@@ -82,7 +82,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
             selector.attributes().map(|id| schema.attribute(id).name.as_str()).collect();
         (names.join("_versus_"), Definition::Selector(selector))
     };
-    screen.weigh(screened.into_iter().take(MOST).map(named).collect(), 0.0)
+    screen.weigh(screened.into_iter().map(named), MOST, 0.0)
 }
 
 /// The cells of a nominal attribute, numbered as the labels of another are, where they differ.

@@ -64,8 +64,16 @@ impl<'a> Screen<'a> {
         self.drawn.each_ref().map(|side| side.iter().map(|&position| cells[position]).collect())
     }
 
-    /// The candidates that save `margin` bits more than the better of their two parts, best first.
-    fn weigh(&self, candidates: Vec<(String, Definition)>, margin: f64) -> Vec<Find> {
+    /// Of the first `most` candidates that the declarations allow, those that save `margin` bits more
+    /// than the better of their two parts, best first.
+    fn weigh(
+        &self,
+        candidates: impl Iterator<Item = (String, Definition)>,
+        most: usize,
+        margin: f64,
+    ) -> Vec<Find> {
+        let allowed = candidates.filter(|(_, new)| self.space.schema().allows_definition(new));
+        let candidates: Vec<_> = allowed.take(most).collect();
         if candidates.is_empty() {
             return Vec::new();
         }
@@ -122,15 +130,17 @@ fn has_many_values(space: &Space, id: AttributeId) -> bool {
     space.schema().domain(id).size().unwrap_or_else(|| space.cuts(id).len() + 1) > 2
 }
 
-/// Whether a definition is a product or a ratio, or is of two attributes on a like scale: their usual
-/// ranges meet, and neither is many times as wide as the other.
+/// Whether a definition is a product or a ratio, or is of two attributes on a like scale: they have
+/// one unit, or their usual ranges meet and neither is many times as wide as the other.
 fn is_natural(space: &Space, definition: &Definition) -> bool {
+    let has_unit = |&id: &AttributeId| space.schema().attribute(id).knowledge.unit.is_some();
     let range = |id| space.cuts(id).first().zip(space.cuts(id).last());
     match (
         definition,
         &definition.attributes().into_iter().filter_map(range).collect::<Vec<_>>()[..],
     ) {
         (Definition::Arithmetic(_, Operation::Multiply | Operation::Divide, _), _) => true,
+        _ if definition.attributes().iter().all(has_unit) => true,
         (_, [a, b]) => {
             let widths = (a.1 - a.0, b.1 - b.0);
             a.0.max(*b.0) <= a.1.min(*b.1)
