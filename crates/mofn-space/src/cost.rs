@@ -36,13 +36,13 @@ pub trait Cost: Send + Sync {
         bits.sort_by(|a, b| b.0.total_cmp(&a.0));
         // The refund for their order must not make a new item free, or needless ones would get in.
         let least = |given| if given { f64::NEG_INFINITY } else { space.prior().least_item };
-        space.prior().count
-            * (1..)
-                .zip(bits)
-                .map(|(rank, (bits, given))| {
-                    (bits + space.prior().item - log2(rank)).max(least(given))
-                })
-                .sum::<f64>()
+        let prior = space.prior();
+        let item = |(rank, &(bits, given)): (usize, &(f64, bool))| {
+            (bits + prior.item - log2(rank)).max(least(given))
+        };
+        let items = (1..).zip(&bits).map(item);
+        // A count of two only says "and" or "or", and must not undercut the rule that says so.
+        (prior.count * items.clone().sum::<f64>()).max(items.take(prior.full_items).sum())
     }
 
     /// The bits for a definition, without the definitions that it rests on.

@@ -70,6 +70,8 @@ constants! {
         missing: f64 = 4.0, or 0.0;
         /// The least that an item adds to a count.
         least_item: f64 = 1.0, or -99.0;
+        /// Trial.
+        full_items: usize = 2, or 0;
         /// The bits that start a count.
         count_start: f64 = 0.0, or 2.0;
         /// The weight of the bits that pick a threshold, which may also move off its bin's edge.
@@ -210,6 +212,8 @@ constants! {
         sweeps: usize = 3, or 1;
         /// The cost that one sweep must save for there to be another.
         x_worth_sweep: f64 = 0.5, or 0.001;
+        /// Trial.
+        counted: usize = 256;
         /// How many attributes most steps look at.
         count_shortlist: usize = 8, or 9999;
         /// Trial.
@@ -230,11 +234,17 @@ constants! {
         /// The bits that it must save besides, about what a count costs.
         round_bits: f64 = 80.0, or 0.0;
         /// Trial.
-        guards: usize = 3, or 0;
+        guards: usize = 4, or 0;
         /// Trial.
         guard_length: usize = 3, or 2;
         /// Trial.
-        x_guard_slack: f64 = 0.0;
+        x_pure: f64 = 0.0, or -1.0;
+/// Trial.
+ x_idle: usize = 1, or 0;
+/// Trial.
+        guard_slack: f64 = 1.0, or 0.0;
+/// Trial.
+x_afresh: usize = 1, or 0;
         /// Trial.
         near_miss_share: f64 = 0.05, or 0.0;
     }

@@ -52,18 +52,7 @@ pub enum LearnError {
 impl Learner {
     /// Checks the options. One that the chosen method cannot honour is refused.
     pub fn new(options: Options) -> Result<Self, OptionError> {
-        {
-            let mut t = Tuning::default();
-            for p in std::env::var("KNOBS").unwrap_or_default().split(',') {
-                if let Some((n, v)) = p.split_once('=') {
-                    (Tuning::knobs().find(|k| k.name == n).unwrap().set)(
-                        &mut t,
-                        v.parse().unwrap(),
-                    );
-                }
-            }
-            Self::tuned(options, t)
-        } //TEMP
+        Self::tuned(options, Tuning::default())
     }
 
     /// As [`new`](Self::new), with other constants than the usual ones.

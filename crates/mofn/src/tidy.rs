@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use mofn_aq::Limits;
-use mofn_core::{AttributeId, ClassId, Definition, Domain, Error, Rule, RuleList, Selector, Test};
+use mofn_core::{
+    AttributeId, Bits, ClassId, Definition, Domain, Error, Rule, RuleList, Selector, Test,
+};
 use mofn_space::Space;
 
 /// The share of the rows below which one of two classes is plainly the rarer.
@@ -23,19 +25,17 @@ pub(crate) fn tidy(
     if limits.min_rows == 0.0 && !concept {
         turn_only_rule(space, list);
     }
-    let mut counts: Vec<AttributeId> = Vec::new();
-    for id in list.selectors().map(|selector| selector.attribute) {
-        if matches!(space.schema().definition(id), Some(Definition::Count(_)))
-            && !counts.contains(&id)
-        {
-            counts.push(id);
-        }
+    if space.budgets().x_idle > 0 {
+        drop_idle_items(space, list)?;
     }
-    for id in counts {
-        let Some(Definition::Count(items)) = space.schema().definition(id).cloned() else {
-            continue;
-        };
-        if !as_logic(space, list, id, &items)? && !as_parity(space, list, id, &items)? {
+    for (id, items) in counts(space, list) {
+        as_logic(space, list, id, &items)?;
+    }
+    if limits.min_rows == 0.0 && limits.rules.is_none() && !concept {
+        turn_to_shorter(space, list);
+    }
+    for (id, items) in counts(space, list) {
+        if !as_parity(space, list, id, &items)? {
             turn(space, list, id, &items)?;
         }
     }
@@ -54,6 +54,77 @@ pub(crate) fn tidy(
         .iter_mut()
         .for_each(|rule| rule.selectors.sort_by_key(|selector| selector.attribute));
     Ok(())
+}
+
+/// Each count that the rules use, with its items.
+fn counts(space: &Space, list: &RuleList) -> Vec<(AttributeId, Vec<Selector>)> {
+    let mut counts: Vec<(AttributeId, _)> = Vec::new();
+    for id in list.selectors().map(|selector| selector.attribute) {
+        if let Some(Definition::Count(items)) = space.schema().definition(id)
+            && counts.iter().all(|known| known.0 != id)
+        {
+            counts.push((id, items.clone()));
+        }
+    }
+    counts
+}
+
+/// Takes out of each count the items that never tip it, such as one that repeats a condition of the rule.
+fn drop_idle_items(space: &mut Space, list: &mut RuleList) -> Result<(), Error> {
+    'again: loop {
+        for (id, mut items) in counts(space, list).into_iter().filter(|count| count.1.len() > 2) {
+            let [one_less, one_more] = [-1.0, 1.0].map(|step| tipped(space, list, id, step));
+            // An item may be taken as always failing, or as always holding.
+            let idle = items.iter().enumerate().find_map(|(place, item)| {
+                let holds = space.rows(item);
+                let never = [(&one_less & &holds).is_empty(), (&one_more - &holds).is_empty()];
+                Some((place, never.iter().position(|&never| never)? as u32))
+            });
+            if let Some((place, held)) = idle {
+                items.remove(place);
+                recount(space, list, id, items, |value| value + held)?;
+                continue 'again;
+            }
+        }
+        return Ok(());
+    }
+}
+
+/// The examples on which some rule would match otherwise, if `count` were greater by `step`.
+fn tipped(space: &Space, list: &RuleList, count: AttributeId, step: f64) -> Bits {
+    let (domain, mut tipped) = (space.schema().domain(count), space.none());
+    for rule in &list.rules {
+        for (place, selector) in
+            rule.selectors.iter().enumerate().filter(|s| s.1.attribute == count)
+        {
+            let differs = |&value: &u32| {
+                selector.admits(value.into()) != selector.admits(f64::from(value) + step)
+            };
+            let values = (0..domain.size().unwrap_or(0) as u32).filter(differs).collect();
+            let mut selectors = rule.selectors.clone();
+            selectors[place] = Selector::new(count, Test::In(values));
+            tipped |= &space.rows_of_all(&selectors);
+        }
+    }
+    tipped
+}
+
+/// Writes the only rule of two classes as rules for the other class, if they have fewer conditions.
+/// So "no if at most 1, and `a` or `b` fails" becomes "yes if at least 2; yes if `a` and `b`".
+fn turn_to_shorter(space: &Space, list: &mut RuleList) {
+    let ([rule], [_, _]) = (&list.rules[..], &space.target().classes[..]) else { return };
+    let failing = |selector: &Selector| match space.schema().definition(selector.attribute) {
+        Some(Definition::Any(items)) if !selector.admits(0.0) => negated(space, items),
+        _ => negated(space, std::slice::from_ref(selector)),
+    };
+    let rules =
+        rule.selectors.iter().map(|s| Some(Rule::new(space.merged(failing(s)?), list.otherwise)));
+    if let Some(turned) =
+        rules.collect::<Option<_>>().map(|rules| RuleList { rules, otherwise: rule.class })
+        && space.schema().conditions(&turned) < space.schema().conditions(list)
+    {
+        *list = turned;
+    }
 }
 
 /// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the one for
@@ -153,7 +224,7 @@ fn as_logic(
     list: &mut RuleList,
     count: AttributeId,
     items: &[Selector],
-) -> Result<bool, Error> {
+) -> Result<(), Error> {
     let top = items.len();
     let uses: Vec<Selector> = list.selectors().filter(|s| s.attribute == count).cloned().collect();
     let sets_apart = |odd: usize| {
@@ -169,7 +240,7 @@ fn as_logic(
     } else if sets_apart(0) {
         (0, negated(space, items), Some(items.to_vec()))
     } else {
-        return Ok(false);
+        return Ok(());
     };
     let wants_all = uses[0].admits(odd as f64);
     if let ([only], Some(conjunction), true) = (&uses[..], &conjunction, wants_all) {
@@ -177,19 +248,19 @@ fn as_logic(
             let others = rule.selectors.iter().filter(|selector| *selector != only);
             rule.selectors = space.merged(others.chain(conjunction).cloned());
         }
-        return Ok(true);
+        return Ok(());
     }
     let (id, all) = match (conjunction, disjunction) {
         (Some(conjunction), disjunction) if wants_all || disjunction.is_none() => {
             (space.construct("all_of", Definition::All(conjunction))?, true)
         }
         (_, Some(disjunction)) => (space.construct("any_of", Definition::Any(disjunction))?, false),
-        _ => return Ok(false),
+        _ => return Ok(()),
     };
     for selector in list.selectors_mut().filter(|selector| selector.attribute == count) {
         *selector = Selector::equals(id, u32::from(selector.admits(odd as f64) == all));
     }
-    Ok(true)
+    Ok(())
 }
 
 /// Counts the items that fail in place of those that hold, if that reads better.

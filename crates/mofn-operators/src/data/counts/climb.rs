@@ -53,11 +53,6 @@ impl<'a> Climb<'a> {
         Self { space: sample, sides, aim, most_items, cost, definitions, observer }
     }
 
-    /// Leaves out all the examples but `sides`.
-    pub fn narrow(&mut self, sides: Sides) {
-        self.sides = sides;
-    }
-
     pub fn cost_of(&self, items: Vec<Selector>) -> f64 {
         self.cost(&Count::of(self.space, &self.sides, items))
     }
@@ -263,6 +258,11 @@ fn subtract_errors(
     }
 }
 
+/// The bits for a positive and for a negative, among so many of each.
+pub(super) fn surprise((positives, negatives): (f64, f64)) -> [f64; 2] {
+    [positives, negatives].map(|side| ((positives + negatives + 1.0) / (side + 0.5)).log2())
+}
+
 /// The items with each numeric threshold moved to its best place on the raw values.
 pub(super) fn placed(
     space: &Space,
@@ -277,9 +277,6 @@ pub(super) fn placed(
     let (mut count, rows) = (Count::of(space, sides, items.clone()), sides.both());
     for item in items.iter().filter(|item| numeric(item)) {
         let Some(place) = count.find(item) else { continue };
-        // The bits for a positive and for a negative at each level.
-        let surprise =
-            |(p, n): (f64, f64)| [p, n].map(|side| ((p + n + 1.0) / (side + 0.5)).log2());
         let bits: Vec<[f64; 2]> = count.weights(space).into_iter().map(surprise).collect();
         let others = count.without(place);
         let gain = |position: usize| {

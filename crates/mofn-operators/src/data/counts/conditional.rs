@@ -6,11 +6,12 @@
 //! that holds where the condition fails.
 
 use mofn_core::{AttributeId, Bits, ClassId, Definition, Domain, Rule, RuleList, Selector};
-use mofn_space::{Cost, Sides, Space, entropy_bits, fast_entropy_bits};
+use mofn_space::{Sides, Space, entropy_bits, fast_entropy_bits};
 
-use super::climb::{Climb, placed};
+use super::climb::{placed, surprise};
 use super::levels::Count;
-use super::two_sides;
+use super::{informed_climb, narrowed, two_sides};
+use crate::Hypothesis;
 
 /// A count behind its guards.
 pub(super) struct Conditional {
@@ -19,41 +20,40 @@ pub(super) struct Conditional {
 }
 
 impl Conditional {
-    /// Moves items of a count to guards, and climbs again on what they leave, while that saves bits.
-    pub fn search(
-        sample: &Space,
-        cost: &dyn Cost,
-        mut climb: Climb<'_>,
-        items: Vec<Selector>,
-    ) -> Self {
-        let (mut found, mut open) = (Self { guards: Vec::new(), items }, two_sides(sample));
-        while found.guards.len() < sample.budgets().guards && found.items.len() > 2 {
-            let count = Count::of(sample, &open, found.items.clone());
-            let measured = candidates(sample, &count).into_iter().map(|guard| {
-                let (rows, mut rest) =
-                    (sample.rows_of_all(&guard), apart_from(sample, &count, &guard));
-                let left = sample.all() - &rows;
-                rest.levels.iter_mut().for_each(|level| *level = level.within(&left));
-                let (positives, negatives) = open.within(&rows).weights(sample);
-                let bits = cost.rule_bits(sample, &guard) + entropy_bits(positives, negatives);
-                (bits + climb.cost(&rest), guard, rest.selectors(), left)
-            });
-            let best = measured.min_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, guard, items, left)) =
-                best.filter(|best| best.0 < climb.cost(&count) + sample.budgets().x_guard_slack)
-            else {
-                break;
-            };
-            open = open.within(&left);
-            climb.narrow(open.clone());
-            found.guards.push(guard);
-            found.items = climb.from(items).items;
-        }
-        found
+    /// A count with no guards.
+    pub fn plain(items: Vec<Selector>) -> Self {
+        Self { guards: Vec::new(), items }
     }
 
-    pub fn is_guarded(&self) -> bool {
-        !self.guards.is_empty()
+    /// The counts behind one guard, two guards and so on, given the `items` that were climbed to on a
+    /// `sample` of `sides`. A first guard may pay only with the second, so all are returned.
+    pub fn search(
+        hypothesis: &Hypothesis<'_>,
+        space: &Space,
+        sides: &Sides,
+        mut sample: Space,
+        items: Vec<Selector>,
+    ) -> Vec<Self> {
+        let (mut found, mut last, mut open) = (Vec::new(), Self::plain(items), sides.clone());
+        while last.guards.len() < space.budgets().guards {
+            let next = || best_guard(hypothesis, &sample, last.items.clone());
+            let Some(guard) = mandatory(&sample).or_else(next) else { break };
+            last.items.retain(|item| !looks_at(space, &guard, item.attribute));
+            let guard = placed_guard(space, &open, guard);
+            open = open.within(&(space.all() - &space.rows_of_all(&guard)));
+            last.guards.push(guard);
+            if open.positive.is_empty() || open.negative.is_empty() {
+                break;
+            }
+            // A new sample, since the guards may leave little of the old one.
+            sample = narrowed(space.sample(&open, space.budgets().count_rows));
+            last.items = climbed(hypothesis, &sample, last.items);
+            if last.items.len() > 2 {
+                let items = placed(space, hypothesis.cost, &open, last.items.clone());
+                found.push(Self { guards: last.guards.clone(), items });
+            }
+        }
+        found
     }
 
     /// The examples that each guard settles, and those that are left to the count.
@@ -66,39 +66,6 @@ impl Conditional {
             settled
         });
         (settled.collect(), open)
-    }
-
-    /// Moves each threshold to its best place on the raw values of all the examples.
-    pub fn place(&mut self, space: &Space, cost: &dyn Cost, sides: &Sides) {
-        let (settled, open) = self.regions(space, sides);
-        let at_levels = Count::of(space, sides, self.items.clone()).levels;
-        let mut counted = space.none();
-        for level in
-            at_levels.iter().filter(|level| is_positive(space, &level.within(&open.both())))
-        {
-            counted |= &level.both();
-        }
-        let stake = space.prior().trust
-            * cost
-                .error_code(space)
-                .marginal(space.weight(&(&(&counted ^ &sides.positive) & &open.both())));
-        for (guard, settled) in self.guards.iter_mut().zip(settled) {
-            // A guard matters only where the count would say otherwise.
-            let positive = is_positive(space, &settled);
-            let (own, contested) = match positive {
-                true => (&sides.positive, space.all() - &counted),
-                false => (&sides.negative, counted.clone()),
-            };
-            let contested = contested & &(open.both() | &settled.both());
-            for place in 0..guard.len() {
-                let selector = guard.remove(place);
-                let rows = space.rows_of_all(guard) & &contested;
-                let gain = |position| if own.contains(position) { stake } else { -stake };
-                guard.insert(place, space.placed(&selector, &rows, gain));
-            }
-        }
-        let (_, open) = self.regions(space, sides);
-        self.items = placed(space, cost, &open, std::mem::take(&mut self.items));
     }
 
     /// The ways to write it as rules over `count`: for each class that can have all the rules, or else
@@ -143,19 +110,104 @@ impl Conditional {
     }
 }
 
+/// The failing of a mandatory condition, or the holding of a sufficient one: a single selector
+/// within which there is nothing more to tell. No item of a proper M-of-N concept is such.
+fn mandatory(sample: &Space) -> Option<Vec<Selector>> {
+    let sides = two_sides(sample);
+    [0, 1].into_iter().find_map(|class| {
+        let guard =
+            vec![favouring(sample, &Sides::of_class(sample, ClassId::new(class), sample.all()))?];
+        (untold(sample, &sides, &guard) <= sample.budgets().x_pure).then_some(guard)
+    })
+}
+
+/// The guard that does most for a count. There is none if even the best explains less than the
+/// items that it takes.
+fn best_guard(
+    hypothesis: &Hypothesis<'_>,
+    sample: &Space,
+    items: Vec<Selector>,
+) -> Option<Vec<Selector>> {
+    let (sides, climb) = (two_sides(sample), informed_climb(hypothesis, sample));
+    let count = Count::of(sample, &sides, items);
+    let unguarded = climb.cost(&count);
+    let measured = candidates(sample, &count).into_iter().filter_map(|guard| {
+        let (rows, mut rest) = (sample.rows_of_all(&guard), apart_from(sample, &count, &guard));
+        let left = sample.all() - &rows;
+        rest.levels.iter_mut().for_each(|level| *level = level.within(&left));
+        let (positives, negatives) = sides.within(&rows).weights(sample);
+        let own = hypothesis.cost.rule_bits(sample, &guard);
+        let bits = own + entropy_bits(positives, negatives) + climb.cost(&rest);
+        (bits - sample.budgets().guard_slack * own < unguarded).then_some((bits, guard))
+    });
+    let mut measured = Vec::from_iter(measured);
+    measured.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut best = (f64::INFINITY, None);
+    for (bits, guard) in measured {
+        if bits < best.0 {
+            let bits = bits
+                + if sample.budgets().x_afresh > 0 { untold(sample, &sides, &guard) } else { 0.0 };
+            best = if bits < best.0 { (bits, Some(guard)) } else { best };
+        }
+    }
+    best.1
+}
+
+/// A guard with each threshold moved to its best place on the raw values of the `open` examples.
+fn placed_guard(space: &Space, open: &Sides, mut guard: Vec<Selector>) -> Vec<Selector> {
+    for place in 0..guard.len() {
+        let selector = guard.remove(place);
+        let (rows, holds) = (space.rows_of_all(&guard) & &open.both(), space.rows(&selector));
+        let [inside, outside] = [&rows & &holds, &rows - &holds]
+            .map(|rows| surprise(open.within(&rows).weights(space)));
+        let gain = |position| {
+            let side = usize::from(open.negative.contains(position));
+            outside[side] - inside[side]
+        };
+        guard.insert(place, space.placed(&selector, &rows, gain));
+    }
+    guard
+}
+
+/// The bits that another attribute could still save where a guard holds. The count never sees those
+/// examples, so a guard that takes in what the count should decide is worse than it looks.
+fn untold(sample: &Space, sides: &Sides, guard: &[Selector]) -> f64 {
+    let savings = sample.savings(&sides.within(&sample.rows_of_all(guard)));
+    let others = sample.attributes().filter(|&id| !looks_at(sample, guard, id));
+    others.map(|id| savings[id.index()]).fold(0.0, f64::max)
+}
+
+/// The better of two climbs: on from `items`, and afresh without sums or comparisons. One of those
+/// can stand in for two plain items, and no single step then gets rid of it.
+fn climbed(hypothesis: &Hypothesis<'_>, sample: &Space, items: Vec<Selector>) -> Vec<Selector> {
+    let onward = informed_climb(hypothesis, sample).from(items);
+    if !onward.items.iter().any(|item| is_invented(sample, item.attribute)) {
+        return onward.items;
+    }
+    let mut plain = sample.clone();
+    sample
+        .attributes()
+        .filter(|&id| is_invented(sample, id))
+        .for_each(|id| plain.set_active(id, false));
+    let afresh = informed_climb(hypothesis, &plain).from(Vec::new());
+    if afresh.saved > onward.saved { afresh.items } else { onward.items }
+}
+
 fn is_positive(space: &Space, sides: &Sides) -> bool {
     let (positives, negatives) = sides.weights(space);
     positives > negatives
 }
 
+/// Whether `guard` looks at an attribute, or at a part of it.
+fn looks_at(space: &Space, guard: &[Selector], id: AttributeId) -> bool {
+    let parts = space.schema().definition(id).map_or_else(Vec::new, Definition::attributes);
+    guard.iter().any(|selector| selector.attribute == id || parts.contains(&selector.attribute))
+}
+
 /// The count without the items that look at the attributes of `guard`.
 fn apart_from(space: &Space, count: &Count, guard: &[Selector]) -> Count {
-    let guarded = |id: AttributeId| {
-        let parts = space.schema().definition(id).map_or_else(Vec::new, Definition::attributes);
-        guard.iter().any(|selector| selector.attribute == id || parts.contains(&selector.attribute))
-    };
-    let places =
-        (0..count.items.len()).rev().filter(|&place| guarded(count.items[place].0.attribute));
+    let guarded = |&place: &usize| looks_at(space, guard, count.items[place].0.attribute);
+    let places = (0..count.items.len()).rev().filter(guarded);
     places.fold(count.clone(), |rest, place| rest.without(place))
 }
 
@@ -209,7 +261,16 @@ fn grow(space: &Space, mut guard: Vec<Selector>, sides: Sides, guards: &mut Vec<
     if guard.len() >= space.budgets().guard_length {
         return;
     }
-    let scan = space.scan(std::slice::from_ref(&sides));
+    if let Some(selector) = favouring(space, &sides) {
+        let sides = sides.within(&space.rows(&selector));
+        guard.push(selector);
+        grow(space, guard, sides, guards);
+    }
+}
+
+/// Of the selectors that favour the positives, the one that saves most bits, if any saves some.
+fn favouring(space: &Space, sides: &Sides) -> Option<Selector> {
+    let scan = space.scan(std::slice::from_ref(sides));
     let (all_p, all_n) = scan.totals(0);
     let before = fast_entropy_bits(all_p, all_n);
     let scores = scan.scores(
@@ -219,11 +280,12 @@ fn grow(space: &Space, mut guard: Vec<Selector>, sides: Sides, guards: &mut Vec<
             if p * all_n > n * all_p { saved - bits } else { 0.0 }
         },
     );
-    // Constructed attributes are left to the rule search, which knows their price.
-    let inputs = |id| if space.schema().definition(id).is_some() { f32::NEG_INFINITY } else { 0.0 };
-    if let Some(choice) = scan.best(&scores, inputs).filter(|choice| choice.score > 0.0) {
-        let sides = sides.within(&space.rows(&choice.selector));
-        guard.push(choice.selector);
-        grow(space, guard, sides, guards);
-    }
+    // Invented attributes are left to the rule search, which knows their price.
+    let plain = |id| if is_invented(space, id) { f32::NEG_INFINITY } else { 0.0 };
+    scan.best(&scores, plain).filter(|choice| choice.score > 0.0).map(|choice| choice.selector)
+}
+
+/// Whether an attribute is more than a column or a part of one.
+fn is_invented(space: &Space, id: AttributeId) -> bool {
+    space.schema().definition(id).is_some_and(|definition| definition.derived().is_none())
 }

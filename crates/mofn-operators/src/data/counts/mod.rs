@@ -47,8 +47,8 @@ impl Operator for Counts {
             .par_iter()
             .with_max_len(1)
             .map(|context| search(hypothesis, &rules, &plain, context));
-        for (context, (optima, conditional)) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
-            if let Some(conditional) = conditional {
+        for (context, (optima, conditionals)) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+            for conditional in conditionals {
                 let count = proposal.add("count", Definition::Count(conditional.items.clone()));
                 let classes = [context.class, ClassId::new(1 - context.class.index())];
                 let lists = conditional.lists(space, &context.sides, classes, count);
@@ -80,6 +80,29 @@ fn without_counts(space: &Space) -> Space {
     plain
 }
 
+/// Retires all but the most telling attributes of a very wide sample. A step of a climb weighs every
+/// selector at every level of the count, which would take many times the memory of the table.
+fn narrowed(mut sample: Space) -> Space {
+    let (mut ids, most) = (Vec::from_iter(sample.attributes()), sample.budgets().counted);
+    if ids.len() > most {
+        let savings = sample.savings(&two_sides(&sample));
+        ids.sort_by(|a, b| savings[b.index()].total_cmp(&savings[a.index()]));
+        ids[most..].iter().for_each(|&id| sample.set_active(id, false));
+    }
+    sample
+}
+
+/// A climb to the count that tells most about the sides of a sample.
+fn informed_climb<'a>(hypothesis: &Hypothesis<'a>, sample: &'a Space) -> Climb<'a> {
+    Climb::new(
+        sample,
+        hypothesis.cost,
+        Aim::INFORMATION,
+        most_items(hypothesis),
+        hypothesis.observer,
+    )
+}
+
 /// The most items that leave room for one use of the count.
 fn most_items(hypothesis: &Hypothesis<'_>) -> usize {
     hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)))
@@ -90,18 +113,13 @@ fn search(
     heaviest: &[(&Rule, f64)],
     space: &Space,
     context: &Context,
-) -> (Vec<Optimum>, Option<Conditional>) {
+) -> (Vec<Optimum>, Vec<Conditional>) {
     if hypothesis.observer.cancelled() {
-        return (Vec::new(), None);
+        return Default::default();
     }
-    let sample = space.sample(&context.sides, space.budgets().count_rows);
-    let climb = Climb::new(
-        &sample,
-        hypothesis.cost,
-        Aim::INFORMATION,
-        most_items(hypothesis),
-        hypothesis.observer,
-    );
+    let whole = space.sample(&context.sides, space.budgets().count_rows);
+    let sample = narrowed(whole.clone());
+    let climb = informed_climb(hypothesis, &sample);
 
     let mut starts = Vec::new();
     if let Kind::Count(id) = context.kind {
@@ -156,7 +174,7 @@ fn search(
         || starts.into_par_iter().map(|start| climb.from(start)).collect(),
         || {
             guessing
-                .then(|| parity::best(&sample, context.kind == Kind::Whole))
+                .then(|| parity::best(&whole, context.kind == Kind::Whole))
                 .flatten()
                 .map(|start| climb.from(start))
         },
@@ -166,13 +184,10 @@ fn search(
     optima.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     optima.dedup_by(|a, b| a.items == b.items);
     optima.truncate(space.budgets().x_kept);
-    let whole = context.kind == Kind::Whole
-        && space.target().classes.len() == 2
-        && space.budgets().guards > 0;
-    let mut conditional = optima
-        .first()
-        .filter(|_| whole)
-        .map(|best| Conditional::search(&sample, hypothesis.cost, climb, best.items.clone()));
+    let decides = context.kind == Kind::Whole && space.target().classes.len() == 2;
+    let mut conditionals = optima.first().filter(|_| decides).map_or_else(Vec::new, |best| {
+        Conditional::search(hypothesis, space, &context.sides, sample.clone(), best.items.clone())
+    });
     // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
     optima.par_iter_mut().for_each(|optimum| {
         optimum.items = climb::placed(
@@ -182,12 +197,9 @@ fn search(
             std::mem::take(&mut optimum.items),
         );
     });
-    match &mut conditional {
-        Some(found) if found.is_guarded() => found.place(space, hypothesis.cost, &context.sides),
-        Some(found) => found.items.clone_from(&optima[0].items),
-        None => {}
-    }
-    (optima, conditional.filter(|found| found.items.len() > 1))
+    let unguarded = optima.first().filter(|_| decides);
+    conditionals.extend(unguarded.map(|best| Conditional::plain(best.items.clone())));
+    (optima, conditionals)
 }
 
 /// An item on the most telling attribute that has a direction. Such items may only count toward more
