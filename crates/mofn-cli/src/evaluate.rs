@@ -13,7 +13,7 @@ use crate::{exit, model, output, progress, show};
 
 #[derive(clap::Args)]
 #[command(mut_arg("path", counts::replaceable))]
-#[command(mut_arg("counts", |counts| counts.conflicts_with_all(["by", "contributions"])))]
+#[command(mut_arg("counts", |counts| counts.conflicts_with_all(["by", "group", "contributions"])))]
 #[command(after_help = "Examples:
   mofn evaluate model.json held-out.csv --by hospital
   mofn evaluate mine.rules held-out.csv --json
@@ -26,6 +26,9 @@ pub struct Args {
     positive: Option<String>,
     #[command(flatten)]
     focus: FocusArgs,
+    /// A column whose equal values, such as one patient's visits, are not independent evidence
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
     #[command(flatten)]
     counts: CountsArgs,
     /// Print one JSON object
@@ -47,7 +50,8 @@ pub fn run(args: &Args) -> Result<()> {
             (Evaluation::of_counts(&model, recounted, &counts, focus)?, drift)
         }
         None => {
-            let read = args.table.read_for(&model, args.focus.by.as_deref())?;
+            let read =
+                args.table.read_for(&model, args.focus.by.as_deref(), args.group.as_deref())?;
             let (examples, focus) = (&read.examples, args.focus.on(&read, positive));
             let evaluation =
                 progress::shown("evaluating", |_| Evaluation::focused(&model, examples, focus))?;

@@ -114,10 +114,17 @@ impl LabelledArgs {
         Columns { target, weight, frequency, ..Columns::default() }
     }
 
-    /// Reads the rows as the types of `model`, with any column to divide them `by`, and says what was read.
-    pub fn read_for(&self, model: &Model, by: Option<&str>) -> Result<Labelled> {
+    /// Reads the rows as the types of `model`, with any column to divide them `by` and any that is
+    /// their `group`, and says what was read.
+    pub fn read_for(
+        &self,
+        model: &Model,
+        by: Option<&str>,
+        group: Option<&str>,
+    ) -> Result<Labelled> {
         let source = self.data.open()?;
-        let columns = Columns { by: by.map(str::to_owned), ..self.columns() };
+        let [by, group] = [by, group].map(|name| name.map(str::to_owned));
+        let columns = Columns { by, group, ..self.columns() };
         Ok(told(progress::shown("reading", |_| source.examples_for(model, &columns))?))
     }
 }

@@ -39,7 +39,7 @@ pub fn run(args: &Args) -> Result<()> {
     let model = match args.counts.read(&model, &args.table.data)? {
         Some((_, recounted)) => recounted,
         None => {
-            let examples = args.table.read_for(&model, None)?.examples;
+            let examples = args.table.read_for(&model, None, None)?.examples;
             output::notes(model.absent_labels(examples.table())?);
             let model = model.with_labels_of(examples.table())?;
             progress::shown("counting", |_| model.recounted(&examples))?

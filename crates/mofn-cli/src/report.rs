@@ -50,7 +50,8 @@ pub fn run(args: &Args) -> Result<()> {
         Destination::new(args.output.as_deref(), &Vec::from_iter(inputs), &["html", "htm"])?;
     let (model, learner) = (model::load(&args.model)?, args.method.learner()?);
     let (options, columns) = (learner.options(), args.table.columns()?);
-    let (read, validated) = if args.crossval || args.folds.are_given() || columns.time.is_some() {
+    let (read, validated) = if args.crossval || args.folds.folds.is_some() || columns.time.is_some()
+    {
         let target = columns.target.clone().or_else(|| Some(model.target().name.clone()));
         let columns = Columns { target, by: args.focus.by.clone(), ..columns };
         let read = args.folds.read(&args.table, columns, &learner)?;
@@ -63,7 +64,14 @@ pub fn run(args: &Args) -> Result<()> {
         method::tell(&validated.notes);
         (read, Some(validated))
     } else if *options == (Options { positive: options.positive.clone(), ..Options::default() }) {
-        (args.table.labelled.read_for(&model, args.focus.by.as_deref())?, None)
+        (
+            args.table.labelled.read_for(
+                &model,
+                args.focus.by.as_deref(),
+                args.folds.group.as_deref(),
+            )?,
+            None,
+        )
     } else {
         return Err(exit::usage("the options of learning apply only with --crossval"));
     };

@@ -22,7 +22,7 @@ impl FocusArgs {
     /// The focus on a table that was `read` with this `by`.
     pub fn on<'a>(&self, read: &'a Labelled, positive: Option<&'a str>) -> Focus<'a> {
         let by = read.parts.as_ref().map(|(names, parts)| (&names[..], &parts[..]));
-        Focus { positive, by, contributions: self.contributions }
+        Focus { positive, by, groups: read.groups.as_deref(), contributions: self.contributions }
     }
 }
 
@@ -31,18 +31,13 @@ impl FocusArgs {
 pub struct FoldArgs {
     /// How many folds [default: 10, or as many as the table allows]
     #[arg(long, value_name = "N")]
-    folds: Option<usize>,
+    pub folds: Option<usize>,
     /// A column whose equal values, such as one patient's visits, stay in one fold [default: the identifiers]
     #[arg(long, value_name = "COL")]
-    group: Option<String>,
+    pub group: Option<String>,
 }
 
 impl FoldArgs {
-    /// Whether any of them is given.
-    pub fn are_given(&self) -> bool {
-        self.folds.is_some() || self.group.is_some()
-    }
-
     /// Reads `table` as `columns` say, and with what the folds need.
     pub fn read(
         &self,

@@ -35,7 +35,8 @@ impl Asked {
 
     pub fn focus<'a>(&'a self, read: &'a Labelled) -> Focus<'a> {
         let by = read.parts.as_ref().map(|(names, parts)| (&names[..], &parts[..]));
-        Focus { positive: self.positive.as_deref(), by, contributions: self.contributions }
+        let (positive, groups) = (self.positive.as_deref(), read.groups.as_deref());
+        Focus { positive, by, groups, contributions: self.contributions }
     }
 }
 

@@ -170,3 +170,18 @@ fn the_manuals_route_for_a_large_table_works() {
         "{model}"
     );
 }
+
+#[test]
+fn copies_of_a_patient_are_no_more_evidence() {
+    let (sandbox, once) = (sandbox(), patients(0, 500));
+    let (header, rows) = once.split_once('\n').unwrap();
+    let visits = rows.lines().zip(0..).map(|(row, id)| format!("p{id},{row}\n").repeat(3));
+    sandbox.write("visits.csv", format!("patient_id,{header}\n{}", String::from_iter(visits)));
+    for line in
+        ["evaluate card.json visits.csv --group patient_id", "crossval visits.csv --folds 2"]
+    {
+        let found = json(&sandbox, line);
+        assert_eq!(found["rows"], 1500.0);
+        assert!((found["effective_rows"].as_f64().unwrap() - 500.0).abs() < 0.01, "{found}");
+    }
+}

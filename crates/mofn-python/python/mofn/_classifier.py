@@ -158,15 +158,17 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         *,
         positive: object = None,
         by: Side = None,
+        group: Side = None,
         contributions: bool = False,
     ) -> Figures:
         """The figures of `mofn evaluate` on these rows, as a dict that prints as tables.
 
         `positive` is the one of two classes that sensitivity speaks of, by default the rarer. `by`
         adds the figures for each of its values, and `contributions` what each column contributes.
+        The intervals allow for rows with the same `group` being alike.
         """
         table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
-        table, asked = self._asking(X, table, positive, by)
+        table, asked = self._asking(X, table, positive, by=by, group=group)
         return Figures(
             *self._read(Model.evaluate, table, **roles, **asked, contributions=contributions)
         )
@@ -252,14 +254,14 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         If these are the rows that it was fitted on, `crossval` makes the figures honest.
         """
         model, weights = self._fitted(), (sample_weight, frequency)
-        if crossval or any(option is not None for option in (folds, group, time)):
+        if crossval or any(option is not None for option in (folds, time)):
             job = self._job(X, y, weights, group=group, time=time, by=by)
             asked = {"folds": folds, "contributions": True}
             page, notes = _native.validated_report(model, job.table, job.parameters | asked)
             warn(notes, stacklevel=2)
         else:
             table, roles = self._with_labels(X, Labels.of(y), weights)
-            table, sides = self._asking(X, table, None, by)
+            table, sides = self._asking(X, table, None, by=by, group=group)
             page = self._read(Model.report, table, **roles, **sides)
         write(path, page)
 
@@ -318,15 +320,16 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         return shares
 
     def _asking(
-        self, X: Any, table: pa.Table, positive: object, by: Side
+        self, X: Any, table: pa.Table, positive: object, **sides: Side
     ) -> tuple[pa.Table, dict[str, Any]]:
-        """`table` with the column to divide it `by`, and the options that ask for it."""
+        """`table` with a column for each of the `sides` that is given, and the options for them."""
         sought = self.positive if positive is None else positive
         named = [label for label in self.classes_.tolist() if label == sought]
         asked: dict[str, Any] = {}
         if named or positive is not None:
             asked["positive"] = _labels.text(named[0] if named else positive)
-        if by is not None:
-            cells = _frames.Frame.of(X).named(by) if isinstance(by, str) else by
-            table, asked["by"] = _frames.with_column(table, "by", cells)
+        for role, side in sides.items():
+            if side is not None:
+                cells = _frames.Frame.of(X).named(side) if isinstance(side, str) else side
+                table, asked[role] = _frames.with_column(table, role, cells)
         return table, asked

@@ -22,6 +22,8 @@ pub struct Folds<'e> {
     held: Vec<Vec<(usize, f64)>>,
     /// For folds in time, the only rows that each may learn from.
     earlier: Option<Vec<Vec<usize>>>,
+    /// The group of each example, if they have any.
+    pub(super) groups: Option<Vec<u32>>,
 }
 
 /// Some or all of the observations of one row, and the unit that they are dealt with.
@@ -78,7 +80,7 @@ impl<'e> Folds<'e> {
                 held[fold].push((piece.row, piece.frequency));
             }
         }
-        Ok(Self { examples, held, earlier: None })
+        Ok(Self { examples, held, earlier: None, groups: groups.map(Vec::from) })
     }
 
     /// Cuts `examples` into periods by their `times`, each with about as many rows. Every period but
@@ -135,6 +137,7 @@ impl<'e> Folds<'e> {
             examples,
             held: periods[1..].iter().map(whole).collect(),
             earlier: Some(earlier),
+            groups: groups.map(Vec::from),
         })
     }
 
@@ -168,16 +171,29 @@ impl<'e> Folds<'e> {
     ///
     /// Both keep every class, so that an option may name one that their rows lack.
     pub fn split(&self, fold: usize) -> Result<(Examples, Examples), Error> {
-        let mut held = vec![0.0; self.examples.len()];
-        self.held[fold].iter().for_each(|&(row, frequency)| held[row] += frequency);
+        let held = self.held_frequencies(fold);
         let mut rest = vec![0.0; held.len()];
         let learn = |row: usize| rest[row] = self.examples.frequency(row) - held[row];
         match &self.earlier {
             Some(earlier) => earlier[fold].iter().copied().for_each(learn),
             None => (0..held.len()).for_each(learn),
         }
-        let part = |frequencies| self.with_frequencies(frequencies)?.with_classes_of(self.target());
-        Ok((part(rest)?, part(held)?))
+        Ok((self.part(rest)?, self.part(held)?))
+    }
+
+    /// The examples in `fold`.
+    pub(super) fn held_out(&self, fold: usize) -> Result<Examples, Error> {
+        self.part(self.held_frequencies(fold))
+    }
+
+    fn held_frequencies(&self, fold: usize) -> Vec<f64> {
+        let mut held = vec![0.0; self.examples.len()];
+        self.held[fold].iter().for_each(|&(row, frequency)| held[row] += frequency);
+        held
+    }
+
+    fn part(&self, frequencies: Vec<f64>) -> Result<Examples, Error> {
+        self.with_frequencies(frequencies)?.with_classes_of(self.target())
     }
 
     fn with_frequencies(&self, frequencies: Vec<f64>) -> Result<Examples, Error> {

@@ -103,6 +103,13 @@ impl CrossValidation {
         }
         let mut outcomes = Outcomes::new(folds.target());
         runs.iter().try_for_each(|run| outcomes.add(&run.model, &run.counts, run.scale))?;
+        if let Some(groups) = &folds.groups {
+            for (fold, run) in runs.iter().enumerate() {
+                let (held, rows) = (folds.held_out(fold)?, folds.rows(fold));
+                let place = |place: usize| (focus.part(rows[place]), groups[rows[place]]);
+                outcomes.cluster(&run.model, &held, run.scale, place)?;
+            }
+        }
         let options = learner.options();
         let demanded = options.demands().next().map(|(_, (class, _))| class.as_str());
         let positive = focus.positive.or(options.positive.as_deref()).or(demanded);

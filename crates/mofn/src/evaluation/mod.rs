@@ -1,6 +1,7 @@
 //! How well a model does on labelled rows.
 
 mod calibration;
+mod clusters;
 mod contributions;
 mod detection;
 pub(crate) mod giveaway;
@@ -41,6 +42,9 @@ pub struct Focus<'a> {
     pub positive: Option<&'a str>,
     /// The names of some parts of the table, such as sites, and for each example which it is in.
     pub by: Option<(&'a [String], &'a [u32])>,
+    /// A number for each example, which those of one person or site share. Intervals then allow for
+    /// their being alike. A cross-validation takes its groups from its folds.
+    pub groups: Option<&'a [u32]>,
     /// Whether to measure what each column contributes.
     pub contributions: bool,
 }
@@ -53,7 +57,7 @@ pub struct Focus<'a> {
 pub struct Metrics {
     /// How many rows were predicted.
     pub rows: f64,
-    /// How many rows of equal weight would be as much evidence.
+    /// How many independent rows of equal weight would be as much evidence.
     pub effective_rows: f64,
     /// The share that is right.
     pub accuracy: f64,
@@ -152,7 +156,11 @@ impl Evaluation {
         focus.check(examples)?;
         let wider = model.clone().with_classes(&examples.target().classes)?;
         let counts = Counts::of(&wider, examples, |row| focus.part(row))?;
-        let mut evaluation = Self::of_counts(model, counts.recount(&wider)?, &counts, focus)?;
+        let mut outcomes = Outcomes::new(wider.target());
+        if let Some(groups) = focus.groups {
+            outcomes.cluster(model, examples, 1.0, |row| (focus.part(row), groups[row]))?;
+        }
+        let mut evaluation = Self::of(outcomes, model, counts.recount(&wider)?, &counts, focus)?;
         if focus.contributions {
             let counted = if model.statistics().is_some() { model } else { &evaluation.recounted };
             evaluation.metrics.contributions = Contribution::of(counted, examples)?;
@@ -167,7 +175,17 @@ impl Evaluation {
         counts: &Counts,
         focus: Focus<'_>,
     ) -> Result<Self, Error> {
-        let mut outcomes = Outcomes::new(recounted.target());
+        let target = recounted.target().clone();
+        Self::of(Outcomes::new(&target), model, recounted, counts, focus)
+    }
+
+    fn of(
+        mut outcomes: Outcomes<'_>,
+        model: &Model,
+        recounted: Model,
+        counts: &Counts,
+        focus: Focus<'_>,
+    ) -> Result<Self, Error> {
         outcomes.add(model, counts, 1.0)?;
         let metrics = outcomes.metrics(focus)?;
         let training_rows = tallies(model) == tallies(&recounted);
@@ -202,7 +220,9 @@ impl Focus<'_> {
         let fits = |(names, parts): (&[String], &[u32])| {
             parts.len() == examples.len() && parts.iter().all(|&part| (part as usize) < names.len())
         };
-        if self.by.is_none_or(fits) {
+        if self.groups.is_some_and(|groups| groups.len() != examples.len()) {
+            Err(Error::invalid("the groups", "each row needs one"))
+        } else if self.by.is_none_or(fits) {
             Ok(())
         } else {
             Err(Error::invalid("the parts", "each row needs one that has a name"))

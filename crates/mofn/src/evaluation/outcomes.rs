@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use mofn_core::{Counts, Error, Model, Sums, Target};
+use mofn_core::{Counts, Error, Examples, Model, Sums, Target};
 use rayon::prelude::*;
 
+use super::clusters::{Cell, Clusters};
 use super::detection::share;
 use super::ranking::{Level, Ranking, average_precision, roc};
 use super::{Calibration, ClassMetrics, Detection, Focus, Metrics, Part, Threshold};
@@ -21,6 +22,7 @@ pub(crate) struct Outcomes<'t> {
     groups: Vec<Outcome>,
     /// The probability of each class, for one group after another; empty if the model has none.
     probabilities: Vec<f64>,
+    clusters: Clusters,
     models: usize,
     /// The class of the first model's first rule.
     concept: Option<usize>,
@@ -40,8 +42,8 @@ struct Outcome {
 
 impl<'t> Outcomes<'t> {
     pub(crate) fn new(target: &'t Target) -> Self {
-        let (groups, probabilities) = (Vec::new(), Vec::new());
-        Self { target, groups, probabilities, models: 0, concept: None, card: None }
+        let (groups, probabilities, clusters) = Default::default();
+        Self { target, groups, probabilities, clusters, models: 0, concept: None, card: None }
     }
 
     /// Adds the `counts` of `model`, with their weights times `scale`. Any class that they have and
@@ -78,21 +80,54 @@ impl<'t> Outcomes<'t> {
         Ok(())
     }
 
+    /// Notes that `examples`, whose counts were added with this `scale`, come in groups. `place`
+    /// gives a row's part and its group.
+    pub(crate) fn cluster(
+        &mut self,
+        model: &Model,
+        examples: &Examples,
+        scale: f64,
+        place: impl Fn(usize) -> (u32, u32),
+    ) -> Result<(), Error> {
+        let known = |target: &Target| -> Result<Vec<usize>, Error> {
+            target.classes.iter().map(|label| Ok(self.target.class(label)?.index())).collect()
+        };
+        let (given, own) = (known(examples.target())?, known(model.target())?);
+        for (row, predicted) in model.predict(examples.table())?.into_iter().enumerate() {
+            let ((part, group), weight) = (place(row), examples.weight(row) * scale);
+            let (actual, predicted) = (given[examples.class(row).index()], own[predicted.index()]);
+            let (rows, squares) =
+                (examples.frequency(row), weight * examples.relative_weight(row) * scale);
+            self.clusters
+                .add(Cell { part, group, actual, predicted }, Sums { rows, weight, squares });
+        }
+        Ok(())
+    }
+
+    /// Makes `groups` this many times less evidence.
+    fn discount(&mut self, groups: &[usize], factor: f64) {
+        groups.iter().for_each(|&group| self.groups[group].sums.squares *= factor);
+    }
+
     /// The figures for all the rows, and for each part of them if `focus` asks.
-    pub(crate) fn metrics(&self, focus: Focus<'_>) -> Result<Metrics, Error> {
+    pub(crate) fn metrics(mut self, focus: Focus<'_>) -> Result<Metrics, Error> {
         let given = focus.positive.map(|label| self.target.class(label)).transpose()?;
         let positive = (self.target.classes.len() == 2)
             .then(|| given.map_or_else(|| self.sought(), |class| class.index()));
         let mut all = Vec::from_iter(0..self.groups.len());
+        let classes = self.target.classes.len();
+        let overall = self.clusters.design_effect(None, classes);
+        self.discount(&all, overall);
         let mut metrics = self.metrics_of(&all, positive);
         if let Some((names, _)) = focus.by {
             all.sort_by_key(|&group| self.groups[group].part);
             let parts = all.chunk_by(|&a, &b| self.groups[a].part == self.groups[b].part);
-            let part = |groups: &[usize]| Part {
-                value: names[self.groups[groups[0]].part as usize].clone(),
-                metrics: self.metrics_of(groups, positive),
-            };
-            metrics.by = parts.map(part).collect();
+            for groups in Vec::from_iter(parts) {
+                let part = self.groups[groups[0]].part;
+                self.discount(groups, self.clusters.design_effect(Some(part), classes) / overall);
+                let value = names[part as usize].clone();
+                metrics.by.push(Part { value, metrics: self.metrics_of(groups, positive) });
+            }
         }
         Ok(metrics)
     }

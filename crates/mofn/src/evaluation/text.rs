@@ -174,7 +174,7 @@ impl Metrics {
     pub(crate) fn sample(&self, noun: &str) -> String {
         let (rows, effective) = (counted(self.rows, noun), self.effective_rows.round());
         if effective < self.rows {
-            format!("{rows}, worth {} of equal weight", rows_text(effective))
+            format!("{rows}, worth {} as evidence", rows_text(effective))
         } else {
             rows
         }

@@ -1,7 +1,7 @@
 //! Over seeded simulations, 95% intervals hold the truth about 95% of the time.
 
 use fastrand::Rng;
-use mofn::{Evaluation, Examples, Interval, Metrics, Model, Table, Weights};
+use mofn::{Evaluation, Examples, Focus, Interval, Metrics, Model, Table, Weights};
 
 const TRIALS: u64 = 1000;
 const RULES: &str = "y = sick if [score >= 3]\notherwise well
@@ -45,12 +45,15 @@ fn figures(metrics: Metrics) -> [(f64, Interval); 6] {
     .map(|(figure, interval)| figure.zip(interval).unwrap())
 }
 
-fn coverage(rows: usize, sigma: f64) {
+fn coverage(draw: impl Fn(&mut Rng) -> Examples, groups: Option<&[u32]>) {
     let model = Model::from_rules(RULES).unwrap();
-    let measure = |examples| figures(Evaluation::new(&model, &examples).unwrap().metrics);
-    let (truths, mut covered) = (measure(population()), [0.0; 6]);
+    let measure = |examples, groups| {
+        let focus = Focus { groups, ..Focus::default() };
+        figures(Evaluation::focused(&model, &examples, focus).unwrap().metrics)
+    };
+    let (truths, mut covered) = (measure(population(), None), [0.0; 6]);
     for seed in 0..TRIALS {
-        let found = measure(sample(&mut Rng::with_seed(seed), rows, sigma));
+        let found = measure(draw(&mut Rng::with_seed(seed)), groups);
         for (count, ((truth, _), (_, [low, high]))) in
             covered.iter_mut().zip(truths.iter().zip(found))
         {
@@ -62,10 +65,29 @@ fn coverage(rows: usize, sigma: f64) {
 
 #[test]
 fn intervals_cover_the_truth() {
-    coverage(300, 0.0);
+    coverage(|rng| sample(rng, 300, 0.0), None);
 }
 
 #[test]
 fn intervals_cover_the_truth_under_uneven_weights() {
-    coverage(1000, 1.5);
+    coverage(|rng| sample(rng, 1000, 1.5), None);
+}
+
+#[test]
+fn intervals_cover_the_truth_where_patients_come_back() {
+    const VISITS: usize = 4;
+    // Most visits repeat the patient's last one.
+    let visits = |rng: &mut Rng| {
+        let (mut x, mut sick, mut last) = (Vec::new(), Vec::new(), (0, false));
+        for row in 0..200 * VISITS {
+            if row % VISITS == 0 || rng.f64() < 0.1 {
+                let value = rng.u8(..6);
+                last = (value, rng.f64() < RISKS[usize::from(value)]);
+            }
+            x.push(f64::from(last.0));
+            sick.push(last.1);
+        }
+        examples(x, sick.into_iter(), Weights::default())
+    };
+    coverage(visits, Some(&Vec::from_iter((0..200 * VISITS).map(|row| (row / VISITS) as u32))));
 }
