@@ -101,7 +101,7 @@ def test_a_loaded_model_does_all_that_the_commands_do(mofn, root, heart, tmp_pat
     theirs = pd.read_csv(io.StringIO(printed), dtype={"rule": str})
     assert model.predict(X).tolist() == theirs["prediction"].tolist()
     np.testing.assert_allclose(model.predict_proba(X), theirs[["p(sick)", "p(well)"]], rtol=1e-6)
-    assert model.explain(X).to_dict() == theirs[["prediction", "rule", "reason"]].to_dict()
+    assert model.explain(X).to_dict() == theirs.drop(columns=["p(sick)", "p(well)"]).to_dict()
     assert model.score(X, y) == json.loads(mofn("evaluate", saved, data, "--json"))["accuracy"]
     assert model.rules_ == json.loads(mofn("show", saved, "--json"))["rules"]
     assert model.to_sql() == mofn("export", saved)

@@ -184,3 +184,12 @@ def test_rows_unlike_the_training_rows_get_a_warning(card):
     X, _ = patients(1)
     with pytest.warns(MofnWarning, match='"age" may have another unit'):
         card.predict(X.assign(age=X["age"] * 12))
+
+
+def test_a_cards_table_has_the_risks_that_it_predicts(card):
+    X, _ = patients(1)
+    scores, risks = card.explain(X)["score"], card.predict_proba(X)[:, 1]
+    lines = [line for line in card.risks_ if line["from"] == line["to"]]
+    assert len(lines) > 5
+    for line in lines:
+        assert risks[scores == line["from"]] == pytest.approx(line["risk"])

@@ -161,6 +161,12 @@ class RuleEstimator(BaseEstimator):
         return definitions
 
     @property
+    def risks_(self) -> list[dict[str, Any]]:
+        """A card's table from score to risk, with a record for each line. Other models have none."""
+        risks: list[dict[str, Any]] = self._summary().get("risks", [])
+        return risks
+
+    @property
     def n_conditions_(self) -> int:
         """The model's size: the conditions of its rules and definitions."""
         return int(self._summary()["conditions"])
