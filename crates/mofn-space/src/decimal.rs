@@ -1,6 +1,8 @@
 //! The roundest threshold in a gap between two values.
 
-use mofn_core::Bound;
+use mofn_core::{Bound, DatePart};
+
+const DAY: f64 = 86_400.0;
 
 /// The gap between two values, with an end that stands for infinity brought within reach.
 pub(crate) fn bounded(below: f64, above: f64) -> (f64, f64) {
@@ -27,9 +29,11 @@ pub(crate) fn roundest(below: f64, above: f64, middle: f64, dates: bool) -> Boun
         apart(below) && apart(above)
     };
     let found = if dates {
-        // The start of a day, an hour, a minute or a second.
+        // The start of a month, a day, an hour, a minute or a second.
+        let month = |at: f64| at - DatePart::Time.of(at) - DatePart::Day.of(at) * DAY;
         let nearest = |unit: f64| (middle / unit).round() * unit;
-        [86_400.0, 3_600.0, 60.0, 1.0].map(nearest).into_iter().find(within)
+        let finer = [DAY, 3_600.0, 60.0, 1.0].map(nearest);
+        [month(middle + 16.0 * DAY)].into_iter().chain(finer).find(within)
     } else if above - below == 1.0 && below.fract() == 0.0 && (0.0..10.0).contains(&below) {
         // Small counts read best if all are cut alike: `> 4`, and not `>= 5` here and there.
         Some(below)

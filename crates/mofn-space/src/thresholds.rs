@@ -205,7 +205,7 @@ fn roundest_likely(gaps: &[((f64, f64), f64)], share: f64, dates: bool) -> Optio
     let [low, middle, high] = [0.5 - share / 2.0, 0.5, 0.5 + share / 2.0].map(quantile);
     let ((first, low), (_, middle), (last, high)) = (low?, middle?, high?);
     // A cut on a value at either end parts the examples as one just inside it does.
-    let (below, above) = if first == last { (low, high) } else { (first.0, last.1) };
+    let (below, above) = if first == last && !dates { (low, high) } else { (first.0, last.1) };
     let cut = roundest(below, above, middle, dates);
     Some(Bound { value: cut.value, inclusive: cut.value == last.1 })
 }

@@ -36,8 +36,10 @@ impl Stretch {
             }
             sums
         };
-        // Its two ends and its rate are chosen to fit.
-        let picking = 2.0 * (size as f64).log2() + space.total().max(1.0).log2() / 2.0;
+        // Its column, its two ends and its rate are chosen to fit.
+        let picking = space.attribute_bits()
+            + 2.0 * (size as f64).log2()
+            + space.total().max(1.0).log2() / 2.0;
         let all = sums(space.all());
         let best = |&class: &ClassId| {
             let own = sums(space.class_rows(class));

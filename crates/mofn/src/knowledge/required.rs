@@ -68,11 +68,12 @@ impl Job<'_> {
         let (mut list, cost) = (list.clone(), &*self.start.cost);
         let limits = Limits { conditions: None, ..self.limits };
         for column in lacking(space.schema(), list.selectors().flat_map(Selector::attributes)) {
-            let mut best = None::<((bool, f64), RuleList)>;
+            let mut best = None::<((bool, usize, f64), RuleList)>;
             for selector in selectors(space, column) {
                 let is_idle = !parts(space, &space.rows(&selector));
                 for list in self.placings(space, &list, &selector) {
-                    let rank = (is_idle, cost.length(space, &list).bits());
+                    let starved = space.decided(&list).iter().filter(|r| r.is_empty()).count();
+                    let rank = (is_idle, starved, cost.length(space, &list).bits());
                     if best.as_ref().is_none_or(|best| rank < best.0)
                         && limits.broken_by(space, &list).is_none()
                     {
