@@ -83,7 +83,8 @@ def test_the_rules_make_a_frame_whose_rows_add_up(heart):
     # The weights move the decisions, and leave the probabilities at the true rates.
     rate = (y == "sick").mean()
     assert model.predict_proba(X)[:, 0].mean() == pytest.approx(rate, abs=0.02)
-    assert (model.predict(X) == "sick").mean() > rate + 0.1
+    plain = RuleClassifier(max_conditions=5).fit(X, y)
+    assert (model.predict(X) == "sick").sum() > (plain.predict(X) == "sick").sum()
 
 
 def test_explanations_come_in_the_callers_kind_of_frame(signs):

@@ -20,7 +20,7 @@ pub(crate) fn bounded(below: f64, above: f64) -> (f64, f64) {
 ///
 /// It sits on one of the two values only if 32 bits hold that exactly. Otherwise the value would
 /// change sides when it came from a column of single precision.
-pub(crate) fn roundest(below: f64, above: f64, middle: f64, dates: bool) -> Bound {
+pub fn roundest(below: f64, above: f64, middle: f64, dates: bool) -> Bound {
     let within = |value: &f64| (below..=above).contains(value);
     let safe = |value: &f64| {
         let apart = |end: f64| {

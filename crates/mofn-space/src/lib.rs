@@ -36,6 +36,7 @@ mod weights;
 
 pub use binned::Binned;
 pub use cost::{Cost, Length, Mdl};
+pub use decimal::roundest;
 pub use definitions::{DefinitionCost, DefinitionCosts};
 pub use edits::Edits;
 pub use error_code::ErrorCode;

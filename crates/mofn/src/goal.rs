@@ -64,6 +64,17 @@ impl Confusion {
         Self { found: cleared, missed: false_alarms, false_alarms: missed, cleared: found }
     }
 
+    /// The same rows of `class`, as the class that `demand` names sees them.
+    pub fn seen_by(self, demand: &Demand, class: ClassId) -> Self {
+        if demand.class == class { self } else { self.reversed() }
+    }
+
+    /// What comes of flagging more rows: `own` of the class, and `others`.
+    pub fn flagging(self, own: f64, others: f64) -> Self {
+        let (found, false_alarms) = (self.found + own, self.false_alarms + others);
+        Self { found, false_alarms, missed: self.missed - own, cleared: self.cleared - others }
+    }
+
     pub fn flagged(self) -> f64 {
         self.found + self.false_alarms
     }

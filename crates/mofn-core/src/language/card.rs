@@ -47,6 +47,8 @@ pub struct Band {
     pub specificity: Option<f64>,
     /// Whether that is the model's cut.
     pub chosen: bool,
+    /// Whether a second rule takes in some of them.
+    pub partly: bool,
 }
 
 /// Neighbouring values of a score, each with its rows.
@@ -114,6 +116,9 @@ impl Model {
                 sensitivity,
                 specificity,
                 chosen,
+                partly: card.tie.is_some_and(|[looser, _]| {
+                    looser.admits(to.into()) && !card.cut.admits(to.into())
+                }),
             }
         };
         runs.sort_by_key(|run| if card.rising { run.levels[0].0 } else { -run.levels[0].0 });
@@ -174,7 +179,12 @@ pub(super) fn write_bands(out: &mut impl Write, heading: &str, bands: &[Band]) -
             percent_text(band.observed),
             share(band.sensitivity),
             share(band.specificity),
-            if band.chosen { "<- the cut" } else { "" }.to_owned(),
+            match band {
+                Band { chosen: true, .. } => "<- the cut",
+                Band { partly: true, .. } => "<- some, by rule 2",
+                _ => "",
+            }
+            .to_owned(),
         ]
     };
     let header = [heading, "rows", "risk", "observed", "sensitivity", "specificity", ""];

@@ -25,7 +25,8 @@ struct Slope {
     ridge: Ridge,
 }
 
-/// A model that is one rule, with one cut on a count or a score, for one of two classes.
+/// A model that is one rule, with one cut on a count or a score, for one of two classes. A score with
+/// points may have a second rule, which breaks the tie just short of the cut.
 #[derive(Clone, Copy, Debug)]
 pub struct Card<'m> {
     /// The rule's one selector.
@@ -34,17 +35,38 @@ pub struct Card<'m> {
     pub class: ClassId,
     /// Whether the rule takes the high scores.
     pub rising: bool,
+    /// Whether its items have points, and are not just counted.
+    pub has_points: bool,
+    /// The second rule: a looser cut on the same score, and the one condition that goes with it.
+    pub tie: Option<[&'m Selector; 2]>,
 }
 
 impl Model {
     /// Its cut, if it is a scorecard or a checklist.
     pub fn card(&self) -> Option<Card<'_>> {
-        let ([rule], [_, _], []) = (self.rules(), &self.target.classes[..], self.class_scores())
+        let ([rule, rest @ ..], [_, _], []) =
+            (self.rules(), &self.target.classes[..], self.class_scores())
         else {
             return None;
         };
         let [cut] = &rule.selectors[..] else { return None };
-        Some(Card { cut, class: rule.class, rising: self.rises(cut)? })
+        let (rising, has_points) =
+            (self.rises(cut)?, self.schema.domain(cut.attribute).size().is_none());
+        let tie = match rest {
+            [] => None,
+            [second] if has_points && rising && second.class == rule.class => {
+                let [looser, condition] = &second.selectors[..] else { return None };
+                let is_next = looser.attribute == cut.attribute
+                    && self.rises(looser)?
+                    && looser.test.span().0.ceil() + 1.0 == cut.test.span().0.ceil();
+                Some(
+                    (is_next && !self.schema.is_score(condition.attribute))
+                        .then_some([looser, condition])?,
+                )
+            }
+            _ => return None,
+        };
+        Some(Card { cut, class: rule.class, rising, has_points, tie })
     }
 
     /// Whether a selector on a count or a score takes its high values, or its low ones. One that
@@ -174,7 +196,7 @@ impl Sample {
 /// The odds of each rule and then of `otherwise`. A rule with an empty sample is not graded.
 pub(super) fn odds(model: &Model, statistics: &Statistics, samples: Vec<Sample>) -> Vec<Odds> {
     if let Some(card) = model.card() {
-        return vec![card_odds(model, card, statistics); 2];
+        return vec![card_odds(model, card, statistics); model.places()];
     }
     let (of_rules, rest) = statistics.rules.split_at(model.rules().len());
     let classes = model.target.classes.len();

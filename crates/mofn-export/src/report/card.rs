@@ -18,6 +18,8 @@ pub(super) struct Card {
     pub(super) lines: Vec<Line>,
     /// The totals that get `class`, as in `≥ 4`.
     pub(super) cut: String,
+    /// The totals just short of that, and the condition under which they get it too.
+    pub(super) tie: Option<[String; 2]>,
     pub(super) class: String,
     pub(super) otherwise: String,
     pub(super) bands: Vec<Band>,
@@ -44,6 +46,7 @@ pub(super) struct Band {
     pub(super) observed: String,
     pub(super) rows: String,
     pub(super) flagged: bool,
+    pub(super) partly: bool,
 }
 
 /// The items of a model in which each class has a score, with the points that they give to each.
@@ -141,18 +144,21 @@ impl Card {
             observed: percent_text(band.observed),
             rows: rows_text(band.rows),
             flagged: card.cut.admits(band.from.into()),
+            partly: band.partly,
         };
+        let total =
+            |cut| bare(&schema.selector_text(cut).replacen(&name, "total", 1)).replace('-', "−");
         Some(Self {
             score: schema.attribute(score).name.clone(),
-            is_checklist: schema.domain(score).size().is_some(),
+            is_checklist: !card.has_points,
             lines: schema
                 .definition(score)?
                 .items()?
                 .iter()
                 .map(|item| Line::of_item(schema, item))
                 .collect(),
-            cut: bare(&schema.selector_text(card.cut).replacen(&name, "total", 1))
-                .replace('-', "−"),
+            cut: total(card.cut),
+            tie: card.tie.map(|[looser, more]| [total(looser), condition(schema, more)]),
             class: model.target().label(card.class).to_owned(),
             otherwise: model.target().label(model.class_at(1)).to_owned(),
             bands: summary.risks.iter().map(band).collect(),

@@ -8,6 +8,7 @@ use mofn_core::{
 };
 use mofn_score::Card;
 
+use super::tie::Tie;
 use crate::goal::{Confusion, Demand, Measure};
 use crate::job::Job;
 
@@ -16,6 +17,9 @@ use crate::job::Job;
 pub(crate) enum Preference {
     /// Where the class becomes the likelier, under the class weights.
     Likelier,
+    /// The same, but the card is no one else's. So a second rule may break the tie at one score and,
+    /// unless a card was `insisted` on, a single item may stand as a rule.
+    Learned { insisted: bool },
     /// At the greatest sensitivity plus specificity, unless there are class weights.
     Youden,
 }
@@ -61,12 +65,15 @@ impl Scores<'_> {
         let id = (!self.items[0].is_empty())
             .then(|| schema.define(&self.name, definition))
             .transpose()?;
-        let model = |cut: i32| {
-            let rule =
-                id.map(|id| Rule::new(vec![Selector::new(id, Test::at_least(cut.into()))], class));
-            let otherwise = if id.is_none() && cut <= 0 { class } else { otherwise };
-            let list = RuleList { rules: rule.into_iter().collect(), otherwise };
+        let at_least = |cut: i32| id.map(|id| Selector::new(id, Test::at_least(cut.into())));
+        let listed = |schema: &Schema, rules: Vec<Vec<Selector>>, otherwise| {
+            let rules = rules.into_iter().map(|selectors| Rule::new(selectors, class)).collect();
+            let list = RuleList { rules, otherwise };
             self.counted(Model::new(schema.clone(), space.target().clone(), list)?)
+        };
+        let model = |cut: i32| {
+            let otherwise = if id.is_none() && cut <= 0 { class } else { otherwise };
+            listed(&schema, at_least(cut).into_iter().map(|cut| vec![cut]).collect(), otherwise)
         };
         let first = |flags: &dyn Fn(f64) -> bool| {
             (least..=most).find(|&value| flags(value.into())).unwrap_or(most + 1)
@@ -90,9 +97,78 @@ impl Scores<'_> {
             };
             let best = cuts.iter().max_by(|a, b| informedness(a.1).total_cmp(&informedness(b.1)));
             cut = best.filter(|_| youden).map_or(cut, |best| best.0);
-            cut = self.meeting(&cuts, class, &goal.demands, cut);
+            let usual = cut;
+            cut = self.meeting(&cuts, class, &goal.demands, usual);
+            if matches!(preference, Preference::Learned { .. })
+                && let Some((value, breaker)) = self.tie_break(&guessed, &cuts, cut, usual)?
+            {
+                let second = at_least(value).into_iter().chain([breaker]).collect();
+                return listed(
+                    &schema,
+                    vec![Vec::from_iter(at_least(value + 1)), second],
+                    otherwise,
+                );
+            }
         }
-        if cut == guess { Ok(guessed) } else { model(cut) }
+        match self.sole_rule(cut).filter(|_| preference == Preference::Learned { insisted: false })
+        {
+            Some(selectors) => listed(&self.schema, vec![selectors], otherwise),
+            None if cut == guess => Ok(guessed),
+            None => model(cut),
+        }
+    }
+
+    /// The conditions that say what `cut` does, if the score has just one plain item.
+    fn sole_rule(&self, cut: i32) -> Option<Vec<Selector>> {
+        let [Item { points, term: Term::All(selectors), .. }] = &self.items[0][..] else {
+            return None;
+        };
+        match (&selectors[..], *points >= cut, 0 >= cut) {
+            ([_, ..], true, false) => Some(selectors.clone()),
+            ([only], false, true) => {
+                only.negated().filter(|s| self.schema.allows(s)).map(|s| vec![s])
+            }
+            _ => None,
+        }
+    }
+
+    /// The score next to `cut` and the selector that takes in a part of its rows, if `cut` leaves too
+    /// much of a demand unused. `model` is the card with any cut.
+    fn tie_break(
+        &self,
+        model: &Model,
+        cuts: &[(i32, Confusion, f64)],
+        cut: i32,
+        usual: i32,
+    ) -> Result<Option<(i32, Selector)>, Error> {
+        let (limits, demands) = (self.job.limits, &self.job.goal.demands[..]);
+        let has_room = limits.rules.is_none_or(|most| most >= 2)
+            && limits.conditions.is_none_or(|most| most >= model.conditions() + 2)
+            && limits.min_rows == 0.0;
+        let Some(card) = model.card().filter(|card| has_room && card.has_points) else {
+            return Ok(None);
+        };
+        // A bound on precision or on the share flagged is used to the full, and a recall no further.
+        let more = match demands.iter().find(|demand| demand.measure != Measure::Recall) {
+            Some(bound) => bound.class == card.class,
+            None if cut == usual => return Ok(None),
+            None => cut > usual,
+        };
+        let own = cuts.iter().rposition(|other| other.0 >= cut).unwrap_or(0);
+        let upper = if more { Some(own) } else { own.checked_sub(1) };
+        let Some(&[(_, without, _), (value, with, _)]) = upper.and_then(|at| cuts.get(at..at + 2))
+        else {
+            return Ok(None);
+        };
+        let (whole, next) = if more { (without, with) } else { (with, without) };
+        let is_unmet = |demand: &&Demand| !demand.is_met(next.seen_by(demand, card.class));
+        let binding = demands.iter().filter(is_unmet).copied().collect();
+        let tie =
+            Tie { score: card.cut.attribute, value, class: card.class, without, binding, demands };
+        if tie.binding.is_empty() || tie.spare(whole) <= 1.0 {
+            return Ok(None);
+        }
+        Ok(tie.breaker(model, self.job.examples, whole)?.map(|breaker| (value, breaker)))
     }
 
     fn highest_wins(&self) -> Result<Model, Error> {
@@ -183,10 +259,7 @@ impl Scores<'_> {
         let top = levels.last_key_value().map_or(0, |(&margin, _)| margin + 1);
         let (mut cuts, mut rows) = (vec![(top, confusion, 0.0)], 0.0);
         for (margin, level) in levels.into_iter().rev() {
-            (confusion.found, confusion.missed) =
-                (confusion.found + level.own, confusion.missed - level.own);
-            confusion.false_alarms += level.others;
-            confusion.cleared -= level.others;
+            confusion = confusion.flagging(level.own, level.others);
             rows += level.rows;
             cuts.push((margin, confusion, rows));
         }
@@ -202,9 +275,7 @@ impl Scores<'_> {
         demands: &[Demand],
         usual: i32,
     ) -> i32 {
-        let seen = |demand: &Demand, cut: Confusion| {
-            if demand.class == class { cut } else { cut.reversed() }
-        };
+        let seen = |demand: &Demand, cut: Confusion| cut.seen_by(demand, class);
         let bound = demands.iter().find(|demand| demand.measure != Measure::Recall);
         let least_rows = if self.items.len() == 1 { self.job.limits.min_rows } else { 0.0 };
         let rank = |&(cut, confusion, rows): &(i32, Confusion, f64)| {

@@ -2,6 +2,7 @@
 
 mod cut;
 mod form;
+mod tie;
 
 use mofn_core::{ClassId, Error, Item, Model, Rule, RuleList, Schema, Selector, Term, Test};
 use mofn_score::{Card, ScoreSearch};

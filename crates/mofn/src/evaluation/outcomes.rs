@@ -28,6 +28,8 @@ pub(crate) struct Outcomes<'t> {
     concept: Option<usize>,
     /// If the one model is a card: the class that high scores speak for.
     card: Option<usize>,
+    /// Whether a card flags only some of the rows at one score, so that no cut is its own.
+    has_tie: bool,
 }
 
 struct Outcome {
@@ -43,7 +45,16 @@ struct Outcome {
 impl<'t> Outcomes<'t> {
     pub(crate) fn new(target: &'t Target) -> Self {
         let (groups, probabilities, clusters) = Default::default();
-        Self { target, groups, probabilities, clusters, models: 0, concept: None, card: None }
+        Self {
+            target,
+            groups,
+            probabilities,
+            clusters,
+            models: 0,
+            concept: None,
+            card: None,
+            has_tie: false,
+        }
     }
 
     /// Adds the `counts` of `model`, with their weights times `scale`. Any class that they have and
@@ -76,6 +87,7 @@ impl<'t> Outcomes<'t> {
         self.concept = self.concept.or(first);
         self.card = (card.filter(|_| self.models == 0))
             .map(|card| classes[card.class.index() ^ usize::from(!card.rising)]);
+        self.has_tie = card.is_some_and(|card| card.tie.is_some());
         self.models += 1;
         Ok(())
     }
@@ -263,7 +275,9 @@ impl<'t> Outcomes<'t> {
             detection: positive.map(|class| {
                 Detection::new([found(class), missed(class)], [missed(1 - class), found(1 - class)])
             }),
-            cuts: positive.map_or_else(Vec::new, |_| Threshold::among(&levels, self.models == 1)),
+            cuts: positive.map_or_else(Vec::new, |_| {
+                Threshold::among(&levels, self.models == 1 && !self.has_tie)
+            }),
             calibration: Calibration::new(&levels),
             confusion: confusion.iter().map(|row| row.iter().map(|s| s.weight).collect()).collect(),
             classes,

@@ -106,7 +106,11 @@ impl Method for Revise {
 fn scores_of<'m>(model: &'m Model, space: &Space) -> Option<(Vec<ClassScore>, &'m str)> {
     let scores = match (model.rules(), model.class_scores()) {
         ([], scores) => scores.to_vec(),
-        ([rule], []) if !rule.fixed && model.target().classes.len() == 2 => {
+        (rules @ [rule, more @ ..], [])
+            if !rules.iter().any(|rule| rule.fixed)
+                && (more.is_empty() || model.card().is_some())
+                && model.target().classes.len() == 2 =>
+        {
             let [cut] = &rule.selectors[..] else { return None };
             let (least, most) = model.schema().definition(cut.attribute)?.span()?;
             let flags: Vec<bool> = (least..=most).map(|value| cut.admits(value.into())).collect();

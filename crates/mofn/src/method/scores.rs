@@ -82,7 +82,7 @@ impl Method for Scores {
         let with_card = |card: &Card, comparison: Option<Comparison>| {
             let (name, preference) = match self.form {
                 Form::Checklist => ("checklist", Preference::Youden),
-                _ => ("score", Preference::Likelier),
+                form => ("score", Preference::Learned { insisted: form == Form::Scorecard }),
             };
             let model = job.card_model(&space, card, name, preference)?;
             let mut trace = rules.trace.clone();

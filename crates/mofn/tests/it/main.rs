@@ -11,3 +11,4 @@ mod scores;
 mod seams;
 mod shapes;
 mod steering;
+mod ties;
