@@ -3,7 +3,7 @@
 use mofn_core::{Bits, Rule, Selector};
 use rayon::prelude::*;
 
-use crate::column::Column;
+use crate::column::{self, Column};
 use crate::feature::Shape;
 use crate::histogram::{Histograms, Sums, plus};
 use crate::logistic::Fit;
@@ -84,11 +84,7 @@ impl Scan<'_> {
     }
 
     fn definitions_price(&self, column: &Column) -> f32 {
-        if self.prices.schema.definition(column.id).is_none() {
-            return 0.0;
-        }
-        let shape = Shape::All(vec![Selector::equals(column.id, 0)]);
-        self.prices.definitions(&shape).price as f32
+        self.prices.definitions_of([column.id]).price as f32
     }
 
     /// What a conjunction gains with its own coefficient and a new constant, given its sums and
@@ -112,7 +108,14 @@ impl Scan<'_> {
             let worth = self.gain(sums, all) - ((1.0 - SLACK) * price) as f32;
             (worth > 0.0).then_some((worth, shape))
         };
-        rules.map(|rule| Shape::All(rule.selectors.clone())).filter_map(worth).collect()
+        let is_open = |shape: &Shape| {
+            shape.attributes().all(|id| column::find(&self.view.columns, id).is_some())
+        };
+        rules
+            .map(|rule| Shape::All(rule.selectors.clone()))
+            .filter(is_open)
+            .filter_map(worth)
+            .collect()
     }
 
     /// Conjunctions grown from the items at `places`, and from each side of a `seed`.

@@ -1,7 +1,6 @@
 //! What the search comes to: items with points, the way round that a person would write them.
 
-use mofn_core::{ClassId, Domain, Item, Selector, Term};
-use mofn_space::Space;
+use mofn_core::{ClassId, Item, Term};
 
 use crate::feature::Shape;
 use crate::search::Search;
@@ -18,6 +17,8 @@ pub struct Card {
     pub loss: f64,
     /// The conditions in the items, and in the definitions that they use.
     pub conditions: usize,
+    /// Whether some count in the space says more than the points can, as a parity would.
+    pub overlooks_a_count: bool,
 }
 
 /// The score that speaks for one class.
@@ -33,7 +34,7 @@ pub struct ClassScore {
 
 impl Card {
     pub(crate) fn of(search: &Search<'_>) -> Self {
-        let (draft, space) = (&search.draft, &search.view.rows.space);
+        let draft = &search.draft;
         // Someone's own points stay on their scale.
         let revising = search.whole.is_some_and(|whole| !whole.given.is_empty());
         let shared = draft.points.iter().flatten().fold(0, |a, &b| common_divisor(a, b.abs()));
@@ -42,15 +43,16 @@ impl Card {
         let of_class = |place: usize| {
             let (score, mut items) = (&draft.scores[place], Vec::new());
             let mut start = score.coefficients[0];
-            for (feature, points) in score.features.iter().zip(&draft.points[place]).skip(1) {
+            for (j, (feature, points)) in
+                score.features.iter().zip(&draft.points[place]).enumerate().skip(1)
+            {
                 let term = match &feature.shape {
                     Shape::All(selectors) => Term::All(selectors.clone()),
                     Shape::Steps(steps) => Term::Steps(*steps),
                     Shape::Ramp(_) => continue,
                 };
                 let (points, given) = (points / divisor, search.given(place, &feature.shape));
-                let always = search.whole.is_some_and(|whole| whole.most == 1);
-                match turned(space, &term, always).filter(|_| points < 0 && given.is_none()) {
+                match (points < 0 && given.is_none()).then(|| search.turned(place, j)).flatten() {
                     Some(opposite) => {
                         start += unit * f64::from(points);
                         items.push(Item::new(-points, Term::All(vec![opposite])));
@@ -79,20 +81,9 @@ impl Card {
             unit,
             loss: draft.loss,
             conditions: search.size(),
+            overlooks_a_count: false,
         }
     }
-}
-
-/// The negation of a single selector, if it reads as plainly or is wanted `always`.
-fn turned(space: &Space, term: &Term, always: bool) -> Option<Selector> {
-    let [selector] = term.selectors() else { return None };
-    let opposite = space.plainest(selector.negated()?);
-    let wordy = |selector: &Selector| {
-        let labels = matches!(space.schema().domain(selector.attribute), Domain::Nominal(_));
-        let denial = matches!(&selector.test, mofn_core::Test::NotIn(values) if !values.is_empty());
-        (selector.missing, labels && denial)
-    };
-    (always || wordy(&opposite) <= wordy(selector)).then_some(opposite)
 }
 
 fn common_divisor(a: i32, b: i32) -> i32 {

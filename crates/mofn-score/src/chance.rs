@@ -6,9 +6,12 @@ use crate::histogram::Sums;
 use crate::search::Search;
 use crate::split::best_item;
 
-/// How often the residuals are shuffled, and how often a shuffle may do as well as the true order.
-/// Chance then passes on 3 tables in 200.
-const SHUFFLES: (usize, usize) = (199, 2);
+/// How often the residuals are shuffled.
+const SHUFFLES: usize = 199;
+/// For each this many rows, one shuffle fewer may do as well as the true order, from 3 down to none.
+/// Chance then passes on 1 small table in 50, and on 1 in 200 of those that would show a real signal
+/// clearly.
+const ROWS: usize = 700;
 /// What one item gains beyond its price when there is no need to shuffle.
 const CERTAIN: f32 = 12.0;
 /// The nats against an attribute mattering, beyond the price of its item.
@@ -61,9 +64,10 @@ pub(crate) fn is_beaten(search: &Search<'_>, list: &RuleList) -> bool {
         return true;
     }
     let (found, mut random) = (evidence(&found), fastrand::Rng::with_seed(0));
-    let shuffled = (0..SHUFFLES.0).map(|_| {
+    let allowed = 3usize.saturating_sub(positions.len() / ROWS);
+    let shuffled = (0..SHUFFLES).map(|_| {
         random.shuffle(&mut positions);
         if search.observer.cancelled() { f64::MAX } else { evidence(&worths(&positions)) }
     });
-    shuffled.filter(|&evidence| evidence >= found).nth(SHUFFLES.1).is_none()
+    shuffled.filter(|&evidence| evidence >= found).nth(allowed).is_none()
 }

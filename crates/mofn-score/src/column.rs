@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use mofn_core::{AttributeId, Codes, Domain};
+use mofn_core::{AttributeId, Codes, Definition, Domain, Operation, Schema, Selector, Test};
 use rayon::prelude::*;
 
 use crate::rows::Rows;
@@ -29,6 +29,8 @@ pub(crate) struct Column {
     pub typical: Vec<f64>,
     /// The bins at which a ramp may start or end.
     pub knots: Vec<usize>,
+    /// Whether it has missing cells, and a selector may ask for them.
+    pub tests_missing: bool,
     /// The bin for each of the space's bins.
     merged: Vec<u8>,
     cells: OnceLock<Vec<f64>>,
@@ -42,9 +44,10 @@ pub(crate) enum Scale {
 }
 
 impl Column {
-    /// The active attributes that can tell any examples apart.
+    /// The active attributes that can tell any examples apart, other than counts.
     pub fn all(rows: &Rows) -> Vec<Self> {
-        let ids: Vec<AttributeId> = rows.space.attributes().collect();
+        let counted = counted(rows.space.schema());
+        let ids: Vec<_> = rows.space.attributes().filter(|id| !counted[id.index()]).collect();
         let mut columns: Vec<Self> = ids.par_iter().map(|&id| Self::new(rows, id)).collect();
         columns.retain(|column| column.bins.len() > 1);
         let mut start = 0;
@@ -77,6 +80,7 @@ impl Column {
         };
         let present = merged.iter().max().map_or(0, |last| last + 1);
         merged.extend(space.has_missing(id).then_some(present));
+        let absent = Selector { attribute: id, test: Test::In(Vec::new()), missing: true };
         let mut column = Self {
             id,
             bins: 0..present + usize::from(space.has_missing(id)),
@@ -86,10 +90,17 @@ impl Column {
             log_cuts: (present.max(2) as f64 - 1.0).ln(),
             typical: Vec::new(),
             knots: Vec::new(),
+            tests_missing: space.has_missing(id) && space.schema().permits(&absent),
             merged: merged.into_iter().map(|bin| bin as u8).collect(),
             cells: OnceLock::new(),
         };
-        if matches!(domain, Domain::Numeric | Domain::Ordinal(_)) && present > 3 {
+        // A straight line along a sum is plainer as one along each part.
+        let is_sum = matches!(
+            space.schema().definition(id),
+            Some(Definition::Arithmetic(_, Operation::Add | Operation::Subtract, _))
+        );
+        let is_free = space.schema().attribute(id).knowledge.cuts.is_empty() && !is_sum;
+        if matches!(domain, Domain::Numeric | Domain::Ordinal(_)) && present > 3 && is_free {
             column.typical = column.typical_values(rows);
             column.knots =
                 KNOTS.map(|share| (share * (present - 1) as f32).round() as usize).into();
@@ -167,4 +178,15 @@ impl Column {
 /// The column of an attribute, among those that [`Column::all`] gave.
 pub(crate) fn find(columns: &[Column], id: AttributeId) -> Option<&Column> {
     columns.binary_search_by_key(&id, |column| column.id).ok().map(|place| &columns[place])
+}
+
+/// For each attribute, whether it is a count or rests on one. A count inside a score could not be
+/// filled in by hand, and the score can add up the same items itself.
+fn counted(schema: &Schema) -> Vec<bool> {
+    let mut counted = vec![false; schema.len()];
+    for (id, definition) in schema.definitions() {
+        let rests = definition.attributes().iter().any(|part| counted[part.index()]);
+        counted[id.index()] = definition.is_score() || rests;
+    }
+    counted
 }

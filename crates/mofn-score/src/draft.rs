@@ -111,6 +111,19 @@ impl Draft {
         }
     }
 
+    /// What each condition costs for being one more to read. The longer the card, the less one more
+    /// matters, so it is doubling the length that has a fixed price for each example.
+    pub fn reading_price(&self, view: &View) -> f64 {
+        /// The conditions that a card counts as having before it has any.
+        const SHORTEST: usize = 4;
+        let size = |(_, shape): (usize, &Shape)| match shape {
+            Shape::All(selectors) => selectors.len(),
+            Shape::Ramp(_) | Shape::Steps(_) => 2,
+        };
+        let size = SHORTEST + self.shapes().map(size).sum::<usize>();
+        view.scoring().reading * view.rows.total() / size as f64
+    }
+
     /// Every item, with the place of its class.
     pub fn shapes(&self) -> impl Iterator<Item = (usize, &Shape)> + Clone {
         let scores = self.scores.iter().enumerate();

@@ -32,6 +32,7 @@ mod feature;
 mod histogram;
 mod logistic;
 mod math;
+mod overlooked;
 mod pool;
 mod price;
 mod quadratic;
@@ -41,6 +42,7 @@ mod search;
 mod split;
 mod staircase;
 mod stepwise;
+mod turning;
 mod view;
 mod whole;
 
@@ -49,7 +51,7 @@ use mofn_space::Space;
 
 pub use self::card::{Card, ClassScore};
 use self::draft::Draft;
-use self::rows::entropy;
+pub use self::rows::entropy;
 use self::search::{Search, Whole};
 use self::view::View;
 
@@ -97,9 +99,11 @@ impl<'a> ScoreSearch<'a> {
     pub fn scorecard(&self) -> Result<Card, Error> {
         let mut search = self.search(None);
         search.run()?;
+        search.find_staircases()?;
         search.place_thresholds()?;
+        let overlooks_a_count = search.overlooks_a_count();
         search.round()?;
-        Ok(Card::of(&search))
+        Ok(Card { overlooks_a_count, ..Card::of(&search) })
     }
 
     /// The best score whose items are single selectors of one point each.

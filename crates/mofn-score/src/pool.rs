@@ -48,7 +48,19 @@ impl<'a> Pool<'a> {
             }
         }
         let shapes = shapes.into_par_iter().with_min_len(WORTH_SHARING / view.rows.len());
-        features.par_extend(shapes.map(|shape| view.feature(shape)));
+        // Two items for the same rows would share one effect, and so get round the ridge.
+        for new in shapes.map(|shape| view.feature(shape)).collect::<Vec<_>>() {
+            let twin =
+                features.iter().position(|old| new.set().is_some() && old.set() == new.set());
+            let price = |feature: &Feature| prices.in_full(&feature.shape).price;
+            match twin {
+                None => features.push(new),
+                Some(j) if j >= fit.score.features.len() && price(&new) < price(&features[j]) => {
+                    features[j] = new;
+                }
+                Some(_) => {}
+            }
+        }
 
         // A definition is charged to an item only if no other item of the score has it.
         let own = &fit.score.features;

@@ -2,14 +2,17 @@
 
 use std::f64::consts::LN_2;
 
-use mofn_core::{AttributeId, Schema, Selector, Test};
-use mofn_space::{Scoring, log2_choose};
+use mofn_core::{AttributeId, Schema, Selector, Steps, Test, Trend};
+use mofn_space::{Scoring, Space, log2_choose};
 
 use crate::column::{self, Column, Scale};
 use crate::draft::Draft;
 use crate::feature::{Ramp, Shape};
 use crate::stepwise::Cost;
 use crate::view::View;
+
+/// More than any item can gain.
+const FORBIDDEN: f64 = 1e9;
 
 /// The prices, in nats, at one stage of the search.
 #[derive(Clone)]
@@ -23,6 +26,8 @@ pub(crate) struct Prices<'a> {
     pub relevance: f64,
     /// For each condition.
     condition: f64,
+    /// For the steps of a staircase, while a ramp could stand in its place.
+    stepped: f64,
     /// The precision of the prior on a coefficient.
     pub ridge: f64,
     /// The log odds of a point, if points are whole.
@@ -48,7 +53,8 @@ impl<'a> Prices<'a> {
             schema,
             columns: &view.columns,
             naming: scoring.naming * (view.columns.len() as f64 / useful).max(1.0).ln(),
-            condition: scoring.share * draft.loss + surcharge,
+            condition: draft.reading_price(view) + surcharge,
+            stepped: if draft.unit > 0.0 { 0.0 } else { scoring.stepped },
             relevance: scoring.relevance,
             ridge: draft.ridge,
             unit,
@@ -73,7 +79,10 @@ impl<'a> Prices<'a> {
     pub fn labels(&self, column: &Column, listed: usize) -> f64 {
         let listed = listed.min(column.present.saturating_sub(listed));
         let choices = log2_choose(column.present, listed) - f64::from(2 * listed == column.present);
-        self.mention(column) + self.scoring.labels * choices.max(0.0) * LN_2
+        /// The most nats that the weight may take off. A long list gains nearly all of its own by luck.
+        const FORGIVEN: f64 = 2.0;
+        let nats = choices.max(0.0) * LN_2;
+        self.mention(column) + (self.scoring.labels * nats).max(nats - FORGIVEN)
     }
 
     pub fn ramp(&self, column: &Column, ramp: &Ramp) -> f64 {
@@ -111,13 +120,19 @@ impl<'a> Prices<'a> {
 
     /// What the definitions cost that `shape` would bring into the model.
     pub fn definitions(&self, shape: &Shape) -> Cost {
+        self.definitions_of(shape.attributes())
+    }
+
+    /// What the definitions cost that some attributes would bring into the model.
+    pub fn definitions_of(&self, attributes: impl IntoIterator<Item = AttributeId>) -> Cost {
         let wanted =
-            |id: AttributeId| self.schema.definition(id).is_some() && !self.defined[id.index()];
-        let mut cost = Cost::default();
-        if shape.attributes().any(wanted) {
-            let needed = self.schema.needed(shape.attributes());
+            |id: &AttributeId| self.schema.definition(*id).is_some() && !self.defined[id.index()];
+        let (mut cost, mut new) =
+            (Cost::default(), attributes.into_iter().filter(wanted).peekable());
+        if new.peek().is_some() {
+            let needed = self.schema.needed(new);
             for (_, definition) in
-                self.schema.definitions().filter(|&(id, _)| needed[id.index()] && wanted(id))
+                self.schema.definitions().filter(|&(id, _)| needed[id.index()] && wanted(&id))
             {
                 // A comparison adds no condition, but it too is the pick of many.
                 let size = self.schema.definition_size(definition);
@@ -142,11 +157,44 @@ impl<'a> Prices<'a> {
                 (own + selectors.len().saturating_sub(1) as f64 * self.joining(), size)
             }
             Shape::Ramp(ramp) => graded(*ramp),
-            Shape::Steps(steps) => {
-                graded(Ramp { attribute: steps.attribute, from: steps.from, to: steps.from })
+            Shape::Steps(Steps { attribute, from, .. }) => {
+                let (price, size) = graded(Ramp { attribute: *attribute, from: *from, to: *from });
+                (price + self.stepped, size)
             }
         };
-        Cost { price, size, sign: 0.0 }
+        match self.sign(shape) {
+            Some(sign) => Cost { price, size, sign },
+            None => Cost { price: FORBIDDEN, size, sign: 0.0 },
+        }
+    }
+
+    /// The sign that the declarations demand of a shape's points, or 0 for either. `None` if no
+    /// learned item may have that shape.
+    pub fn sign(&self, shape: &Shape) -> Option<f64> {
+        let schema = self.schema;
+        let is_long = |selector: &Selector| match &selector.test {
+            Test::In(values) | Test::NotIn(values) => values.len() > Space::MOST_LISTED,
+            _ => false,
+        };
+        if shape.selectors().iter().any(|s| is_long(s) || !schema.permits(s)) {
+            return None;
+        }
+        let along =
+            |id, rising| if rising { schema.trend(id) } else { schema.trend(id).reversed() };
+        let trend = match shape {
+            _ if !schema.is_constrained() => Trend::Flat,
+            Shape::All(all) => {
+                all.iter().map(|s| schema.trend_of(s)).fold(Trend::Flat, Trend::plus)
+            }
+            Shape::Ramp(ramp) => along(ramp.attribute, ramp.to > ramp.from),
+            Shape::Steps(steps) => along(steps.attribute, steps.rising),
+        };
+        match trend {
+            Trend::Flat => Some(0.0),
+            Trend::Rising => Some(1.0),
+            Trend::Falling => Some(-1.0),
+            Trend::Mixed => None,
+        }
     }
 
     /// What a shape costs, with the definitions that it would bring in.

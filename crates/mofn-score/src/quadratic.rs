@@ -76,6 +76,16 @@ impl WorkingSet {
         set.iter().for_each(|position| positions.push(position as u32));
         Self { positions, set, slopes }
     }
+
+    /// Its examples, with their slope and curvature as if some items had no log odds.
+    pub fn without(&self, items: &[(&Arc<Feature>, &f64)]) -> Vec<(u32, [f32; 2])> {
+        let example = |&position: &u32| {
+            let [g, h] = self.slopes[position as usize];
+            let own = items.iter().map(|&(feature, &c)| c as f32 * feature.at(position as usize));
+            (position, [g + h * own.sum::<f32>(), h])
+        };
+        self.positions.iter().map(example).collect()
+    }
 }
 
 /// The penalised log likelihood at coefficients `c` is about `linear·c - c·curvature·c / 2`, plus

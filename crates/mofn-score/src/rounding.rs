@@ -14,7 +14,9 @@ use crate::staircase::Slope;
 use crate::whole::{Allowance, Points};
 
 /// The most points that an item has, so that they can be added up in one's head.
-const MOST_POINTS: f64 = 9.0;
+const FEW_POINTS: f64 = 9.0;
+/// The most that it has where that makes a much better card, as when one item settles its rows.
+const MOST_POINTS: f64 = 30.0;
 /// How many units are measured on the examples, of those that the quadratic likes best.
 const MEASURED: usize = 12;
 
@@ -53,13 +55,13 @@ impl<'a> Sequence<'a> {
         Self { pool, coefficients: pool.fit.score.coefficients.clone(), turns, ramps: ramps.len() }
     }
 
-    fn rounded(&self, unit: f64) -> Rounded {
+    fn rounded(&self, unit: f64, most: f64) -> Rounded {
         // A step's error has a variance of a twelfth, on most of the examples.
         let blur = self.ramps as f64 * self.pool.quadratic.curvature[(0, 0)] * unit * unit / 30.0;
         let (mut coefficients, mut lost, mut price) = (self.coefficients.clone(), 0.0, blur);
         for &(j, ref row) in &self.turns {
             let old = coefficients[j];
-            let new = (old / unit).round().clamp(-MOST_POINTS, MOST_POINTS) * unit;
+            let new = (old / unit).round().clamp(-most, most) * unit;
             lost += (new - old).powi(2) / (2.0 * row[j]);
             price += if new == 0.0 { 0.0 } else { self.pool.costs[j].price };
             coefficients.iter_mut().zip(row).for_each(|(c, r)| *c += (new - old) * r / row[j]);
@@ -69,8 +71,8 @@ impl<'a> Sequence<'a> {
     }
 
     /// What rounding to `unit` loses beyond what the quadratic expects.
-    fn oversight(&self, unit: f64) -> f64 {
-        let Rounded { score, lost, .. } = self.rounded(unit);
+    fn oversight(&self, unit: f64, most: f64) -> f64 {
+        let Rounded { score, lost, .. } = self.rounded(unit, most);
         self.pool.problem.measure(score).penalised - self.pool.fit.penalised - lost
     }
 }
@@ -105,7 +107,7 @@ impl Search<'_> {
                     sides.insert(side, space.placed(&selector, &space.rows_of_all(&sides), gain));
                 }
             }
-            if sides != old {
+            if sides != old && sides.iter().all(|side| space.schema().permits(side)) {
                 feature.add_to(0, &mut values, -coefficient);
                 *feature = view.feature(Shape::All(space.merged(sides)));
                 feature.add_to(0, &mut values, coefficient);
@@ -116,12 +118,13 @@ impl Search<'_> {
 
     /// Makes every coefficient a small multiple of one unit.
     pub fn round(&mut self) -> Result<(), Error> {
-        self.draft.unit = self.best_unit();
-        self.each_class(Self::round_class)
+        let most;
+        (self.draft.unit, most) = self.best_unit();
+        self.each_class(|search, place| search.round_class(place, most))
     }
 
-    /// The log odds for a point. Finer points fit better, and are harder to add up.
-    fn best_unit(&self) -> f64 {
+    /// The log odds for a point, and the most points for an item. Finer points fit better, and are harder to add up.
+    fn best_unit(&self) -> (f64, f64) {
         let pools: Vec<Pool<'_>> = (0..self.draft.scores.len()).map(|p| self.own_pool(p)).collect();
         let sequences: Vec<Sequence<'_>> = pools.iter().map(Sequence::new).collect();
         let effects = self.draft.scores.iter().flat_map(|score| {
@@ -129,49 +132,53 @@ impl Search<'_> {
             items.map(|(feature, c)| c.abs() / if feature.set().is_some() { 1.0 } else { 2.0 })
         });
         let (largest, scoring) = (effects.fold(1e-6, f64::max), self.view.scoring());
-        let fineness = scoring.fineness * (1.0 + scoring.share * self.draft.loss);
+        let fineness = scoring.fineness * self.dearness() * self.draft.shapes().count() as f64;
+        let most =
+            |unit: f64| if largest / unit < 1.5 * FEW_POINTS { FEW_POINTS } else { MOST_POINTS };
         let cost = |unit: f64| {
-            let rounded = sequences.iter().map(|sequence| sequence.rounded(unit));
-            let fine = fineness * self.draft.shapes().count() as f64 * unit.ln();
-            (rounded.map(|rounded| rounded.lost + rounded.price).sum::<f64>() - fine, unit)
+            let rounded = sequences.iter().map(|sequence| sequence.rounded(unit, most(unit)));
+            let many = f64::from(most(unit) > FEW_POINTS) * scoring.many_points * self.draft.loss;
+            let lost: f64 = rounded.map(|rounded| rounded.lost + rounded.price).sum();
+            (lost + many - fineness * unit.ln(), unit)
         };
         let units = (0..).map(|step| largest / 1.04f64.powi(step));
-        let units = units.take_while(|unit| largest / unit < 1.5 * MOST_POINTS);
+        let units = units.take_while(|unit| largest / unit < MOST_POINTS);
         let mut costs: Vec<(f64, f64)> = units.map(cost).collect();
         costs.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The quadratic misjudges items that settle their examples.
         let mut best = (f64::MAX, largest);
         for (cost, unit) in costs.into_iter().take(MEASURED) {
             if cost + 0.5 < best.0 {
-                let oversight: f64 =
-                    sequences.iter().map(|sequence| sequence.oversight(unit)).sum();
-                best = [best, (cost + oversight.max(0.0), unit)]
-                    [usize::from(cost + oversight.max(0.0) < best.0)];
+                let oversights = sequences.iter().map(|each| each.oversight(unit, most(unit)));
+                let cost = cost + oversights.sum::<f64>().max(0.0);
+                best = if cost < best.0 { (cost, unit) } else { best };
             }
         }
-        best.1
+        (best.1, most(best.1))
     }
 
-    fn round_class(&mut self, place: usize) {
+    fn round_class(&mut self, place: usize, most: f64) {
         let (pool, unit) = (self.own_pool(place), self.draft.unit);
-        let mut fit = pool.problem.measure(Sequence::new(&pool).rounded(unit).score);
+        let mut fit = pool.problem.measure(Sequence::new(&pool).rounded(unit, most).score);
         for j in 1..pool.own() {
             if let Shape::Ramp(ramp) = pool.features[j].shape {
                 fit = pool.problem.measure(self.stepped(&pool, &fit, j, ramp));
             }
         }
+        let Score { features, coefficients } = &mut fit.score;
+        let items = features.drain(..).zip(coefficients.drain(..));
+        (*features, *coefficients) =
+            items.filter(|item| !matches!(item.0.shape, Shape::Ramp(_))).unzip();
         self.draft.adopt(place, pool.fit.loss, fit, Vec::new());
 
         let pool = self.own_pool(place);
-        let allowance = |j: usize| {
-            let ramp = matches!(pool.features[j].shape, Shape::Ramp(_));
-            Allowance::up_to(if ramp { 0 } else { MOST_POINTS as i32 }, pool.costs[j])
-        };
-        let start = pool.fit.score.coefficients[1..].iter().map(|c| (c / unit).round() as i32);
-        let (allowances, start) = ((0..pool.own()).map(allowance), [0].into_iter().chain(start));
+        let allowance = |&cost| Allowance::up_to(most as i32, cost);
+        let allowances: Vec<Allowance> = pool.costs.iter().map(allowance).collect();
+        let start = (pool.fit.score.coefficients.iter().zip(&allowances).skip(1))
+            .map(|(c, allowed)| ((c / unit).round() as i32).clamp(allowed.least, allowed.greatest));
+        let start = [0].into_iter().chain(start).collect();
         let shared = self.draft.shared_unit();
-        let mut points =
-            Points::new(&pool, allowances.collect(), start.collect(), shared, self.room);
+        let mut points = Points::new(&pool, allowances, start, shared, self.room);
         let settled = |points: &Points<'_>| {
             let mut solution = points.solution();
             solution.coefficients = points.held().iter().map(|&p| unit * f64::from(p)).collect();
@@ -186,15 +193,11 @@ impl Search<'_> {
         self.draft.adopt(place, pool.fit.loss, fit, points);
     }
 
-    /// The score of `fit` with a staircase in place of its ramp `j`.
+    /// The score of `fit` with no log odds for its ramp `j`, and a staircase to make up for it.
     fn stepped(&self, pool: &Pool<'_>, fit: &Fit, j: usize, mut ramp: Ramp) -> Score {
         let (working, unit) = (WorkingSet::new(&pool.problem, fit), self.draft.unit);
         let (mut score, mut rise) = (fit.score.clone(), fit.score.coefficients[j]);
-        let example = |&position: &u32| {
-            let [g, h] = working.slopes[position as usize];
-            (position, [g + h * rise as f32 * pool.features[j].at(position as usize), h])
-        };
-        let examples: Vec<_> = working.positions.iter().map(example).collect();
+        let examples = working.without(&[(&pool.features[j], &rise)]);
         let mean = |feature: &Feature| {
             let terms = examples.iter().map(|&(p, [_, h])| (h * feature.at(p as usize), h));
             let (sum, all) = terms.fold((0.0, 1e-9), |a, b| (a.0 + b.0, a.1 + b.1));
@@ -206,13 +209,17 @@ impl Search<'_> {
         if rise < 0.0 && !self.view.rows.space.has_missing(ramp.attribute) {
             (ramp, rise) = (Ramp { from: ramp.to, to: ramp.from, ..ramp }, -rise);
         }
-        if let Some((steps, points, _)) =
-            (Slope { ramp, rise, examples: &examples }).best(self.view, unit)
-        {
-            let single = (steps.steps == 1).then(|| Shape::All(steps.selectors().collect()));
-            score.features[j] = self.view.feature(single.unwrap_or(Shape::Steps(steps)));
-            score.coefficients[j] = f64::from(points) * unit;
-            score.coefficients[0] -= score.coefficients[j] * mean(&score.features[j]);
+        let slope = Slope { ramp, rise, examples: &examples };
+        if let Some((steps, effect, _)) = slope.best(self.view, Some(unit), self.dearness()) {
+            let shapes = match steps.steps {
+                ..=2 => steps.selectors().map(|selector| Shape::All(vec![selector])).collect(),
+                _ => vec![Shape::Steps(steps)],
+            };
+            for feature in shapes.into_iter().map(|shape| self.view.feature(shape)) {
+                score.coefficients[0] -= effect * mean(&feature);
+                score.features.push(feature);
+                score.coefficients.push(effect);
+            }
         }
         score
     }

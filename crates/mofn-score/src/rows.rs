@@ -78,7 +78,7 @@ impl Rows {
 }
 
 /// The log loss of some examples under their own class rates, given the weight of each class.
-pub(crate) fn entropy(weights: &[f64]) -> f64 {
+pub fn entropy(weights: &[f64]) -> f64 {
     let total: f64 = weights.iter().sum();
     weights.iter().filter(|&&own| own > 0.0).map(|own| own * (total / own).ln()).sum()
 }

@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
             })?;
             self.draft.adapt_ridge(self.view.scoring());
             let steady = (self.draft.unit - unit).abs() <= 0.1 * unit;
-            if steady && gained < 0.5 + 2.0 * self.view.scoring().share * self.draft.loss {
+            if steady && gained < 0.5 + self.view.scoring().progress * self.draft.loss {
                 break;
             }
         }
@@ -205,12 +205,22 @@ impl<'a> Search<'a> {
     /// Refits a class's score and drops what does not pay. With `due`, it also looks for new items.
     /// Gives what it gained by changing items.
     pub fn visit(&mut self, place: usize, due: Option<&[usize]>) -> f64 {
+        self.visit_with(place, |search, scan| {
+            due.map(|due| search.candidates(place, scan, due)).unwrap_or_default()
+        })
+    }
+
+    /// As [`visit`](Self::visit), with the new items that `candidates` gives.
+    pub fn visit_with(
+        &mut self,
+        place: usize,
+        candidates: impl FnOnce(&Self, &Scan<'_>) -> Vec<Shape>,
+    ) -> f64 {
         let prices = self.prices(place);
         let pool = self.pool(place, &prices, |fit, working| {
             let mut prices = prices.clone();
             fit.score.features.iter().for_each(|feature| prices.define(&feature.shape));
-            let scan = Scan { view: self.view, prices: &prices, fit, working };
-            due.map(|due| self.candidates(place, &scan, due)).unwrap_or_default()
+            candidates(self, &Scan { view: self.view, prices: &prices, fit, working })
         });
         let cost = |score: &Score| prices.of_all(score.features.iter().map(|f| &f.shape));
         let others = self.size() - cost(&pool.fit.score).size;

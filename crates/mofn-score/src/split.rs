@@ -1,14 +1,12 @@
 //! The best selector or ramp on one attribute, from the sums in its bins.
 
 use mofn_core::{Selector, Test};
+use mofn_space::Space;
 
 use crate::column::{Column, Scale};
 use crate::feature::{Ramp, Shape, USUAL_VARIANCE};
 use crate::histogram::{Sums, plus};
 use crate::price::Prices;
-
-/// The most labels that a selector lists.
-const MOST_LABELS: usize = 25;
 
 /// A selector on a column, before it is spelt out.
 #[derive(Clone, Copy, Debug)]
@@ -68,10 +66,10 @@ impl Split {
             if something {
                 offer(inside, false, false);
             }
-            if (sided && something) || column.has_missing() {
+            if (something && (sided || column.has_missing())) || column.tests_missing {
                 offer(outside, true, false);
             }
-            if column.has_missing() && (sided || !something) {
+            if column.tests_missing && (sided || !something) {
                 offer(plus(inside, absent), false, true);
                 if something {
                     offer(plus(outside, absent), true, true);
@@ -90,7 +88,7 @@ impl Split {
                 let price = prices.labels(column, 1) as f32;
                 let singles = if column.present == 2 { labels.len().min(1) } else { labels.len() };
                 (0..singles).for_each(|bin| consider(Listed::One(bin), bins[bin], price));
-                let most = (column.present / 2).min(MOST_LABELS);
+                let most = (column.present / 2).min(Space::MOST_LISTED);
                 let order = if most > 1 { by_leaning(&bins[..labels.len()]) } else { Vec::new() };
                 let mut ends = [[0.0; N]; 2];
                 for count in 1..=most.min(order.len()) {

@@ -29,13 +29,19 @@ pub struct Driver {
     pub max_conditions: Option<usize>,
 }
 
+/// Another form of model. It is shown the first rules and the space that the operators make of them,
+/// and says whether it has clearly won.
+pub(crate) type Rival<'a> = dyn FnMut(&Description, &Space) -> Result<bool, LearnError> + 'a;
+
 impl Driver {
-    /// Learns the best description that it can, from nothing or from `given` rules.
+    /// Learns the best description that it can, from nothing or from `given` rules, unless a `rival`
+    /// wins first.
     pub(crate) fn run(
         &self,
         method: &dyn Method,
         problem: Problem<'_>,
         given: Option<&RuleList>,
+        rival: &mut Rival<'_>,
     ) -> Result<Rules, LearnError> {
         let mut current = self.learn(method, problem, given, &[], 0)?;
         let mut rounds = vec![Round::new(&current, Vec::new(), true)];
@@ -60,6 +66,10 @@ impl Driver {
             let unrevised = given.is_some() && rounds.len() == 1;
             if changes.is_empty() && !unrevised {
                 continue;
+            }
+            if rounds.len() == 1 && rival(&current, &space)? {
+                widest = space;
+                break StopReason::Outscored;
             }
             let problem = Problem { space: &space, ..problem };
             let candidate =

@@ -1,6 +1,7 @@
 //! What a revision owes to the rules that it starts from.
 
 use mofn_core::{ClassId, Decider, Error, Model};
+use mofn_score::entropy;
 
 use crate::goal::{Confusion, Demand, Goal, Measure};
 use crate::job::{Job, Outcome};
@@ -22,7 +23,7 @@ const CHANGE: f64 = 4.0 * std::f64::consts::LN_2;
 pub(crate) fn sought_class(model: &Model) -> Option<ClassId> {
     let rare = |&class: &ClassId| {
         let Confusion { found, missed, false_alarms, cleared } = Confusion::of(model, class);
-        3.0 * (found + missed) < 2.0 * (false_alarms + cleared)
+        2.0 * (found + missed) < false_alarms + cleared
     };
     let class = model.target().ids().find(rare).or(model.rules().first().map(|rule| rule.class));
     class.filter(|_| model.target().classes.len() == 2)
@@ -87,7 +88,8 @@ impl<'a> Guideline<'a> {
         }
     }
 
-    /// The log loss of a revision on the examples, plus the price of its changes.
+    /// The log loss of a revision on the examples, plus the price of its changes. A cut changes no
+    /// probability, so a half of the loss that its decisions alone would leave is added.
     pub fn nats(&self, revised: &Model) -> Result<f64, Error> {
         let examples = self.job.examples;
         let verdicts = Decider::new(revised).verdicts(examples.table())?;
@@ -98,9 +100,15 @@ impl<'a> Guideline<'a> {
             -examples.weight(row)
                 * verdicts.distinct[verdict as usize].probabilities[class.index()].ln()
         });
+        let decisions = sought_class(revised).map_or(0.0, |class| {
+            let Confusion { found, missed, false_alarms, cleared } = Confusion::of(revised, class);
+            entropy(&[found, false_alarms]) + entropy(&[missed, cleared])
+        });
         let evidence = self.job.start.space.total() / examples.total();
         let changes = revision::changes(&self.model, revised).len();
         // Single precision hides what the order of the rows does to the sum.
-        Ok(f64::from((evidence * loss.sum::<f64>() + CHANGE * changes as f64) as f32))
+        Ok(f64::from(
+            (evidence * (loss.sum::<f64>() + decisions / 2.0) + CHANGE * changes as f64) as f32,
+        ))
     }
 }

@@ -4,6 +4,7 @@ use mofn_aq::{Limits, Problem};
 use mofn_core::{ClassId, Examples, Model, Observer, RuleList};
 use mofn_space::Space;
 
+use crate::driver::Rival;
 use crate::goal::{self, Demand, Goal, Measure};
 use crate::method::{Method, Start};
 use crate::options::few_digits;
@@ -62,12 +63,12 @@ const STRIDE: f64 = 3.0;
 const HEAVIEST: f64 = 1e15;
 
 impl Job<'_> {
-    /// Runs the loop under some class weights.
-    pub fn rules(&self, weights: &[f64]) -> Result<Rules, LearnError> {
+    /// Runs the loop under some class weights, until it ends or `rival` wins.
+    pub fn rules(&self, weights: &[f64], rival: &mut Rival<'_>) -> Result<Rules, LearnError> {
         let (space, cost) = (&self.start.space.with_class_weights(weights), &*self.start.cost);
         let concept = self.positive.or(self.start.concept);
         let problem = Problem { space, cost, concept, observer: self.observer };
-        let mut rules = self.driver.run(self.method, problem, self.start.given.as_ref())?;
+        let mut rules = self.driver.run(self.method, problem, self.start.given.as_ref(), rival)?;
         self.method.finish(&mut rules.description, concept)?;
         match self.limits.broken_by(&rules.description.space, &rules.description.list) {
             Some(option) => Err(OptionError::new(option, "the fixed rules alone break it").into()),
@@ -89,7 +90,7 @@ impl Job<'_> {
     }
 
     pub fn weighted(&self, weights: &[f64]) -> Result<Outcome, LearnError> {
-        self.outcome(&self.rules(weights)?, weights)
+        self.outcome(&self.rules(weights, &mut |_, _| Ok(false))?, weights)
     }
 
     /// Rules that meet the goal.

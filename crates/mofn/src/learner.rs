@@ -95,8 +95,11 @@ impl Learner {
         &self.options
     }
 
-    /// Its search, operators and judge, to change.
+    /// Its search, operators and judge, to change. These decide how rules are learned, so the model
+    /// is then rules unless the options ask for a scorecard or a checklist.
     pub fn driver_mut(&mut self) -> &mut Driver {
+        let scorecard = self.options.scorecard.or(Some(false));
+        self.method = method::of(&Options { scorecard, ..self.options.clone() });
         &mut self.driver
     }
 

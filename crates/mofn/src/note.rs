@@ -23,7 +23,7 @@ pub enum Note {
     Met(String, [f64; 3]),
     /// The card that was asked for is no better than chance could give.
     Chance,
-    /// No class was chosen for a checklist, so it is for this one, the rarer.
+    /// No class was chosen for a checklist, so it is for this one.
     ChecklistFor(String),
     /// The exact method gets this many rows wrong, because identical rows outvote them.
     Outvoted(f64),
@@ -156,7 +156,7 @@ impl Note {
             }
             Self::ChecklistFor(class) => {
                 format!(
-                    "the checklist is for {}, the rarer class; {} chooses",
+                    "the checklist is for {}; {} chooses",
                     label_text(class),
                     option("positive", "CLASS")
                 )

@@ -67,6 +67,8 @@ pub enum StopReason {
     NoGain,
     /// The most rounds allowed had been run.
     RoundLimit,
+    /// A scorecard was asked for, or was clearly better than rules could become.
+    Outscored,
 }
 
 impl Round {
@@ -97,6 +99,7 @@ impl fmt::Display for StopReason {
             Self::NoPatterns => "no operator finds a new pattern",
             Self::NoGain => "new attributes gain too little",
             Self::RoundLimit => "the limit on rounds is reached",
+            Self::Outscored => "the rules give way to a scorecard",
         })
     }
 }

@@ -23,9 +23,13 @@ constants! {
         joining: f64 = 1.0, or 0.5 | 1.5;
         /// The price of each condition of a definition that an item uses.
         defined: f64 = 5.0, or 2.0 | 10.0;
-        /// The share of the log loss that each condition must save besides, which keeps the card of a
-        /// large table readable.
-        share: f64 = 0.001, or 0.0 | 0.002;
+        /// The price, for each example, of making the card longer by a factor of `e`. It keeps the card
+        /// of a large table readable.
+        reading: f64 = 0.0045, or 0.0 | 0.009;
+        /// The price of keeping a staircase's own steps, where a straight line would do about as well.
+        stepped: f64 = 4.0, or 1e9;
+        /// The share of the log loss that it must save for an item to have more than 9 points.
+        many_points: f64 = 0.005, or 1.0;
         /// The precision of the prior on an item's log odds, before the items themselves adjust it.
         ridge: f64 = 3.0, or 1.0;
         /// The least that they adjust it to.
@@ -38,6 +42,15 @@ constants! {
         rule_condition: f64 = 3.0, or 1.3 | 6.0;
         /// The errors that a condition must mend to be beyond doubt.
         sure_errors: f64 = 10.0, or 4.0 | 20.0;
+        /// The share of the log loss below which rules leave too little for a card to be tried.
+        negligible: f64 = 0.03, or 0.0;
+        /// The share of the log loss below which a model may stand for a crisp concept: about what a
+        /// fifth of wrong labels would leave.
+        crisp: f64 = 0.7, or 0.0 | 1.0;
+        /// The most conditions with which it may.
+        crisp_size: usize = 48, or 9999;
+        /// The share of the log loss that a pass over the classes must save for there to be another.
+        progress: f64 = 0.001, or 0.0 | 0.004;
         /// The most selectors in an item.
         longest: usize = 5, or 1 | 2;
         /// The most passes over the classes.

@@ -26,18 +26,21 @@ pub struct Comparison {
 impl Comparison {
     pub(crate) fn new(search: &ScoreSearch<'_>, card: &Card, rules: &Description) -> Self {
         let Scoring { card_condition, rule_condition, .. } = *rules.space.scoring();
-        let conditions = card.conditions + usize::from(card.scores.len() == 1);
+        let (conditions, own) =
+            (card.conditions + usize::from(card.scores.len() == 1), rules.length.conditions);
         let bits = |loss: f64, size: usize, each: f64| {
             (loss + size as f64 * each) * std::f64::consts::LOG2_E
         };
+        let loss = search.loss_of(&rules.list);
         let card_bits = bits(card.loss, conditions, card_condition);
-        let rule_bits = bits(search.loss_of(&rules.list), rules.length.conditions, rule_condition);
-        Self {
-            conditions,
-            card_bits,
-            rule_bits,
-            chosen: card.conditions > 0 && card_bits < rule_bits,
-        }
+        let rule_bits = bits(loss, own, rule_condition);
+        // Rules that owe nothing to luck give way only to what is as sure.
+        let is_sure_gain = || {
+            let more = conditions.saturating_sub(own) as f64;
+            loss - card.loss > rule_condition * (1.0 + more) || own == 0 || !is_sure(rules)
+        };
+        let chosen = card.conditions > 0 && card_bits < rule_bits && is_sure_gain();
+        Self { conditions, card_bits, rule_bits, chosen }
     }
 }
 
@@ -52,14 +55,37 @@ impl fmt::Display for Comparison {
     }
 }
 
+/// The log loss of giving every example the same probabilities.
+fn null_loss(search: &ScoreSearch<'_>, rules: &Description) -> f64 {
+    search.loss_of(&RuleList { rules: Vec::new(), otherwise: rules.list.otherwise })
+}
+
+/// Whether the rules leave nothing for a card to gain: next to no loss, or none but noise. No rules
+/// on noise are so too.
+pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
+    let (loss, null) = (search.loss_of(&rules.list), null_loss(search, rules));
+    let Scoring { rule_condition, crisp, negligible, .. } = *rules.space.scoring();
+    let luck = rules.length.conditions as f64 * rule_condition;
+    let telling = rules.list.rules.is_empty() || loss <= crisp * null;
+    loss + luck <= negligible * null
+        || (telling && !search.has_more_than(&rules.list) && is_sure(rules))
+}
+
+/// Whether rules with constructed attributes could yet beat a card that has beaten the `first` rules.
+/// A short card that leaves little may be a blurred picture of a crisp concept.
+pub(crate) fn may_be_overtaken(search: &ScoreSearch<'_>, card: &Card, first: &Description) -> bool {
+    let Scoring { crisp, crisp_size, .. } = *first.space.scoring();
+    let may_be_crisp =
+        card.loss <= crisp * null_loss(search, first) && card.conditions <= crisp_size;
+    may_be_crisp || card.overlooks_a_count
+}
+
 /// Whether nearly all of the conditions of some rules each mend several errors.
 ///
 /// Rules that fit their rows by luck have many conditions that mend one or two, and the rules of a
 /// crisp concept have few.
-pub(crate) fn is_sure(Description { space, list, length }: &Description) -> bool {
-    /// The most conditions that are worth examining. Longer rules are judged by likelihood alone.
-    const LONGEST: usize = 48;
-    if length.conditions > LONGEST {
+fn is_sure(Description { space, list, length }: &Description) -> bool {
+    if length.conditions > space.scoring().crisp_size {
         return false;
     }
     let bar = length.errors + space.scoring().sure_errors;

@@ -10,26 +10,31 @@ use mofn_space::Space;
 
 pub(crate) use self::cut::Preference;
 pub use self::form::Comparison;
-pub(crate) use self::form::is_sure;
+pub(crate) use self::form::{is_crisp, may_be_overtaken};
 use crate::LearnError;
 use crate::job::Job;
 use crate::knowledge::required::completed_card;
+use crate::tidy::presence;
 
 impl<'a> Job<'a> {
-    /// The class that a two-class score speaks for: the one asked for, or else the rarer.
+    /// The class that a two-class score speaks for: the one asked for, or one that is clearly the
+    /// rarer, or one with a name such as `yes`, or else the rarer.
     pub(crate) fn scored_class(&self) -> ClassId {
-        let weights = self.start.space.class_weights(self.start.space.all());
-        let present = self.start.space.target().ids().filter(|class| weights[class.index()] > 0.0);
-        let rarer = present.max_by(|a, b| weights[b.index()].total_cmp(&weights[a.index()]));
-        self.positive.or(self.start.concept).or(rarer).unwrap_or(ClassId::new(0))
+        let space = &self.start.space;
+        let rank = |&class: &ClassId| {
+            let share = space.weight(space.class_rows(class)) / space.total();
+            (share > 0.0, share < 1.0 / 3.0, presence(space.target().label(class)), -share)
+        };
+        let best = space.target().ids().reduce(|a, b| if rank(&b) >= rank(&a) { b } else { a });
+        self.positive.or(self.start.concept).or(best).unwrap_or(ClassId::new(0))
     }
 
-    /// A search for scores in `space`, within the limit on conditions.
-    pub(crate) fn score_search(&self, space: &Space) -> ScoreSearch<'a> {
+    /// A search for scores in `space`, within the limit on conditions, which is `offered` some rules.
+    pub(crate) fn score_search(&self, space: &Space, offered: &'a RuleList) -> ScoreSearch<'a> {
         let mut search = ScoreSearch::new(space, self.scored_class());
         let cuts = usize::from(search.scores() == 1);
         search.max_conditions = self.limits.conditions.map(|most| most.saturating_sub(cuts));
-        search.observer = self.observer;
+        (search.observer, search.offered) = (self.observer, &offered.rules);
         search
     }
 

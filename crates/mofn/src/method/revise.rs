@@ -1,7 +1,7 @@
 //! Revising an expert's rules, at the cost of the edits.
 
 use mofn_aq::{Amending, Growth, Limits};
-use mofn_core::{AttributeId, ClassId, Error, Examples, Model};
+use mofn_core::{AttributeId, ClassId, Error, Examples, Model, RuleList};
 use mofn_operators::Amendments;
 use mofn_score::ClassScore;
 use mofn_space::{Budgets, Edits, Space, Tuning};
@@ -68,8 +68,10 @@ impl Method for Revise {
         let plain = |model| Outcome { model, trace: Rules::none(&job).trace, notes: Vec::new() };
         if let Some((scores, name)) = scores_of(given, &job.start.space) {
             let (space, grade) = (&job.start.space, given.odds(0).and_then(|o| o.grades.first()));
-            let card =
-                job.score_search(space).revised(&scores, grade.map_or(0.0, |g| g.log_odds))?;
+            let none = RuleList { rules: Vec::new(), otherwise: ClassId::new(0) };
+            let card = job
+                .score_search(space, &none)
+                .revised(&scores, grade.map_or(0.0, |g| g.log_odds))?;
             let cut =
                 |job: Job<'_>| job.card_model(space, &card, name, Preference::Likelier).map(plain);
             found.push(guideline.kept(cut(job)?, |job, _| cut(job))?);

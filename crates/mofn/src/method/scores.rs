@@ -1,14 +1,18 @@
 //! Learning a scorecard or a checklist: beside the rules, or in their place.
 
-use mofn_core::{AttributeId, ClassId, Error, Examples, RuleList};
-use mofn_score::{Card, ScoreSearch};
+use std::cell::LazyCell;
+
+use mofn_core::{AttributeId, ClassId, Error, Examples, Model, RuleList};
+use mofn_score::Card;
 use mofn_space::{Budgets, Space, Tuning};
 
 use super::growth::Grow;
 use super::{Method, Start, Step};
-use crate::card::{Comparison, Preference, is_sure};
+use crate::card::{Comparison, Preference, is_crisp, may_be_overtaken};
 use crate::job::{Job, Outcome, Rules};
-use crate::{Description, Driver, LearnError, Note, OptionError, Options, Round};
+use crate::{
+    Description, Driver, LearnError, Note, OptionError, Options, Round, StopReason, Trace,
+};
 
 /// The rules come first, and offer the scores their conjunctions and attributes.
 pub(super) struct Scores {
@@ -60,49 +64,55 @@ impl Method for Scores {
 
     fn learn(&self, job: Job<'_>) -> Result<Outcome, LearnError> {
         let even = vec![1.0; job.goal.weights.len()];
-        if self.form == Form::Best && even.len() > MOST_CLASSES {
-            return job.meeting_goal();
+        match self.form {
+            Form::Best if even.len() > MOST_CLASSES => return job.meeting_goal(),
+            Form::Checklist => return checklist(job.for_demanded_class(), &even),
+            _ => {}
         }
         // Neither the goal nor the class that it names may change the card, so these rules know neither.
-        let unasked =
-            self.form != Form::Checklist || job.driver.stages.iter().any(|s| !s.is_empty());
-        let rules = if unasked { job.rules(&even)? } else { Rules::none(&job) };
-        let space = offered_space(&rules)?;
-        let mut search = job.score_search(&space);
-        search.offered = &rules.description.list.rules;
-        let (card, mut comparison) = match self.form {
-            Form::Checklist => (Some(search.checklist()?), None),
-            Form::Best if is_crisp(&search, &rules.description) => (None, None),
-            _ => {
-                let card = search.scorecard()?;
-                let comparison = Comparison::new(&search, &card, &rules.description);
-                (Some(card), Some(comparison))
+        let (insisted, mut early) = (self.form == Form::Scorecard, None);
+        let rules = job.rules(&even, &mut |first, space| {
+            let search = job.score_search(space, &first.list);
+            if !insisted && is_crisp(&search, first) {
+                return Ok(false);
             }
-        };
-        let with_card = |card: &Card, comparison: Option<Comparison>| {
-            let (name, preference) = match self.form {
-                Form::Checklist => ("checklist", Preference::Youden),
-                form => ("score", Preference::Learned { insisted: form == Form::Scorecard }),
+            let card = search.scorecard()?;
+            let comparison = Comparison::new(&search, &card, first);
+            let wins = insisted || (comparison.chosen && !may_be_overtaken(&search, &card, first));
+            early = Some((card, space.clone(), comparison));
+            Ok(wins)
+        })?;
+        let (Rules { description, trace, .. }, space) = (&rules, offered_space(&rules)?);
+        let search = LazyCell::new(|| job.score_search(&space, &description.list));
+        let (outscored, has_rules) =
+            (trace.stop == StopReason::Outscored, !description.list.rules.is_empty());
+        // The card, the space that it speaks of, and how it compares with the best rules.
+        let mut tried = || -> Result<(Card, Space, Comparison), Error> {
+            let (card, space) = match early.clone() {
+                Some(won) if outscored => return Ok(won),
+                Some((card, space, _)) => (card, space),
+                None => (search.scorecard()?, space.clone()),
             };
-            let model = job.card_model(&space, card, name, preference)?;
-            let mut trace = rules.trace.clone();
-            trace.scorecard =
-                comparison.map(|comparison| Comparison { chosen: true, ..comparison });
-            let nothing = RuleList { rules: Vec::new(), otherwise: ClassId::new(0) };
-            let lucky = self.form != Form::Best
-                && rules.description.list.rules.is_empty()
-                && !search.has_more_than(&nothing);
-            let model = model.with_rounds(trace.rounds.iter().map(Round::summary).collect());
-            Ok(Outcome { model, trace, notes: lucky.then_some(Note::Chance).into_iter().collect() })
+            let comparison = Comparison::new(&search, &card, description);
+            Ok(early.insert((card, space, comparison)).clone())
         };
-        if let Some(card) = card
-            .as_ref()
-            .filter(|_| self.form != Form::Best || comparison.is_some_and(|c| c.chosen))
-        {
-            return with_card(card, comparison);
+        let with_card = |(card, space, comparison): (Card, Space, Comparison)| {
+            let model = job.card_model(&space, &card, "score", Preference::Learned { insisted })?;
+            let mut outcome = outcome(model, trace);
+            outcome.trace.scorecard = Some(Comparison { chosen: true, ..comparison });
+            let is_luck = insisted && !has_rules && !search.has_more_than(&description.list);
+            outcome.notes.extend(is_luck.then_some(Note::Chance));
+            Ok(outcome)
+        };
+        let mut comparison = None;
+        if insisted || outscored || !is_crisp(&search, description) {
+            match tried()? {
+                card if insisted || card.2.chosen => return with_card(card),
+                (.., lost) => comparison = Some(lost),
+            }
         }
 
-        let mut outcome = match job.goal.has_weights() && rules.description.length.errors > 0.0 {
+        let mut outcome = match job.goal.has_weights() && description.length.errors > 0.0 {
             true => job.weighted(&job.goal.weights)?,
             false => job.outcome(&rules, &job.goal.weights)?,
         };
@@ -111,23 +121,31 @@ impl Method for Scores {
             return Ok(outcome);
         }
         // A card's cut can be moved at no cost, where rules must be learned again and again.
-        let card = card.map_or_else(|| search.scorecard(), Ok)?;
-        comparison = Some(Comparison::new(&search, &card, &rules.description));
-        if card.conditions > 0 && !rules.description.list.rules.is_empty() {
-            with_card(&card, comparison)
-        } else {
-            job.for_demanded_class().reweighted(outcome)
+        match tried()? {
+            card if card.0.conditions > 0 && has_rules => with_card(card),
+            _ => job.for_demanded_class().reweighted(outcome),
         }
     }
 }
 
-/// Whether the rules are beyond doubt and leave nothing but noise. No rules on noise are so too.
-fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
-    /// The most of the log loss that a crisp concept leaves: about what 15% of wrong labels would.
-    const TELLING: f64 = 0.6;
-    let nothing = RuleList { rules: Vec::new(), otherwise: rules.list.otherwise };
-    let telling = search.loss_of(&rules.list) <= TELLING * search.loss_of(&nothing);
-    (rules.list.rules.is_empty() || telling) && !search.has_more_than(&rules.list) && is_sure(rules)
+fn outcome(model: Model, trace: &Trace) -> Outcome {
+    let model = model.with_rounds(trace.rounds.iter().map(Round::summary).collect());
+    Outcome { model, trace: trace.clone(), notes: Vec::new() }
+}
+
+/// A checklist needs rules only to show them to operators of the user's own.
+fn checklist(job: Job<'_>, even: &[f64]) -> Result<Outcome, LearnError> {
+    let rules = match job.driver.stages.iter().all(Vec::is_empty) {
+        true => Rules::none(&job),
+        false => job.rules(even, &mut |_, _| Ok(true))?,
+    };
+    let (space, nothing) =
+        (&rules.widest, RuleList { rules: Vec::new(), otherwise: ClassId::new(0) });
+    let search = job.score_search(space, &nothing);
+    let model = job.card_model(space, &search.checklist()?, "checklist", Preference::Youden)?;
+    let mut outcome = outcome(model, &rules.trace);
+    outcome.notes.extend((!search.has_more_than(&nothing)).then_some(Note::Chance));
+    Ok(outcome)
 }
 
 /// The space in which scores are searched for. It has the attributes that the rules need, and any

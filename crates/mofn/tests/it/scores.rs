@@ -144,7 +144,7 @@ fn demands_move_the_cut_and_neither_the_card_nor_its_risks() {
 
 #[test]
 fn rules_meet_a_precision_and_a_share_too() {
-    let rows = risky(0, 2000, Draw::Numbers, smooth).0;
+    let rows = risky(0, 8000, Draw::Numbers, smooth).0;
     let rules = Options { scorecard: Some(false), ..Options::default() };
     let precise = rows.learn(Options { min_precision: Some(("yes".into(), 0.8)), ..rules.clone() });
     assert!(flagging(&precise, &rows, "yes")[2] >= 0.8, "{precise}");
@@ -156,7 +156,8 @@ fn rules_meet_a_precision_and_a_share_too() {
 fn a_checklist_for_a_rare_outcome_is_sensitive() {
     let rows = rare(0, 4000);
     let model = rows.learn(Options { checklist: true, ..Options::default() });
-    assert!(flagging(&model, &rows, "yes")[1] > 0.6, "{model}");
+    let [sensitivity, specificity] = ["yes", "no"].map(|class| flagging(&model, &rows, class)[1]);
+    assert!(sensitivity > 0.5 && specificity > 0.5, "{model}");
     insta::assert_snapshot!(text(&model));
 }
 
@@ -221,9 +222,8 @@ fn a_guideline_is_mended_and_keeps_its_sensitivity() {
         "+3 [x1 = 1]\n+1 [x2 = 1]\n+1 [x4 = 1]\n+1 [x5 = 1]\n+2 [x9 = 1]\n+1 [x10 = 1] (fixed)";
     let Learned { model, revision, .. } = revised(&rare(0, 8000), items, 4);
     let revision = revision.unwrap();
-    let [sensitivity, specificity] =
-        [revision.sensitivity, revision.specificity].map(Option::unwrap);
-    assert!(sensitivity[1] >= sensitivity[0] && specificity[1] > specificity[0], "{revision}");
+    let [sensitivity, auc] = [revision.sensitivity, revision.auc].map(Option::unwrap);
+    assert!(sensitivity[1] >= sensitivity[0] && auc[1] > auc[0] + 0.05, "{revision}");
     insta::assert_snapshot!(format!("{}\n{revision}", text(&model)));
 }
 

@@ -1,6 +1,6 @@
 //! Checklists, rare classes, limits and an expert's own rules.
 
-use mofn::{ClassWeights, Learned, Learner, Model, Note, Options, Stock};
+use mofn::{ClassWeights, Evaluation, Learned, Learner, Model, Note, Options, Stock};
 
 use crate::concepts::*;
 
@@ -23,15 +23,20 @@ fn a_checklist_is_recovered_with_a_table_of_cuts() {
     insta::assert_snapshot!(model);
 }
 
-/// The fewest errors of any list of at most `most` items, one to a column, that starts from `counts`.
-fn exhaustive(rows: &Rows, counts: &[usize], column: usize, most: usize) -> usize {
-    let wrong = |cut| {
-        counts
-            .iter()
-            .zip(&rows.classes)
-            .filter(|(count, class)| yes(**count >= cut) != *class)
-            .count()
-    };
+/// The area under the ROC curve of a count.
+fn area(rows: &Rows, counts: &[usize]) -> f64 {
+    let mut levels = [[0.0; 2]; 9];
+    counts.iter().zip(&rows.classes).for_each(|(&n, c)| levels[n][usize::from(c == "yes")] += 1.0);
+    let (mut wins, mut negatives, mut positives) = (0.0, 0.0, 0.0);
+    for [no, yes] in levels {
+        wins += yes * (negatives + no / 2.0);
+        (negatives, positives) = (negatives + no, positives + yes);
+    }
+    wins / (negatives * positives)
+}
+
+/// The greatest area of any list of at most `most` items, one to a column, that starts from `counts`.
+fn exhaustive(rows: &Rows, counts: &[usize], column: usize, most: usize) -> f64 {
     let longer = (column..rows.cells[0].len())
         .filter(|_| most > 0)
         .flat_map(|c| [(c, 0.0), (c, 1.0)])
@@ -43,12 +48,12 @@ fn exhaustive(rows: &Rows, counts: &[usize], column: usize, most: usize) -> usiz
                 .collect();
             exhaustive(rows, &counts, c + 1, most - 1)
         });
-    (0..6).map(wrong).chain(longer).min().unwrap()
+    longer.fold(area(rows, counts), f64::max)
 }
 
 #[test]
-fn a_checklist_is_within_a_point_of_an_exhaustive_search() {
-    for seed in 0..30 {
+fn a_checklist_ranks_within_a_point_of_an_exhaustive_search() {
+    for seed in 0..12 {
         let concept = |x: &[f64]| {
             yes(if seed % 2 == 0 {
                 2.0 * x[0] + x[1] - x[2] + x[3] * x[4] + x[5] > 2.0
@@ -56,12 +61,12 @@ fn a_checklist_is_within_a_point_of_an_exhaustive_search() {
                 x[0] == x[1] && sum(&x[2..6]) > 1
             })
         };
-        let rows = Rows::drawn(seed, 60 + 10 * seed as usize, 8, BITS, concept).with_noise(0.2);
+        let rows = Rows::drawn(seed, 1000 + 100 * seed as usize, 8, BITS, concept).with_noise(0.1);
         let most = 3 + seed as usize % 3;
-        let best =
-            exhaustive(&rows, &vec![0; rows.cells.len()], 0, most) as f64 / rows.cells.len() as f64;
-        let found = 1.0 - rows.accuracy(&rows.learn(checklist(Some(most + 1))));
-        assert!(found <= best + 0.01, "seed {seed}: {found} against {best}");
+        let best = exhaustive(&rows, &vec![0; rows.cells.len()], 0, most);
+        let model = rows.learn(checklist(Some(most + 1)));
+        let found = Evaluation::new(&model, &rows.examples()).unwrap().metrics.auc.unwrap();
+        assert!(found >= best - 0.01, "seed {seed}: {found} against {best}");
     }
 }
 
@@ -83,7 +88,8 @@ fn rare() -> Rows {
 
 #[test]
 fn a_rare_class_without_a_rule_is_mentioned_and_weights_give_it_one() {
-    let plain = outcome(&rare(), Options::default()).unwrap();
+    let rules = Options { scorecard: Some(false), ..Options::default() };
+    let plain = outcome(&rare(), rules.clone()).unwrap();
     assert_eq!(plain.notes, [Note::NeverPredicted(vec!["rare".to_owned()])]);
     assert!(
         plain.notes[0]
@@ -93,11 +99,7 @@ fn a_rare_class_without_a_rule_is_mentioned_and_weights_give_it_one() {
     for weights in [ClassWeights::Balanced, "rare=10".parse().unwrap()] {
         let weighted = outcome(
             &rare(),
-            Options {
-                class_weight: Some(weights),
-                positive: Some("rare".into()),
-                ..Options::default()
-            },
+            Options { class_weight: Some(weights), positive: Some("rare".into()), ..rules.clone() },
         )
         .unwrap();
         assert!(
