@@ -136,7 +136,10 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
         let utc = match dialect {
             DuckDb => format!("make_timestamp(epoch_us(CAST({cell} AS TIMESTAMPTZ)))"),
             Postgres => format!("CAST({cell} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'"),
-            _ => format!("to_utc_timestamp(to_timestamp({cell}), current_timezone())"),
+            // Spark reads a zone only after seconds.
+            _ => format!(
+                "to_utc_timestamp(to_timestamp(if(substr({cell}, 17, 1) = ':', {cell}, substr({cell}, 1, 16) || ':00' || substr({cell}, 17))), current_timezone())"
+            ),
         };
         let direct = if dialect == Postgres { dialect.as_text(&column) } else { column };
         format!(
