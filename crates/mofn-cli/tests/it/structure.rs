@@ -222,3 +222,30 @@ fn declared_hierarchies_and_cycles_are_learned_from() {
     sandbox.write("k.rules", known.replace(", Graz", ""));
     assert!(sandbox.run("learn d.csv --knowledge k.rules").fails(2).contains("lacks \"Graz\""));
 }
+
+#[test]
+fn a_date_of_birth_gives_way_to_an_age() {
+    let found = learned(&[("born,seen", |rng, year| {
+        let (seen, days) = (moment(rng, year) / DAY, rng.i64(60 * 365..70 * 365));
+        let days = if rng.bool() { days } else { rng.i64(365..90 * 365) };
+        (format!("{},{}", date((seen - days) * DAY), date(seen * DAY)), days > 65 * 365 + 16)
+    })]);
+    assert!(found.contains("[years from born to seen ") && found.lines().count() == 1, "{found}");
+}
+
+#[test]
+fn what_is_known_of_an_unused_column_holds_in_a_revision() {
+    let sandbox = Sandbox::new();
+    let row = |row: usize| {
+        let size = ["small", "large", "huge"][row % 3];
+        format!("{},{size},{}\n", row % 10, if row % 10 > 6 || row % 3 == 0 { "yes" } else { "no" })
+    };
+    sandbox.write("d.csv", format!("x,size,y\n{}", String::from_iter((0..300).map(row))));
+    let given = "y = yes if [x > 6]\notherwise no\ny: target\nx: numeric
+        size: ordinal (small < large < huge), increasing
+        absent: numeric, cost 5";
+    sandbox.write("up.rules", given).write("down.rules", given.replace("incr", "decr"));
+    let revised = |file| rules(&sandbox.run(&format!("learn d.csv --from {file}")).ok());
+    assert_eq!(revised("up.rules"), "y = yes  if [x > 6]\n");
+    assert!(revised("down.rules").contains("small]"));
+}

@@ -32,12 +32,13 @@ fn revising(rules: &str) -> Options {
 }
 
 /// Each way of learning. The given rules go against nothing that the tests declare.
-fn forms() -> [Options; 7] {
+fn forms() -> [Options; 8] {
     let (rule, items) = ("class = yes if [s >= 2]\notherwise no", "[x1 >= 50]\n[x2 < 50]");
     [
         Options::default(),
         rules(),
         Options { scorecard: Some(true), ..Options::default() },
+        Options { scorecard: Some(true), flag: Some(("yes".into(), 0.2)), ..Options::default() },
         Options { checklist: true, ..Options::default() },
         Options { min_recall: Some(("yes".into(), 0.9)), ..rules() },
         revising("class = yes if [x1 >= 50] & [x2 < 50]\notherwise no"),
