@@ -190,5 +190,7 @@ pub(super) fn write_bands(out: &mut impl Write, heading: &str, bands: &[Band]) -
     let header = [heading, "rows", "risk", "observed", "sensitivity", "specificity", ""];
     let rows: Vec<_> =
         [header.map(str::to_owned)].into_iter().chain(bands.iter().map(row)).collect();
-    table_text(&rows, &[Align::Right]).lines().try_for_each(|line| writeln!(out, "  #  {line}"))
+    let mut sides = [Align::Right; 7];
+    sides[6] = Align::Left;
+    table_text(&rows, &sides).lines().try_for_each(|line| writeln!(out, "  #  {line}"))
 }

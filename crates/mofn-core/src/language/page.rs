@@ -6,7 +6,7 @@ use super::card::write_bands;
 use super::literal::{self, counted, label_text, number_text, percent_text, rows_text};
 use super::points::MOST_POINTS;
 use super::{Align, DefinitionSummary, LevelSummary, RuleSummary, Summary, structure, table_text};
-use crate::{Attribute, Domain, Model, Reading, RuleList, Schema, Target};
+use crate::{Attribute, Domain, Model, Reading, Record, RuleList, Schema, Target};
 
 /// Where long rules and lists are wrapped.
 const WIDTH: usize = 100;
@@ -210,7 +210,14 @@ fn write_legend(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::
     let (Some(rows), Some(accuracy)) = (summary.rows, summary.accuracy) else {
         return writeln!(out, ".");
     };
-    writeln!(out, "; {} right on {}.", percent_text(accuracy), counted(rows, "row"))?;
+    let rows = counted(rows, "row");
+    match rare_finds(model).map(|shares| shares.map(percent_text)) {
+        Some([flagged, found]) => {
+            let class = label_text(&summary.rules[0].class);
+            writeln!(out, ".\n# It flags {flagged} of {rows}, and finds {found} of {class}.")?;
+        }
+        None => writeln!(out, "; {} right on {rows}.", percent_text(accuracy))?,
+    }
     if rules > 0 {
         writeln!(
             out,
@@ -225,6 +232,16 @@ fn write_legend(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::
         )?;
     }
     Ok(())
+}
+
+/// The share of the rows that a card flags, and of its class that it finds, if that class is so rare
+/// that accuracy says little.
+fn rare_finds(model: &Model) -> Option<[f64; 2]> {
+    let (class, places) = (model.card()?.class.index(), &model.statistics()?.rules);
+    let [flagged, all] = [&places[..model.rules().len()], places]
+        .map(|places| Record::sum(2, places.iter().map(|place| &place.decided)));
+    let is_rare = all.classes[class] > 0.0 && 3.0 * all.classes[class] < all.weight();
+    is_rare.then(|| [flagged.weight() / all.weight(), flagged.classes[class] / all.classes[class]])
 }
 
 fn write_declarations(out: &mut impl Write, model: &Model, summary: &Summary) -> fmt::Result {
