@@ -114,7 +114,8 @@ fn crossval_beats_the_baseline_and_follows_its_seed() {
     assert_eq!(json(&run("--json --threads 3")), found);
     assert_ne!(json(&run("--json --seed 1")), found);
     assert_eq!(json(&run("--json --sizes"))["accuracy"], found["accuracy"]);
-    assert!(run("--group age").contains("on 303 held-out rows; 4 folds"));
+    assert!(run("--group age").contains("on 303 held-out rows"));
+    assert_eq!(json(&run("--group age --json"))["folds"], 4);
 }
 
 #[test]
