@@ -89,7 +89,9 @@ impl Header {
             let others = &below[place + 1..];
             let Likeness { alike, unlike, over_values, .. } = Likeness::of(row, others);
             // Two rare labels may meet by chance, but not three, nor words where numbers belong.
-            if alike > 0 || unlike + over_values < 3 {
+            // One such word is enough in a row that is mostly blank, as when few columns have a unit.
+            let is_sparse = over_values > 0 && 2 * row.filled() < row.cells.len();
+            if alike > 0 || (unlike + over_values < 3 && !is_sparse) {
                 break;
             }
             notes.push(format!("skipped {}, which is a second header, as of units", row.place));

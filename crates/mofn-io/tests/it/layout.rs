@@ -20,6 +20,7 @@ fn further_headers_footnotes_and_row_names_give_the_clean_table() {
     for (text, note) in [
         (format!("{HEADER}years,name,USD,class\n{rows}"), "line 2, which is a second header"),
         (format!("{HEADER}(years),,%,\n{rows}"), "line 2, which is a second header"),
+        (format!("{HEADER},,$,\n{rows}"), "line 2, which is a second header"),
         (format!("{HEADER}Age?,Town?,Pay?,Why?\nq1,q2,q3,q4\n{rows}"), "line 3, which is a second"),
         (
             format!("{HEADER}{rows}Total,,9,\n,,,\nSource: us,,,\n* so far,,,\n"),
