@@ -29,6 +29,9 @@ use spellings::Spellings;
 /// A column with this many distinct numbers or dates is never guessed to be nominal, so its
 /// spellings can be forgotten. Beyond it, parsing a cell is also quicker than looking it up.
 const MANY_VALUES: usize = 1024;
+/// In a very wide table, a column of nothing but numbers is parsed from this many. A spelling takes
+/// twenty times the memory of a number, and such a table may be too short ever to have more.
+const MANY_VALUES_IF_WIDE: usize = 64;
 /// With this many distinct words among many numbers, a column holds codes and not measurements.
 const MANY_WORDS: usize = 256;
 
@@ -56,6 +59,8 @@ pub(crate) struct Hints {
     /// Whether one column's decimal mark says anything of another's. Typed cells have no style.
     pub(crate) one_style: bool,
     pub(crate) missing: Vec<String>,
+    /// Whether the table has so many columns that their spellings must be forgotten early.
+    pub(crate) wide: bool,
 }
 
 /// The values of a column. Only cells that cannot be read yet keep their spellings.
@@ -98,10 +103,10 @@ impl ColumnBuilder {
             }
             _ => None,
         };
-        let review_at = if matches!(expect, Expect::Anything | Expect::On(_)) {
-            MANY_VALUES
-        } else {
-            usize::MAX
+        let review_at = match expect {
+            Expect::Anything | Expect::On(_) if hints.wide => MANY_VALUES_IF_WIDE,
+            Expect::Anything | Expect::On(_) => MANY_VALUES,
+            _ => usize::MAX,
         };
         let (spellings, codes, absent) = Default::default();
         Self { expect, hints, spellings, codes, parsed, abandoned: false, review_at, absent }
@@ -159,7 +164,8 @@ impl ColumnBuilder {
         // Most columns of text can be passed over without reading every spelling.
         let digits = (0..self.spellings.len())
             .filter(|&code| self.spellings.raw(code).iter().any(u8::is_ascii_digit));
-        if self.spellings.len() <= limits::CATEGORIES && digits.count() < MANY_VALUES {
+        let early = self.spellings.len() < MANY_VALUES;
+        if !early && self.spellings.len() <= limits::CATEGORIES && digits.count() < MANY_VALUES {
             return;
         }
         let profile = self.profile();
@@ -167,7 +173,9 @@ impl ColumnBuilder {
             *self = Self { abandoned: true, ..Self::new(Expect::Labels, Hints::default()) };
             return;
         }
-        let Some(scale) = profile.scale().filter(|_| profile.has_many_values()) else { return };
+        let plain = |scale| scale == Scale::Number && profile.words() == 0 && !profile.padded;
+        let ready = |&scale: &Scale| if early { plain(scale) } else { profile.has_many_values() };
+        let Some(scale) = profile.scale().filter(ready) else { return };
         let evidence = profile.evidence(scale);
         let trusted = (self.hints.trusts_points || self.spellings.len() > limits::CATEGORIES)
             && !evidence.may_group_with_points(false);

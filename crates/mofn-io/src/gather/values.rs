@@ -29,6 +29,7 @@ impl Hints {
             semicolons: delimiter == Some(b';'),
             one_style: delimiter.is_some(),
             missing: format.missing.clone(),
+            wide: false,
         }
     }
 }

@@ -71,7 +71,10 @@ impl Source {
     fn labelled(mut self, columns: &Columns, model: Option<&Model>) -> Result<Labelled, Error> {
         let chosen = roles::chosen(&self, columns)?;
         let by = self.find_all("by", columns.by.as_slice())?;
-        let hints = Hints::new(&self.format, self.opened.delimiter);
+        /// The columns beyond which a table is very wide.
+        const WIDE: usize = 1_000;
+        let wide = self.opened.fields.len() > WIDE;
+        let hints = Hints { wide, ..Hints::new(&self.format, self.opened.delimiter) };
         let mut plan = model.map(|model| Plan::new(&self, model)).transpose()?;
         let Opened { fields, reader, notes, delimiter, .. } = &mut self.opened;
         if fields.len() == 1 && delimiter.is_some() && model.is_none() {

@@ -61,6 +61,28 @@ fn many_distinct_values_are_read_exactly() {
 }
 
 #[test]
+fn a_very_wide_table_is_read_as_a_narrow_one_is() {
+    let cell = |row: usize, column: usize| match column % 4 {
+        0 if row % 9 == 0 => "NA".to_owned(),
+        0 => format!("{}.25", row * 37 % 101),
+        1 => (row * 37 % 101).to_string(),
+        2 => format!("word {}", row % 70),
+        _ => (row % 2).to_string(),
+    };
+    let [narrow, wide] = [4, 1200].map(|width| {
+        let line =
+            |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..width).map(cell)).join(",") + "\n";
+        let rows: String = (0..240).map(|row| line(&|column| cell(row, column))).collect();
+        let examples = read(line(&|column| format!("x{column}")) + &rows).unwrap().examples;
+        ["x0", "x1", "x2"].map(|name| {
+            let (attribute, cells) = examples.table().column(name).unwrap();
+            (attribute.clone(), Vec::from_iter(cells.iter().map(f64::to_bits)))
+        })
+    });
+    assert_eq!(narrow, wide);
+}
+
+#[test]
 fn a_stray_word_is_found_wherever_it_is() {
     for row in [0, 500, ROWS - 1] {
         let mut cells: Vec<String> = (0..ROWS).map(|row| format!("{row}.5")).collect();
