@@ -21,7 +21,10 @@ const MB: f64 = 1e6;
 pub fn run() -> Result<()> {
     let (mofn, folder) = (Mofn::build(true)?, tempfile::tempdir()?);
     let model = folder.path().join("model.json");
-    println!("At least 3 of 5, with {}% noise; the least of {RUNS} runs.\n", NOISE * 100.0);
+    println!(
+        "A condition and at least 3 of 5, with {}% noise; the least of {RUNS} runs.\n",
+        NOISE * 100.0
+    );
     println!(
         "     rows  columns   CSV MB  seconds  growth  peak MB  peak/CSV  conditions  on clean rows"
     );
@@ -67,14 +70,15 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-/// Writes a table whose columns take turns at five types, and whose class is "at least 3 of 5".
+/// Writes a table whose columns take turns at five types, and whose class is "`x7` is yes,
+/// and at least 3 of 5". That takes 7 conditions to write.
 fn planted(folder: &Path, rows: usize, columns: usize, noise: f64) -> Result<PathBuf> {
     let path = folder.join(format!("{rows}x{columns}.csv"));
     let (mut out, mut rng) = (BufWriter::new(File::create(&path)?), Rng::with_seed(rows as u64));
     (0..columns).try_for_each(|column| write!(out, "x{column},"))?;
     writeln!(out, "class")?;
     for _ in 0..rows {
-        let mut count = 0;
+        let (mut count, mut condition) = (0, false);
         for column in 0..columns {
             let draw = rng.f64();
             match column % 5 {
@@ -91,8 +95,13 @@ fn planted(folder: &Path, rows: usize, columns: usize, noise: f64) -> Result<Pat
             count += usize::from(
                 [0.437, 0.55, 0.5, 0.6, 0.3817].get(column).is_some_and(|&cut| draw >= cut),
             );
+            condition |= column == 7 && draw >= 0.5;
         }
-        writeln!(out, "{}", if (count >= 3) != (rng.f64() < noise) { "yes" } else { "no" })?;
+        writeln!(
+            out,
+            "{}",
+            if (condition && count >= 3) != (rng.f64() < noise) { "yes" } else { "no" }
+        )?;
     }
     out.flush()?;
     Ok(path)
