@@ -67,7 +67,7 @@ pub struct Task<'a> {
 pub struct Found {
     /// Its selectors.
     pub selectors: Vec<Selector>,
-    /// Whether it is worth having.
+    /// Whether it is worth having. Covering ends at the first rule that is not.
     pub pays: bool,
     /// The work that it took.
     pub work: u64,
@@ -82,23 +82,20 @@ pub fn cover(
 ) -> Result<Vec<Rule>, Error> {
     let Problem { space, observer, .. } = problem;
     let mut task = Task { problem, class, sides, uncovered: sides.clone(), rules: 0, work: 0 };
-    let (mut rules, mut failures) = (Vec::new(), 0);
-    while !task.uncovered.positive.is_empty() && failures < space.budgets().failed_rules {
+    let mut rules = Vec::new();
+    while !task.uncovered.positive.is_empty() {
         observer.check()?;
-        let Some(found) = search.find(&task)? else { break };
+        let Some(found) = search.find(&task)?.filter(|found| found.pays) else { break };
         let rows = space.rows_of_all(&found.selectors);
         if found.selectors.is_empty() || !rows.intersects(&task.uncovered.positive) {
             break;
         }
         task.uncovered.positive -= &rows;
         task.work += found.work;
-        failures = if found.pays { 0 } else { failures + 1 };
-        if found.pays {
-            task.uncovered.negative -= &rows;
-            task.rules += 1;
-            rules.push(Rule::new(found.selectors, class));
-            observer.progress(Progress::Rule);
-        }
+        task.uncovered.negative -= &rows;
+        task.rules += 1;
+        rules.push(Rule::new(found.selectors, class));
+        observer.progress(Progress::Rule);
     }
     Ok(rules)
 }

@@ -36,8 +36,7 @@ pub fn induce(
     let (&[rare, common], None) = (&order[..], concept) else { return revised(covered(&order)?) };
     let shorter = |usual: RuleList, turned: RuleList| {
         if cost.length(space, &turned).bits()
-            < cost.length(space, &usual).bits() * (1.0 - space.prior().x_clearly)
-                - space.prior().commoner
+            < cost.length(space, &usual).bits() - space.prior().commoner
         {
             turned
         } else {

@@ -8,6 +8,9 @@ use mofn_core::{Definition, RuleList, Selector};
 use crate::information::{log2, log2_factorial};
 use crate::{ErrorCode, Space};
 
+/// The least bits that an item adds to a count.
+const LEAST_ITEM: f64 = 1.0;
+
 /// What a description costs. A search is given one, and makes it small.
 ///
 /// The provided methods are those of [`Mdl`].
@@ -35,14 +38,11 @@ pub trait Cost: Send + Sync {
         let mut bits: Vec<_> = items.iter().map(bits).collect();
         bits.sort_by(|a, b| b.0.total_cmp(&a.0));
         // The refund for their order must not make a new item free, or needless ones would get in.
-        let least = |given| if given { f64::NEG_INFINITY } else { space.prior().least_item };
-        let prior = space.prior();
-        let item = |(rank, &(bits, given)): (usize, &(f64, bool))| {
-            (bits + prior.item - log2(rank)).max(least(given))
+        let least = |given| if given { f64::NEG_INFINITY } else { LEAST_ITEM };
+        let item = |(rank, (bits, given)): (usize, (f64, bool))| {
+            (bits + space.prior().item - log2(rank)).max(least(given))
         };
-        let items = (1..).zip(&bits).map(item);
-        // A count of two only says "and" or "or", and must not undercut the rule that says so.
-        (prior.count * items.clone().sum::<f64>()).max(items.take(prior.full_items).sum())
+        space.prior().count * (1..).zip(bits).map(item).sum::<f64>()
     }
 
     /// The bits for a definition, without the definitions that it rests on.
@@ -97,7 +97,7 @@ pub(crate) fn written_out(
             (all.filter(|other| other.attributes() == derived.attributes()).count().max(1) as f64)
                 .log2()
         }
-        Definition::Count(_) => cost.count_bits(space, &selectors) + space.prior().count_start,
+        Definition::Count(_) => cost.count_bits(space, &selectors),
         _ => bits() - log2_factorial(selectors.len()) + space.prior().punctuation,
     }
 }

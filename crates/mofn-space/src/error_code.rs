@@ -39,7 +39,7 @@ impl ErrorCode {
             total,
             others,
             stretch: between((prior.stretch_small, prior.stretch_large)),
-            flat_from: between((prior.flat_small, prior.flat_large)),
+            flat_from: between((prior.flat_small, 1.0)),
             dearest: prior.dearest_error,
             saturation: prior.saturation,
         }
@@ -70,7 +70,7 @@ impl ErrorCode {
     }
 
     /// Where the plain code charges `c` bits for an error, this charges `stretch * (c - 1)`, but
-    /// no more than `DEAREST` and no less than 1. Near chance it charges `c`.
+    /// no more than `dearest` and no less than 1. Near chance it charges `c`.
     fn steep(&self, errors: f64) -> f64 {
         let knees =
             [1.0 + self.dearest / self.stretch, 1.0 + 1.0 / self.stretch, self.flat_from, 0.0];

@@ -55,7 +55,7 @@ impl Judge for FewestBits {
 
     fn is_exhausted(&self, kept: &Description, before: &Description) -> bool {
         let share = kept.space.budgets().round_share
-            + kept.space.budgets().x_per_condition * kept.length.conditions as f64;
+            + kept.space.budgets().round_condition * kept.length.conditions as f64;
         before.length.bits() - kept.length.bits()
             < share * before.length.bits().abs() + kept.space.budgets().round_bits
     }

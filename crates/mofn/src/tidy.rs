@@ -22,17 +22,15 @@ pub(crate) fn tidy(
     limits: Limits,
     concept: bool,
 ) -> Result<(), Error> {
-    if limits.min_rows == 0.0 && !concept {
-        turn_only_rule(space, list);
-    }
-    if space.budgets().x_idle > 0 {
-        drop_idle_items(space, list)?;
-    }
+    drop_idle_items(space, list)?;
     for (id, items) in counts(space, list) {
         as_logic(space, list, id, &items)?;
     }
-    if limits.min_rows == 0.0 && limits.rules.is_none() && !concept {
-        turn_to_shorter(space, list);
+    if limits.min_rows == 0.0 && !concept {
+        if limits.rules.is_none() {
+            turn_list(space, list);
+        }
+        turn_only_rule(space, list);
     }
     for (id, items) in counts(space, list) {
         if !as_parity(space, list, id, &items)? {
@@ -109,22 +107,54 @@ fn tipped(space: &Space, list: &RuleList, count: AttributeId, step: f64) -> Bits
     tipped
 }
 
-/// Writes the only rule of two classes as rules for the other class, if they have fewer conditions.
-/// So "no if at most 1, and `a` or `b` fails" becomes "yes if at least 2; yes if `a` and `b`".
-fn turn_to_shorter(space: &Space, list: &mut RuleList) {
-    let ([rule], [_, _]) = (&list.rules[..], &space.target().classes[..]) else { return };
+/// Writes the rules for the other of two classes, if that takes fewer conditions, or as many and
+/// people are likelier to ask about that class.
+fn turn_list(space: &Space, list: &mut RuleList) {
+    let Some(turned) = turned_list(space, list) else { return };
+    let rank = |list: &RuleList| {
+        let class = list.rules[0].class;
+        let asked = presence(space.target().label(class)) > 0 || is_rare(space, class);
+        let or_missing = |s: &&Selector| s.missing && s.test != Test::In(Vec::new());
+        let missing = list.selectors().filter(or_missing).count();
+        (space.schema().conditions(list), missing, !asked)
+    };
+    if rank(&turned) < rank(list) {
+        *list = turned;
+    }
+}
+
+/// The rules for the other of two classes, where De Morgan's laws give them: from one rule, or from
+/// rules of one selector each. So "no if at most 1, and `a` or `b` fails" becomes "yes if at least 2;
+/// yes if `a` and `b`".
+fn turned_list(space: &Space, list: &RuleList) -> Option<RuleList> {
+    let (class, otherwise) = (list.otherwise, list.rules.first()?.class);
+    if space.target().classes.len() != 2 || list.rules.iter().any(|rule| rule.class == class) {
+        return None;
+    }
     let failing = |selector: &Selector| match space.schema().definition(selector.attribute) {
         Some(Definition::Any(items)) if !selector.admits(0.0) => negated(space, items),
         _ => negated(space, std::slice::from_ref(selector)),
     };
-    let rules =
-        rule.selectors.iter().map(|s| Some(Rule::new(space.merged(failing(s)?), list.otherwise)));
-    if let Some(turned) =
-        rules.collect::<Option<_>>().map(|rules| RuleList { rules, otherwise: rule.class })
-        && space.schema().conditions(&turned) < space.schema().conditions(list)
-    {
-        *list = turned;
-    }
+    let failing: Vec<_> = list.selectors().map(failing).collect::<Option<_>>()?;
+    let rule = |selectors| Rule::new(space.merged(selectors), class);
+    let rules: Vec<Rule> = match &list.rules[..] {
+        [_] if !failing.is_empty() => failing.into_iter().map(rule).collect(),
+        rules if rules.iter().all(|rule| rule.selectors.len() == 1) => vec![rule(failing.concat())],
+        _ => return None,
+    };
+    rules
+        .iter()
+        .all(|rule| is_short(space, &rule.selectors))
+        .then_some(RuleList { rules, otherwise })
+}
+
+/// Whether no selector lists too many labels. Two that are merged may.
+fn is_short(space: &Space, selectors: &[Selector]) -> bool {
+    selectors.iter().all(|selector| space.selector_bits(selector).is_finite())
+}
+
+fn is_rare(space: &Space, class: ClassId) -> bool {
+    space.observations(space.class_rows(class)) < RARE * space.observations(space.all())
 }
 
 /// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the one for
@@ -139,8 +169,7 @@ fn turn_only_rule(space: &Space, list: &mut RuleList) {
         let turned = Selector::of_values(selector.attribute, domain, others.collect(), false);
         let appeal = |class: ClassId, selector: &Selector| {
             let plain = selector.values(domain).windows(2).all(|pair| pair[0] + 1 == pair[1]);
-            let rare = space.observations(space.class_rows(class))
-                < RARE * space.observations(space.all());
+            let rare = is_rare(space, class);
             (plain, presence(space.target().label(class)), rare, !selector.admits(0.0))
         };
         if appeal(list.otherwise, &turned) > appeal(rule.class, selector) {
@@ -227,12 +256,15 @@ fn as_logic(
 ) -> Result<(), Error> {
     let top = items.len();
     let uses: Vec<Selector> = list.selectors().filter(|s| s.attribute == count).cloned().collect();
+    // Items may exclude one another, and what a rule says of a value that no example has is chance.
+    let occurs = |&value: &usize| !space.rows(&Selector::equals(count, value as u32)).is_empty();
+    let values: Vec<usize> = (0..=top).filter(occurs).collect();
     let sets_apart = |odd: usize| {
         let apart = |s: &Selector| {
-            (0..=top)
-                .all(|value| (s.admits(value as f64) == s.admits(odd as f64)) == (value == odd))
+            let alike = |value: usize| s.admits(value as f64) == s.admits(odd as f64);
+            values.iter().all(|&value| alike(value) == (value == odd))
         };
-        uses.iter().all(apart)
+        values.contains(&odd) && uses.iter().all(apart)
     };
     // The one value that stands apart means that all of `conjunction` holds.
     let (odd, conjunction, disjunction) = if sets_apart(top) {
@@ -243,12 +275,15 @@ fn as_logic(
         return Ok(());
     };
     let wants_all = uses[0].admits(odd as f64);
-    if let ([only], Some(conjunction), true) = (&uses[..], &conjunction, wants_all) {
-        for rule in list.rules.iter_mut().filter(|rule| rule.selectors.contains(only)) {
-            let others = rule.selectors.iter().filter(|selector| *selector != only);
-            rule.selectors = space.merged(others.chain(conjunction).cloned());
+    if let ([only], Some(conjunction), true) = (&uses[..], &conjunction, wants_all)
+        && let Some(rule) = list.rules.iter_mut().find(|rule| rule.selectors.contains(only))
+    {
+        let others = rule.selectors.iter().filter(|selector| *selector != only);
+        let merged = space.merged(others.chain(conjunction).cloned());
+        if is_short(space, &merged) {
+            rule.selectors = merged;
+            return Ok(());
         }
-        return Ok(());
     }
     let (id, all) = match (conjunction, disjunction) {
         (Some(conjunction), disjunction) if wants_all || disjunction.is_none() => {

@@ -32,9 +32,7 @@ impl Optimiser<'_> {
         });
         let sure = sure.map(|clause| (self.draft.signal(&clause), clause));
         let surest = sure.filter(|rule| rule.0 > 0.0).min_by(|a, b| b.0.total_cmp(&a.0));
-        if let Some((_, clause)) =
-            surest.filter(|_| self.limits.rules != Some(0) && space.budgets().x_reinstate > 0)
-        {
+        if let Some((_, clause)) = surest.filter(|_| self.limits.rules != Some(0)) {
             self.draft.insert(0, clause);
         }
     }
@@ -62,7 +60,7 @@ impl Optimiser<'_> {
         let mut without = rule.selectors.iter().any(numeric).then(|| self.clone())?;
         without.draft.remove(place);
         let selectors = without.growing(rule.class, place, self.draft.errors(), |grower| {
-            grower.placed(&rule.selectors, self.space.prior().x_last_trust)
+            grower.placed(&rule.selectors, self.space.prior().trust)
         });
         (selectors != rule.selectors).then(|| self.clause(selectors, rule.class))
     }

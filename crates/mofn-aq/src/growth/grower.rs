@@ -3,7 +3,7 @@
 use std::iter::once;
 
 use mofn_core::{AttributeId, Bits, Selector};
-use mofn_space::{Cost, Scan, Sides, Space, split_bits};
+use mofn_space::{Cost, Scan, Sides, Space};
 use rayon::prelude::*;
 
 use super::draft::Draft;
@@ -169,22 +169,18 @@ impl<'a> Grower<'a> {
     /// Grows a rule from nothing, and keeps the step with the best m-estimate of its precision.
     pub fn most_precise(&self) -> Option<Candidate> {
         let (positives, negatives) = self.sides.weights(self.space);
-        let m = self.space.prior().m_estimate.max(self.space.prior().x_m_share * positives);
+        let m = self.space.prior().m_estimate.max(self.space.prior().m_share * positives);
         let estimate = |p: f64, n: f64| (p + m * positives / (positives + negatives)) / (p + n + m);
         let mut best = 0.0;
         let mut steps = self.grow(Vec::new(), |step| {
             best = estimate(step.positives, step.negatives).max(best);
             estimate(step.positives, 0.0) > best
         });
-        if let Some(last) = steps.last().filter(|last| {
-            last.negatives > last.positives / 2.0 && self.space.budgets().x_rescue & 1 > 0
-        }) {
+        if let Some(last) = steps.last().filter(|last| last.negatives > last.positives / 2.0) {
             steps.extend(self.trimmed(&last.selectors));
         }
         // A class smaller than a bin may lie within one, where growth can only pick at it by chance.
-        if positives * (Space::BINS as f64) < positives + negatives
-            && self.space.budgets().x_rescue & 2 > 0
-        {
+        if positives * (Space::BINS as f64) < positives + negatives {
             steps.extend(self.trimmed(&[]));
         }
         let worthwhile = steps.iter().any(|step| step.worth > 0.0);
@@ -264,7 +260,7 @@ impl<'a> Grower<'a> {
         let mut current = self.assess(selectors);
         // What has been completed once has nothing better to give than the current rule.
         let mut tried: Vec<Vec<Selector>> = Vec::new();
-        for step in 0..self.space.budgets().x_steps {
+        for step in 0.. {
             let mut stems = stems(self.space, &current.selectors);
             stems.retain(|stem| !tried.contains(stem));
             let moves = (0..stems.len() + 1 + usize::from(regrow && step == 0))
@@ -301,12 +297,6 @@ impl<'a> Grower<'a> {
             }
         }
         if sides == unmoved { selectors.to_vec() } else { self.space.merged(sides) }
-    }
-
-    /// The bits that a rule saves if what it covers and what it leaves are coded apart. Unlike its
-    /// worth, this is small where it does well by chance among examples that are evenly mixed.
-    pub fn evidence(&self, candidate: &Candidate) -> f64 {
-        split_bits(self.sides.weights(self.space), (candidate.positives, candidate.negatives))
     }
 }
 

@@ -12,7 +12,7 @@ mod specialise;
 use mofn_core::{Error, RuleList};
 
 pub use self::amend::Amending;
-use self::grower::{Grower, Prices};
+use self::grower::{Candidate, Grower, Prices};
 pub use self::limits::Limits;
 use self::optimiser::Optimiser;
 use crate::{Found, Problem, RuleSearch, Task, induce};
@@ -31,27 +31,17 @@ pub struct Growth {
 impl RuleSearch for Growth {
     fn find(&self, task: &Task<'_>) -> Result<Option<Found>, Error> {
         let Problem { space, cost, .. } = task.problem;
-        let code = cost.error_code(space);
-        // Until the list is revised, errors are priced as if half of the class were already right,
-        // and definitions as if some other rule had paid for them.
-        let errors =
-            (space.weight(&task.uncovered.positive) + space.weight(&task.sides.positive)) / 4.0;
-        let damping = code.damping(errors.max(
-            (space.total()
-                - space.weight(space.class_rows(space.majority(space.all(), task.class))))
-                / 4.0,
-        ));
-        let per_error = code
-            .marginal(errors)
-            .clamp(damping * space.prior().x_first_low, damping * space.prior().x_first_high);
+        // Until the list is revised, an error has a flat price and definitions are free. On a huge table
+        // that price is damped, as if half of the rows outside the commonest class were wrong.
+        let commonest = space.class_totals().iter().copied().fold(0.0, f64::max);
+        let damping = cost.error_code(space).damping((space.total() - commonest) / 2.0);
+        let per_error = damping * space.prior().covering_error;
         let (mut prices, reached) = (Prices::free(per_error), task.uncovered.both());
         prices.min_rows = (self.limits.min_rows > 0.0).then_some((&reached, self.limits.min_rows));
         let grower = Grower::new(space, cost, task.uncovered.clone(), prices);
-        Ok(grower.most_precise().map(|rule| {
-            let pays =
-                rule.worth > 0.0 && grower.evidence(&rule) > rule.cost * space.prior().x_pays;
-            Found { pays, selectors: rule.selectors, work: 0 }
-        }))
+        let found =
+            |rule: Candidate| Found { pays: rule.worth > 0.0, selectors: rule.selectors, work: 0 };
+        Ok(grower.most_precise().map(found))
     }
 
     fn revise(&self, problem: Problem<'_>, list: RuleList) -> Result<RuleList, Error> {

@@ -83,7 +83,7 @@ impl<'a> Optimiser<'a> {
         self.draft.clause(Rule::new(selectors, class))
     }
 
-    /// Goes over the list a few times, or until a pass gains little.
+    /// Goes over the list a few times, or until nothing changes.
     pub fn settle(&mut self) -> Result<(), Error> {
         type Step<'a> = fn(&mut Optimiser<'a>) -> Result<(), Error>;
         let steps: [Step<'a>; 5] = [
@@ -99,7 +99,6 @@ impl<'a> Optimiser<'a> {
         // Once every step has seen the list as it is and left it so, none will change it.
         let mut idle = 0;
         for _ in 0..self.space.budgets().passes {
-            let before = self.penalised();
             for step in steps {
                 let draft = self.draft.clone();
                 step(self)?;
@@ -108,9 +107,6 @@ impl<'a> Optimiser<'a> {
                     return Ok(());
                 }
             }
-            if self.penalised() > before - self.space.budgets().x_pass_progress * before.abs() {
-                break;
-            }
         }
         Ok(())
     }
@@ -118,7 +114,7 @@ impl<'a> Optimiser<'a> {
     /// Joins two rules of one class that differ in one selector, where that pays.
     fn merge_rules(&mut self) -> Result<(), Error> {
         let mut later = 1;
-        while later < self.draft.clauses().len() && self.space.budgets().x_merge > 0 {
+        while later < self.draft.clauses().len() {
             self.observer.check()?;
             let (before, cost) = (self.draft.clone(), self.penalised());
             let rules = before.clauses();
@@ -286,7 +282,7 @@ impl<'a> Optimiser<'a> {
     /// The list with no use of an attribute, if that is shorter.
     fn without(&self, id: AttributeId) -> Option<Draft<'a>> {
         let users: Vec<_> = self.draft.clauses().iter().filter(|clause| clause.uses(id)).collect();
-        if !(2..=self.space.budgets().x_most_users).contains(&users.len())
+        if !(2..=self.space.budgets().sharing_rules).contains(&users.len())
             || users.iter().any(|clause| clause.rule.fixed)
         {
             return None;

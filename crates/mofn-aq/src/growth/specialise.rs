@@ -26,11 +26,7 @@ impl Grower<'_> {
         steps.push(self.assess_rows(start, &rows));
         loop {
             let last = &steps[steps.len() - 1];
-            if last.negatives <= 0.0
-                || last.positives <= 0.0
-                || steps.len() > self.space.budgets().x_longest
-                || !go_on(last)
-            {
+            if last.negatives <= 0.0 || last.positives <= 0.0 || !go_on(last) {
                 return steps;
             }
             let next = self.within_focus(&steps, &rows, &focus);

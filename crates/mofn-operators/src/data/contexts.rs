@@ -65,19 +65,7 @@ pub(crate) fn contexts(
         let known =
             contexts.iter().any(|known| known.sides == sides && !matches!(kind, Kind::Count(_)));
         let entropy = entropy_bits(positives, negatives);
-        let off = space.budgets().x_kinds_off;
-        let bit = match kind {
-            Kind::Confusion => 1,
-            Kind::Rest => 2,
-            Kind::Count(_) => 4,
-            _ => 0,
-        };
-        if off & bit == 0
-            && !known
-            && entropy
-                > (if off & 8 > 0 { 1.0 } else { kind.least_to_tell() })
-                    * (4.0 * space.cheapest_selector() + 8.0)
-        {
+        if !known && entropy > kind.least_to_tell() * (4.0 * space.cheapest_selector() + 8.0) {
             contexts.push(Context {
                 entropy,
                 errors: space.weight_of_both(rows, &wrong),
@@ -136,7 +124,7 @@ pub(crate) fn contexts(
             add(rule.class, &holds, Kind::Part);
         }
     }
-    if let Some((heaviest, _)) = rules.first().filter(|_| space.budgets().x_kinds_off & 16 == 0) {
+    if let Some((heaviest, _)) = rules.first() {
         add(heaviest.class, &(space.all() - &space.rows_of_all(&heaviest.selectors)), Kind::Part);
     }
 

@@ -5,7 +5,7 @@ use mofn_core::{
     Attribute, AttributeId, Bits, ClassId, Column, Definition, Domain, Evaluator, Examples,
     Operation, Relation, Rule, RuleList, Selector, Table, Test, Weights,
 };
-use mofn_space::{Mdl, Sides, Space};
+use mofn_space::{Cost, DefinitionCosts, Mdl, Sides, Space};
 
 /// Columns of every kind that the space bins differently, and a few constructed from them.
 fn space(seed: u64) -> (Examples, Space) {
@@ -193,6 +193,21 @@ fn a_model_decides_the_examples_as_its_description_does() {
             "seed {seed}"
         );
     }
+}
+
+#[test]
+fn a_shared_definition_is_charged_once_and_an_empty_set_weighs_nothing() {
+    let (_, mut space) = space(1);
+    let ratio = space.schema().find("ratio").unwrap();
+    let square = Definition::Arithmetic(ratio, Operation::Multiply, ratio);
+    let square = space.construct("square", square).unwrap();
+    let selectors = [ratio, square, square].map(|id| Selector::new(id, Test::above(1.0)));
+    let rules = selectors.map(|selector| Rule::new(vec![selector], ClassId::new(0))).to_vec();
+    let rule_bits: f64 = rules.iter().map(|rule| Mdl.rule_bits(&space, &rule.selectors)).sum();
+    let length = Mdl.length(&space, &RuleList { rules, otherwise: ClassId::new(1) });
+    let (bits, size) = DefinitionCosts::new(&space, &Mdl).added([ratio, square, square], |_| false);
+    assert!(close(&[bits], &[length.model_bits - rule_bits]) && size == 2, "{bits} {length:?}");
+    assert_eq!(space.weight(&Bits::default()), 0.0);
 }
 
 #[test]

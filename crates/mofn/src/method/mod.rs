@@ -116,8 +116,7 @@ impl Step<'_> {
         };
         let suggested =
             self.suggested.iter().filter(suits).map(|list| (cost.length(space, list).bits(), list));
-        let near =
-            suggested.filter(|(bits, _)| *bits < least * (1.0 + space.budgets().near_miss_share));
+        let near = suggested.filter(|(bits, _)| *bits < least * (1.0 + space.budgets().suggestion));
         if let Some((_, list)) = near.min_by(|a, b| a.0.total_cmp(&b.0)) {
             found.insert(0, self.measured(search.revise(problem, list.clone())?));
         }

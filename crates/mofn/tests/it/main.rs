@@ -1,7 +1,9 @@
 //! Tests of the public API.
 
 mod concepts;
+mod conditional;
 mod evaluation;
+mod evidence;
 mod intervals;
 mod invariants;
 mod knowledge;

@@ -22,7 +22,7 @@ impl Aim {
     pub const INFORMATION: Self = Self { entropy: 1.0, per_error: 0.0, bits: 1.0 };
 }
 
-/// A count that no single change improves.
+/// The count that a climb ends at.
 #[derive(Clone, Debug)]
 pub(super) struct Optimum {
     pub items: Vec<Selector>,
@@ -82,14 +82,8 @@ impl<'a> Climb<'a> {
                 .unwrap_or(best);
         }
         let mut shortlist = Vec::new();
-        for _ in 0..self.space.budgets().sweeps {
-            self.extend(&mut best, &mut shortlist);
-            let extended = best.0;
-            self.sweep(&mut best, &shortlist);
-            if best.0 > extended - self.space.budgets().x_worth_sweep || self.observer.cancelled() {
-                break;
-            }
-        }
+        self.extend(&mut best, &mut shortlist);
+        self.sweep(&mut best, &shortlist);
         Optimum { saved: self.cost_of(Vec::new()) - best.0, items: best.1.selectors() }
     }
 
@@ -97,7 +91,10 @@ impl<'a> Climb<'a> {
     /// only at the `shortlist`: the attributes that did best at the last step that looked at all.
     fn extend(&self, best: &mut (f64, Count), shortlist: &mut Vec<AttributeId>) {
         let (mut count, mut misses) = (best.1.clone(), 0);
-        while count.items.len() < self.most_items && misses < self.space.budgets().failed_items {
+        while count.items.len() < self.most_items
+            && misses < self.space.budgets().failed_items
+            && !self.observer.cancelled()
+        {
             let size = count.items.len();
             let at_all = shortlist.is_empty()
                 || misses > 0

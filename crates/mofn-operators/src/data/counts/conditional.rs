@@ -13,6 +13,9 @@ use super::levels::Count;
 use super::{informed_climb, narrowed, two_sides};
 use crate::Hypothesis;
 
+/// The most selectors in a guard. A longer rule is left to the rule search.
+const LONGEST_GUARD: usize = 3;
+
 /// A count behind its guards.
 pub(super) struct Conditional {
     guards: Vec<Vec<Selector>>,
@@ -117,12 +120,11 @@ fn mandatory(sample: &Space) -> Option<Vec<Selector>> {
     [0, 1].into_iter().find_map(|class| {
         let guard =
             vec![favouring(sample, &Sides::of_class(sample, ClassId::new(class), sample.all()))?];
-        (untold(sample, &sides, &guard) <= sample.budgets().x_pure).then_some(guard)
+        (untold(sample, &sides, &guard) == 0.0).then_some(guard)
     })
 }
 
-/// The guard that does most for a count. There is none if even the best explains less than the
-/// items that it takes.
+/// The guard that does most for a count, if any saves bits.
 fn best_guard(
     hypothesis: &Hypothesis<'_>,
     sample: &Space,
@@ -136,17 +138,17 @@ fn best_guard(
         let left = sample.all() - &rows;
         rest.levels.iter_mut().for_each(|level| *level = level.within(&left));
         let (positives, negatives) = sides.within(&rows).weights(sample);
-        let own = hypothesis.cost.rule_bits(sample, &guard);
-        let bits = own + entropy_bits(positives, negatives) + climb.cost(&rest);
-        (bits - sample.budgets().guard_slack * own < unguarded).then_some((bits, guard))
+        let bits = hypothesis.cost.rule_bits(sample, &guard)
+            + entropy_bits(positives, negatives)
+            + climb.cost(&rest);
+        (bits < unguarded).then_some((bits, guard))
     });
     let mut measured = Vec::from_iter(measured);
     measured.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut best = (f64::INFINITY, None);
     for (bits, guard) in measured {
         if bits < best.0 {
-            let bits = bits
-                + if sample.budgets().x_afresh > 0 { untold(sample, &sides, &guard) } else { 0.0 };
+            let bits = bits + untold(sample, &sides, &guard);
             best = if bits < best.0 { (bits, Some(guard)) } else { best };
         }
     }
@@ -258,7 +260,7 @@ fn candidates(space: &Space, count: &Count) -> Vec<Vec<Selector>> {
 /// Adds `guard` to `guards`, and then each longer form of it that tells `sides` apart.
 fn grow(space: &Space, mut guard: Vec<Selector>, sides: Sides, guards: &mut Vec<Vec<Selector>>) {
     guards.push(guard.clone());
-    if guard.len() >= space.budgets().guard_length {
+    if guard.len() >= LONGEST_GUARD {
         return;
     }
     if let Some(selector) = favouring(space, &sides) {

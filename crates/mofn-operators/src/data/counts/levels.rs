@@ -45,8 +45,10 @@ impl Count {
     /// Whether it has an item on the same attribute that `item` would only double, or that would
     /// nearly cancel it.
     pub fn repeats(&self, space: &Space, item: &Selector) -> bool {
+        /// The share of the examples on which two opposite thresholds must differ to say anything.
+        const NEARLY: f64 = 0.1;
         let ordered = space.schema().domain(item.attribute).is_ordered();
-        let nearly = if ordered { space.prior().cancel } else { 0.0 };
+        let nearly = if ordered { NEARLY } else { 0.0 };
         let alike = self.items.iter().filter(|known| known.0.attribute == item.attribute);
         alike.map(|known| space.rows(item) ^ &known.1).any(|odd| {
             odd.is_empty() || space.weight(&(space.all() - &odd)) <= nearly * space.total()

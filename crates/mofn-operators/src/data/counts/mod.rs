@@ -83,7 +83,7 @@ fn without_counts(space: &Space) -> Space {
 /// Retires all but the most telling attributes of a very wide sample. A step of a climb weighs every
 /// selector at every level of the count, which would take many times the memory of the table.
 fn narrowed(mut sample: Space) -> Space {
-    let (mut ids, most) = (Vec::from_iter(sample.attributes()), sample.budgets().counted);
+    let (mut ids, most) = (Vec::from_iter(sample.attributes()), sample.budgets().count_attributes);
     if ids.len() > most {
         let savings = sample.savings(&two_sides(&sample));
         ids.sort_by(|a, b| savings[b.index()].total_cmp(&savings[a.index()]));
@@ -143,13 +143,7 @@ fn search(
                     .all(|s| context.kind == Kind::Whole || space.is_active(s.attribute))
         });
         let classes = symmetry::classes(&symmetry::in_rules(space, &rules), |_, _, _, _| true);
-        starts.extend(
-            classes
-                .iter()
-                .filter(|class| class.len() > 2)
-                .take(space.budgets().x_symmetry)
-                .map(symmetry::items),
-        );
+        starts.extend(classes.iter().filter(|class| class.len() > 2).take(2).map(symmetry::items));
         let mut used: Vec<Selector> = Vec::new();
         for selector in space.one_sided(&most_used(&rules)) {
             if space.is_active(selector.attribute)
@@ -161,7 +155,7 @@ fn search(
         }
         starts.extend(
             (used.len() > 2
-                && context.entropy > space.budgets().x_second_start
+                && context.entropy > space.budgets().second_start
                 && space.target().classes.len() == 2)
                 .then_some(used),
         );
@@ -183,7 +177,7 @@ fn search(
     optima.retain(|optimum| optimum.items.len() > 1 && optimum.saved > 0.0);
     optima.sort_by(|a, b| b.saved.total_cmp(&a.saved));
     optima.dedup_by(|a, b| a.items == b.items);
-    optima.truncate(space.budgets().x_kept);
+    optima.truncate(space.budgets().counts_kept);
     let decides = context.kind == Kind::Whole && space.target().classes.len() == 2;
     let mut conditionals = optima.first().filter(|_| decides).map_or_else(Vec::new, |best| {
         Conditional::search(hypothesis, space, &context.sides, sample.clone(), best.items.clone())

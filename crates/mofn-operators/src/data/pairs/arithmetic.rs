@@ -63,7 +63,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
             id,
             separation: separation(&centred, &centred, |a, _| a),
             centred,
-            logs: (positive && screen.space.budgets().x_logs > 0)
+            logs: positive
                 .then(|| cells.clone().map(|side| side.into_iter().map(fast_log2).collect())),
             cells,
         }
@@ -102,7 +102,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         let [left, right] = [a, b].map(|id| &screen.space.schema().attribute(id).name);
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
-    screen.weigh(screened.into_iter().map(named), MOST / 2, screen.space.prior().x_arith_margin)
+    screen.weigh(screened.into_iter().map(named), MOST / 2, screen.space.prior().arithmetic)
 }
 
 /// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,

@@ -63,7 +63,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         }
         let renumbered = renumbered(space, *b, *a, right);
         let right = renumbered.as_ref().unwrap_or(right);
-        let [p, n] = [0, 1].map(|side| tally(&left[side], &right[side]));
+        let [p, n] = [0, 1].map(|side| compared(&left[side], &right[side]));
         let each =
             (screen.weights.0 / left[0].len() as f64, screen.weights.1 / left[1].len() as f64);
         let saved = (0..relations.len())
@@ -103,7 +103,7 @@ fn renumbered(
 }
 
 /// How many cells are equal to, greater than and less than their partners.
-fn tally(left: &[f64], right: &[f64]) -> [f64; 3] {
+fn compared(left: &[f64], right: &[f64]) -> [f64; 3] {
     with_vectors(
         #[inline(always)]
         || {

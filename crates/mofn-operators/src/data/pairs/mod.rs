@@ -134,6 +134,7 @@ fn has_many_values(space: &Space, id: AttributeId) -> bool {
 /// one unit, or their usual ranges meet and neither is many times as wide as the other.
 fn is_natural(space: &Space, definition: &Definition) -> bool {
     let has_unit = |&id: &AttributeId| space.schema().attribute(id).knowledge.unit.is_some();
+    const LIKE_WIDTH: f64 = 4.0;
     let range = |id| space.cuts(id).first().zip(space.cuts(id).last());
     match (
         definition,
@@ -144,7 +145,7 @@ fn is_natural(space: &Space, definition: &Definition) -> bool {
         (_, [a, b]) => {
             let widths = (a.1 - a.0, b.1 - b.0);
             a.0.max(*b.0) <= a.1.min(*b.1)
-                && widths.0.max(widths.1) <= space.prior().like_scale * widths.0.min(widths.1)
+                && widths.0.max(widths.1) <= LIKE_WIDTH * widths.0.min(widths.1)
         }
         _ => true,
     }
@@ -159,11 +160,7 @@ fn propose(
     let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
     space.project();
     let mut contexts = contexts(hypothesis, &hypothesis.heaviest_rules(), Vec::new());
-    contexts.retain(|context| match context.kind {
-        Kind::Whole | Kind::Confusion => true,
-        Kind::Part | Kind::Rest => context.entropy > space.budgets().x_large_part,
-        Kind::Count(_) => false,
-    });
+    contexts.retain(|context| matches!(context.kind, Kind::Whole | Kind::Confusion));
     let mut bare = space.clone();
     space.attributes().for_each(|id| bare.set_active(id, false));
     let search = |context: &Context| {
