@@ -48,7 +48,7 @@ struct Input<'a> {
 }
 
 enum Cells {
-    Labels(Known),
+    Labels(Box<Known>),
     Values(Scale, Style),
 }
 
@@ -84,7 +84,9 @@ impl<'a> Plan<'a> {
             let own = Style::of(scale, reading);
             let given = hints.ways[scale as usize].map(|way| Style { way, sure: true, ..own });
             let cells = match domain.labels() {
-                Some(labels) => Cells::Labels(Known::new(labels, reading, domain.is_ordered())),
+                Some(labels) => {
+                    Cells::Labels(Known::new(labels, reading, domain.is_ordered()).into())
+                }
                 None => Cells::Values(scale, given.unwrap_or(own)),
             };
             plan.inputs.push(Input {

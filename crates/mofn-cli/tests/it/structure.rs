@@ -238,7 +238,11 @@ fn what_is_known_of_an_unused_column_holds_in_a_revision() {
     let sandbox = Sandbox::new();
     let row = |row: usize| {
         let size = ["small", "large", "huge"][row % 3];
-        format!("{},{size},{}\n", row % 10, if row % 10 > 6 || row % 3 == 0 { "yes" } else { "no" })
+        format!(
+            "{},{size},{}\n",
+            row % 10,
+            if row % 10 > 6 || size == "small" { "yes" } else { "no" }
+        )
     };
     sandbox.write("d.csv", format!("x,size,y\n{}", String::from_iter((0..300).map(row))));
     let given = "y = yes if [x > 6]\notherwise no\ny: target\nx: numeric

@@ -35,7 +35,7 @@ pub(super) enum Unused {
 
 /// What became of a column.
 pub(super) enum Outcome {
-    Kept(Attribute, Column),
+    Kept(Box<Attribute>, Column),
     LeftOut(Unused),
 }
 
@@ -115,7 +115,7 @@ impl Inference<'_> {
                 self.notes.clear();
                 Outcome::LeftOut(reason)
             }
-            None => Outcome::Kept(attribute, column),
+            None => Outcome::Kept(attribute.into(), column),
         })
     }
 

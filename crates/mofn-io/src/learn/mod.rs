@@ -190,7 +190,7 @@ impl Source {
                     return Err(sides::unordered("other text").in_column(&field.name));
                 }
                 Outcome::LeftOut(reason) => parts.left_out.push((reason, field)),
-                Outcome::Kept(attribute, column) => parts.add(options.role, attribute, column)?,
+                Outcome::Kept(attribute, column) => parts.add(options.role, *attribute, column)?,
             }
         }
         let mut read = parts.finish(&log, columns)?;

@@ -49,7 +49,7 @@ pub(super) fn classes_of(
         reading: read.reading,
         ..Attribute::new(&target.name, Domain::Nominal(read.labels))
     };
-    Ok(Outcome::Kept(attribute, read.column))
+    Ok(Outcome::Kept(attribute.into(), read.column))
 }
 
 impl Inference<'_> {

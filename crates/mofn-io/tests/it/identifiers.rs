@@ -4,8 +4,11 @@ use mofn_io::{Columns, Labelled};
 
 use crate::{names, open};
 
+/// A column's name, and its cell in each row.
+type Drawn<'a> = (&'a str, fn(usize) -> String);
+
 /// Reads 240 rows with these columns, a measurement and a target.
-fn read(columns: &[(&str, fn(usize) -> String)], options: Columns) -> Labelled {
+fn read(columns: &[Drawn<'_>], options: Columns) -> Labelled {
     let mut text = String::from_iter(columns.iter().map(|(name, _)| format!("{name},")));
     text = format!("bp,{text}y\n");
     for row in 0..240 {
@@ -58,7 +61,7 @@ fn a_time_is_set_aside_but_a_column_of_parts_stays() {
 
 #[test]
 fn rows_that_share_an_identifier_form_a_group() {
-    let groups = |columns: &[(&str, fn(usize) -> String)], ignore: &[&str]| {
+    let groups = |columns: &[Drawn<'_>], ignore: &[&str]| {
         let options =
             Columns { group_by_identifiers: true, ignore: names(ignore), ..Columns::default() };
         let groups = read(columns, options).groups?;

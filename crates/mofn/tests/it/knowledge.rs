@@ -140,7 +140,7 @@ fn a_code_is_no_measurement_but_can_be_tested() {
             (cells[0], *class) =
                 (if cells[1] > 90.0 { 999.0 } else { -9.0 }, yes(cells[1] > 90.0).into());
         }
-        cells[1] = cells[1] % 10.0;
+        cells[1] %= 10.0;
     }
     let found = model(&rows, "x1: numeric, missing (-9, 999)", Options::default());
     assert_eq!(rows.accuracy(&found), 1.0);
