@@ -162,7 +162,7 @@ class RuleEstimator(BaseEstimator):
 
     @property
     def risks_(self) -> list[dict[str, Any]]:
-        """A card's table from score to risk, with a record for each line. Other models have none."""
+        """A record for each line of a card's table from score to risk. Other models have none."""
         risks: list[dict[str, Any]] = self._summary().get("risks", [])
         return risks
 
