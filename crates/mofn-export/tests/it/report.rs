@@ -102,9 +102,11 @@ fn a_browser_shows_the_rules_and_fetches_nothing() {
     let monk =
         ["If count = 2 then positive", "64 rows, 100% right", "HO = sword", "Confusion matrix"];
     let card = ["total ≥ 6", "Net benefit"];
-    for (page, expected) in
-        [(monk_2_report(), &monk[..]), (card_report(), &card[..]), (hostile_report(), &HOSTILE[..])]
-    {
+    for (page, expected) in [
+        (monk_2_report(), &monk[..]),
+        (card_report(""), &card[..]),
+        (hostile_report(), &HOSTILE[..]),
+    ] {
         for width in [1200, 390] {
             let visit = browser.visit(&page, width);
             assert!(expected.iter().all(|text| visit.text.contains(text)), "{}", visit.text);
@@ -128,7 +130,7 @@ fn a_checklist_shows_how_each_cut_does() {
 }
 
 /// A report on a scorecard with a staircase, over rows whose class is noisy.
-fn card_report() -> String {
+fn card_report(more_rules: &str) -> String {
     let mut rng = Rng::with_seed(0);
     let ages = Vec::from_iter((0..400).map(|_| f64::from(rng.u8(6..18) * 5)));
     let classes = ages.iter().map(|age| if rng.f64() * 300.0 < age - 20.0 { "yes" } else { "no" });
@@ -138,15 +140,17 @@ fn card_report() -> String {
             .with_numeric("ward", (0..400).map(|row| f64::from(row % 9)))
     });
     let examples = Examples::new(table.unwrap(), "died").unwrap();
-    let rules = "died = yes if [score >= 6]\notherwise no
-        score = the points for these:\n +2 for every 10 of [age] above 40, up to +8\n -1 [ward > 5]";
-    let model = Model::from_rules_over(rules, &examples).unwrap().recounted(&examples).unwrap();
+    let rules = format!(
+        "died = yes if [score >= 6]\n{more_rules}\notherwise no
+        score = the points for these:\n +2 for every 10 of [age] above 40, up to +8\n -1 [ward > 5]"
+    );
+    let model = Model::from_rules_over(&rules, &examples).unwrap().recounted(&examples).unwrap();
     report(&model, &examples).unwrap()
 }
 
 #[test]
 fn a_card_comes_first_and_a_noisy_concept_is_not_drawn() {
-    let page = card_report();
+    let page = card_report("");
     let parts = [
         "<span>≥ 70<b>+6</b>",
         "Read off the risk",
@@ -158,4 +162,15 @@ fn a_card_comes_first_and_a_noisy_concept_is_not_drawn() {
     ];
     let places = parts.map(|part| page.find(part).expect(part));
     assert!(places.is_sorted() && !page.contains("The concept, drawn"));
+}
+
+#[test]
+fn a_card_says_how_a_tie_is_broken() {
+    let page = card_report("died = yes if [score >= 5] & [age >= 75]");
+    assert!(
+        page.contains(r#">total ≥ 5</span> and <span class="condition">age ≥ 75</span>, then"#)
+    );
+    assert_eq!(page.matches(r#"<tr class="partly"><td><b>5</b>"#).count(), 1);
+    // A rule that reaches further down is a rule of a list.
+    assert!(card_report("died = yes if [score >= 3] & [ward > 5]").contains("<h1>Rules for died"));
 }
