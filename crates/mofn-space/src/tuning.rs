@@ -131,9 +131,9 @@ constants! {
         /// The share of the bits gained that counts in the last placing of a threshold. Well under 1, it
         /// lets a threshold give up an error or two for the middle of the region where the classes meet.
         trust: f64 = 0.4, or 1.0;
-        /// The probability of the interval within which a threshold is rounded. A wider one gives rounder
-        /// numbers, and costs accuracy on large tables.
-        likely: f64 = 0.6, or 0.1 | 0.9;
+        /// The probability of the interval within which a threshold is rounded. A narrower one gives
+        /// odder numbers and longer lists, and no more accuracy.
+        likely: f64 = 0.8, or 0.1 | 0.6;
     }
 }
 
