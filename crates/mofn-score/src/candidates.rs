@@ -185,7 +185,7 @@ impl Scan<'_> {
                 break;
             }
             let histograms = self.view.blocks.histograms(&examples);
-            let price = price + prices.joining() as f32;
+            let price = price + prices.joining as f32;
             if std::mem::take(&mut context.beside) {
                 let (gain, selector) =
                     self.best_split(&histograms, false, |s| self.gain(s, within));

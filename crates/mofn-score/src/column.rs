@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use mofn_core::{AttributeId, Codes, Definition, Domain, Operation, Schema, Selector, Test};
+use mofn_core::{AttributeId, Codes, Domain, Schema, Selector, Test};
 use rayon::prelude::*;
 
 use crate::rows::Rows;
@@ -94,12 +94,7 @@ impl Column {
             merged: merged.into_iter().map(|bin| bin as u8).collect(),
             cells: OnceLock::new(),
         };
-        // A straight line along a sum is plainer as one along each part.
-        let is_sum = matches!(
-            space.schema().definition(id),
-            Some(Definition::Arithmetic(_, Operation::Add | Operation::Subtract, _))
-        );
-        let is_free = space.schema().attribute(id).knowledge.cuts.is_empty() && !is_sum;
+        let is_free = space.schema().attribute(id).knowledge.cuts.is_empty();
         if matches!(domain, Domain::Numeric | Domain::Ordinal(_)) && present > 3 && is_free {
             column.typical = column.typical_values(rows);
             column.knots =

@@ -157,6 +157,11 @@ impl Feature {
         if let Values::Set(set) = &self.values { Some(set) } else { None }
     }
 
+    /// Whether both are conjunctions that hold on the same examples.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.set().is_some() && self.set() == other.set()
+    }
+
     pub fn at(&self, position: usize) -> f32 {
         match &self.values {
             Values::Set(set) => set.contains(position).into(),
@@ -172,7 +177,7 @@ impl Feature {
                 for (sums, &word) in
                     sums.as_chunks_mut::<64>().0.iter_mut().zip(&set.words()[start / 64..])
                 {
-                    add_where(word, sums, |_| factor);
+                    add_where(word, sums, &[factor; 64]);
                 }
             }
             Values::Levels(levels) => {
@@ -190,7 +195,7 @@ impl Feature {
                 for (part, &word) in
                     vector.as_chunks::<64>().0.iter().zip(&set.words()[start / 64..])
                 {
-                    add_where(word, &mut sums, |i| part[i]);
+                    add_where(word, &mut sums, part);
                 }
                 total(sums)
             }
@@ -222,13 +227,26 @@ impl Feature {
     }
 }
 
-/// Adds `term(i)` to sum `i` for each bit `i` of `word`.
+/// Adds term `i` to sum `i` for each bit `i` of `word`. Masking whole numbers vectorises where a
+/// choice between two floats does not.
 #[inline(always)]
-fn add_where(word: u64, sums: &mut [f32; 64], term: impl Fn(usize) -> f32) {
-    for (start, half) in [(0, word as u32), (32, (word >> 32) as u32)] {
+fn add_where(word: u64, sums: &mut [f32; 64], terms: &[f32; 64]) {
+    const BITS: [u32; 32] = {
+        let (mut bits, mut i) = ([0; 32], 0);
+        while i < 32 {
+            bits[i] = 1 << i;
+            i += 1;
+        }
+        bits
+    };
+    if word == 0 {
+        return;
+    }
+    let halves = sums.as_chunks_mut::<32>().0.iter_mut().zip(terms.as_chunks::<32>().0);
+    for ((sums, terms), half) in halves.zip([word as u32, (word >> 32) as u32]) {
         for i in 0..32 {
-            let term = term(start + i);
-            sums[start + i] += if half & 1 << i == 0 { 0.0 } else { term };
+            let mask = u32::from(half & BITS[i] != 0).wrapping_neg();
+            sums[i] += f32::from_bits(terms[i].to_bits() & mask);
         }
     }
 }

@@ -90,7 +90,9 @@ impl<'a> ScoreSearch<'a> {
             draft: Draft::blank(&self.view, self.positive),
             plain: whole.is_some(),
             whole,
+            joined: true,
             room: self.max_conditions.unwrap_or(usize::MAX),
+            is_cramped: false,
             surcharge: 0.0,
         }
     }

@@ -6,7 +6,7 @@ use mofn_core::ClassId;
 use mofn_core::kernel::with_vectors;
 use rayon::prelude::*;
 
-use crate::feature::Feature;
+use crate::feature::{Feature, Shape};
 use crate::math::{Matrix, inner, logistic, total};
 use crate::rows::Rows;
 
@@ -16,6 +16,25 @@ pub(crate) struct Score {
     pub features: Vec<Arc<Feature>>,
     /// The log odds that each feature adds.
     pub coefficients: Vec<f64>,
+}
+
+impl Score {
+    /// The same score with no ramp that has no log odds, and with one item for any that hold on the
+    /// same examples.
+    pub fn merged(self) -> Self {
+        let mut merged = Self { features: Vec::new(), coefficients: Vec::new() };
+        for (feature, coefficient) in self.features.into_iter().zip(self.coefficients) {
+            match merged.features.iter().position(|earlier| earlier.is_twin_of(&feature)) {
+                Some(twin) => merged.coefficients[twin] += coefficient,
+                None if coefficient == 0.0 && matches!(feature.shape, Shape::Ramp(_)) => {}
+                None => {
+                    merged.features.push(feature);
+                    merged.coefficients.push(coefficient);
+                }
+            }
+        }
+        merged
+    }
 }
 
 /// Telling one class from the others, given their scores.

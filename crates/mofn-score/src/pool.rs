@@ -50,8 +50,7 @@ impl<'a> Pool<'a> {
         let shapes = shapes.into_par_iter().with_min_len(WORTH_SHARING / view.rows.len());
         // Two items for the same rows would share one effect, and so get round the ridge.
         for new in shapes.map(|shape| view.feature(shape)).collect::<Vec<_>>() {
-            let twin =
-                features.iter().position(|old| new.set().is_some() && old.set() == new.set());
+            let twin = features.iter().position(|old| old.is_twin_of(&new));
             let price = |feature: &Feature| prices.in_full(&feature.shape).price;
             match twin {
                 None => features.push(new),
@@ -87,6 +86,38 @@ impl<'a> Pool<'a> {
         let features = chosen.iter().map(|&j| self.features[j].clone()).collect();
         let start = self.problem.measure(Score { features, coefficients });
         self.problem.improved(start, inverse)
+    }
+
+    /// As [`fitted`](Self::fitted), for coefficients that are all free.
+    ///
+    /// An item with a sure, large effect on a rare class has far more curvature at its best
+    /// coefficient than at none, so the quadratic overshoots. The step is then halved.
+    pub fn fitted_freely(
+        &self,
+        Solution { chosen, mut coefficients, mut inverse }: Solution,
+    ) -> Fit {
+        let features: Vec<_> = chosen.iter().map(|&j| self.features[j].clone()).collect();
+        let measure = |coefficients: &[f64]| {
+            self.problem
+                .measure(Score { features: features.clone(), coefficients: coefficients.to_vec() })
+        };
+        let mut fit = measure(&coefficients);
+        if fit.penalised > self.fit.penalised && chosen.last() >= Some(&self.own()) {
+            loop {
+                for (new, &j) in coefficients.iter_mut().zip(&chosen) {
+                    *new = new.midpoint(self.fit.score.coefficients.get(j).copied().unwrap_or(0.0));
+                }
+                match measure(&coefficients) {
+                    nearer if nearer.penalised < fit.penalised - 0.1 => fit = nearer,
+                    _ => break,
+                }
+            }
+            let working = WorkingSet::new(&self.problem, &fit);
+            let table =
+                Quadratic::new(&self.problem, &fit, &working, &features).swept(features.len());
+            inverse = Matrix::from_fn(features.len(), |i, j| -table[(i, j)]);
+        }
+        self.problem.improved(fit, inverse)
     }
 
     /// The pool with each of the fit's features credited with what the quadratic overlooks.

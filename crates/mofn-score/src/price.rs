@@ -6,10 +6,9 @@ use mofn_core::{AttributeId, Schema, Selector, Steps, Test, Trend};
 use mofn_space::{Scoring, Space, log2_choose};
 
 use crate::column::{self, Column, Scale};
-use crate::draft::Draft;
 use crate::feature::{Ramp, Shape};
+use crate::search::Search;
 use crate::stepwise::Cost;
-use crate::view::View;
 
 /// More than any item can gain.
 const FORBIDDEN: f64 = 1e9;
@@ -28,19 +27,26 @@ pub(crate) struct Prices<'a> {
     condition: f64,
     /// For the steps of a staircase, while a ramp could stand in its place.
     stepped: f64,
+    /// For reading a staircase in place of a threshold.
+    staircase: f64,
+    /// For each `&`, beyond the price of the selector that follows it.
+    pub joining: f64,
     /// The precision of the prior on a coefficient.
     pub ridge: f64,
     /// The log odds of a point, if points are whole.
     pub unit: Option<f32>,
-    /// Whether ramps are on offer.
+    /// Whether attributes are on offer that join several columns.
+    pub joined: bool,
+    /// Whether ramps are.
     pub ramps: bool,
     /// For each attribute, whether the model already has its definition.
     defined: Vec<bool>,
 }
 
 impl<'a> Prices<'a> {
-    /// The prices beside `draft`, with `surcharge` on each condition. No definition is paid for yet.
-    pub fn new(view: &'a View, draft: &Draft, surcharge: f64, unit: Option<f32>) -> Self {
+    /// The prices for the class at `place`. No definition is paid for yet.
+    pub fn new(search: &Search<'a>, place: usize) -> Self {
+        let (view, draft) = (search.view, &search.draft);
         let (scoring, schema) = (view.scoring(), view.rows.space.schema());
         // The more of the attributes have proved useful, the likelier the next one is to be.
         let mut used: Vec<_> = draft.shapes().flat_map(|(_, shape)| shape.attributes()).collect();
@@ -48,17 +54,28 @@ impl<'a> Prices<'a> {
         used.dedup();
         let per_class = draft.shapes().count() as f64 / draft.scores.len() as f64;
         let useful = (used.len() as f64).min(per_class).max(2.0);
+        let columns = view.columns.len().max(2) as f64;
+        let own = view.rows.totals[draft.classes[place].index()];
+        let small = if draft.classes.len() > 1 { own / (own + scoring.small_class) } else { 1.0 };
+        // Likewise for conjunctions.
+        let joined = draft.shapes().filter(|(_, shape)| shape.selectors().len() > 1).count();
+        let joined = 1.0 + joined as f64 / draft.scores.len() as f64;
+        // A limit that binds has settled how much there is to read.
+        let reading = f64::from(!search.is_cramped);
         Self {
             scoring,
             schema,
             columns: &view.columns,
-            naming: scoring.naming * (view.columns.len() as f64 / useful).max(1.0).ln(),
-            condition: draft.reading_price(view) + surcharge,
+            naming: small * scoring.naming * (columns / useful).max(1.0).ln(),
+            condition: reading * draft.reading_price(view) + search.surcharge,
+            staircase: reading * scoring.staircase,
+            joining: scoring.joining * (columns / joined.sqrt()).max(2.0).ln(),
             stepped: if draft.unit > 0.0 { 0.0 } else { scoring.stepped },
             relevance: scoring.relevance,
             ridge: draft.ridge,
-            unit,
-            ramps: true,
+            unit: search.whole.map(|_| draft.unit as f32).filter(|&unit| unit > 0.0),
+            ramps: !search.plain,
+            joined: search.joined,
             defined: vec![false; schema.len()],
         }
     }
@@ -79,10 +96,7 @@ impl<'a> Prices<'a> {
     pub fn labels(&self, column: &Column, listed: usize) -> f64 {
         let listed = listed.min(column.present.saturating_sub(listed));
         let choices = log2_choose(column.present, listed) - f64::from(2 * listed == column.present);
-        /// The most nats that the weight may take off. A long list gains nearly all of its own by luck.
-        const FORGIVEN: f64 = 2.0;
-        let nats = choices.max(0.0) * LN_2;
-        self.mention(column) + (self.scoring.labels * nats).max(nats - FORGIVEN)
+        self.mention(column) + choices.max(0.0) * LN_2
     }
 
     pub fn ramp(&self, column: &Column, ramp: &Ramp) -> f64 {
@@ -91,7 +105,7 @@ impl<'a> Prices<'a> {
                 && column.typical.last().is_some_and(|&last| end < last)
         };
         let bends = f64::from(inner(ramp.from)) + f64::from(inner(ramp.to));
-        self.mention(column) + self.condition + self.scoring.bend * bends
+        self.mention(column) + self.condition + self.scoring.bend * bends + self.staircase
     }
 
     fn selector(&self, selector: &Selector) -> f64 {
@@ -111,11 +125,6 @@ impl<'a> Prices<'a> {
                 (Test::Compare(..), _) => self.mention(column) + self.naming,
                 _ => size * self.threshold(column),
             }
-    }
-
-    /// What one more selector in a conjunction costs, beyond its price as an item.
-    pub fn joining(&self) -> f64 {
-        self.scoring.joining * (self.columns.len().max(2) as f64).ln()
     }
 
     /// What the definitions cost that `shape` would bring into the model.
@@ -139,6 +148,9 @@ impl<'a> Prices<'a> {
                 let picks = size.max(definition.attributes().len().saturating_sub(1));
                 cost.price += picks as f64 * self.scoring.defined + size as f64 * self.condition;
                 cost.size += size;
+                if !self.joined && definition.derived().is_none() && picks > 0 {
+                    cost.price = FORBIDDEN;
+                }
             }
         }
         cost
@@ -154,7 +166,7 @@ impl<'a> Prices<'a> {
             Shape::All(selectors) => {
                 let own: f64 = selectors.iter().map(|selector| self.selector(selector)).sum();
                 let size = selectors.iter().map(|s| self.schema.selector_size(s)).sum();
-                (own + selectors.len().saturating_sub(1) as f64 * self.joining(), size)
+                (own + selectors.len().saturating_sub(1) as f64 * self.joining, size)
             }
             Shape::Ramp(ramp) => graded(*ramp),
             Shape::Steps(Steps { attribute, from, .. }) => {

@@ -23,10 +23,11 @@ pub(crate) struct WorkingSet {
 
 impl WorkingSet {
     pub fn new(problem: &Problem<'_>, fit: &Fit) -> Self {
-        /// About the most examples that are taken.
+        /// About the most examples that are taken, if there are two classes. Each of more has half.
         const MOST: usize = 16_384;
         /// The residual from which an example is always taken, if there is room.
         const SURE: f32 = 0.03;
+        let most = if problem.offset.is_empty() { MOST } else { MOST / 2 };
         let weight = &problem.rows.weight;
         let taken = |sure: f32| {
             let mut sums = [0.0; 64];
@@ -45,11 +46,11 @@ impl WorkingSet {
             total(sums) as f32 / sure
         };
         let mut sure = SURE;
-        while weight.len() > MOST && taken(sure) > MOST as f32 {
+        while weight.len() > most && taken(sure) > most as f32 {
             sure *= 1.5;
         }
 
-        let mut positions = Vec::with_capacity(MOST.min(weight.len()));
+        let mut positions = Vec::with_capacity(most.min(weight.len()));
         let (mut slopes, mut words) = (vec![[0.0; 2]; weight.len()], Vec::new());
         let mut due = 0.5;
         let chunks = fit.residual.as_chunks::<64>().0.iter().zip(weight.as_chunks::<64>().0);

@@ -113,6 +113,8 @@ impl Search<'_> {
                 feature.add_to(0, &mut values, coefficient);
             }
         }
+        // Whole points are kept by their places, which must then stay.
+        let score = if self.whole.is_none() { score.merged() } else { score };
         self.draft.adopt(place, before.loss, problem.measure(score), Vec::new());
     }
 
@@ -165,10 +167,7 @@ impl Search<'_> {
                 fit = pool.problem.measure(self.stepped(&pool, &fit, j, ramp));
             }
         }
-        let Score { features, coefficients } = &mut fit.score;
-        let items = features.drain(..).zip(coefficients.drain(..));
-        (*features, *coefficients) =
-            items.filter(|item| !matches!(item.0.shape, Shape::Ramp(_))).unzip();
+        fit.score = fit.score.merged();
         self.draft.adopt(place, pool.fit.loss, fit, Vec::new());
 
         let pool = self.own_pool(place);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use mofn_core::{Error, Item, Observer, Rule, Selector};
+use mofn_space::Scoring;
 
 use crate::ClassScore;
 use crate::candidates::{Scan, shortlist};
@@ -23,10 +24,14 @@ pub(crate) struct Search<'a> {
     pub draft: Draft,
     /// Whether every new item is a single selector.
     pub plain: bool,
+    /// Whether an item may look at several columns.
+    pub joined: bool,
     /// Without this, coefficients are free until they are rounded.
     pub whole: Option<Whole<'a>>,
     /// The most conditions, over all the classes.
     pub room: usize,
+    /// Whether the scores would fill the room.
+    pub is_cramped: bool,
     /// What each condition costs beyond its price, to make room.
     pub surcharge: f64,
 }
@@ -43,14 +48,12 @@ pub(crate) struct Whole<'a> {
 /// The nats that an edit of someone's score must gain: odds of 16 to 1 that its author was right.
 const LOYALTY: f64 = 4.0 * std::f64::consts::LN_2;
 /// Conjunctions are grown from a new item at once, and from any other in one of this many passes.
-const ROTATION: usize = 3;
+const ROTATION: usize = 5;
 
 impl<'a> Search<'a> {
     /// The prices for the class at `place`.
     pub fn prices(&self, place: usize) -> Prices<'a> {
-        let unit = self.whole.map(|_| self.draft.unit as f32).filter(|&unit| unit > 0.0);
-        let mut prices = Prices::new(self.view, &self.draft, self.surcharge, unit);
-        prices.ramps = !self.plain;
+        let mut prices = Prices::new(self, place);
         let others = self.draft.shapes().filter(|(other, _)| *other != place);
         others.for_each(|(_, shape)| prices.define(shape));
         prices
@@ -58,8 +61,7 @@ impl<'a> Search<'a> {
 
     /// The conditions of all the scores.
     pub fn size(&self) -> usize {
-        let prices = Prices::new(self.view, &self.draft, 0.0, None);
-        prices.of_all(self.draft.shapes().map(|(_, shape)| shape)).size
+        Prices::new(self, 0).of_all(self.draft.shapes().map(|(_, shape)| shape)).size
     }
 
     /// The items that were given for the class at `place`.
@@ -106,17 +108,25 @@ impl<'a> Search<'a> {
         if self.whole.is_none() {
             self.room = room.saturating_mul(2).saturating_add(4);
         }
-        self.settle()?;
-        self.room = room;
-        if self.size() > room && self.whole.is_none() {
+        let Scoring { additive_passes, passes, .. } = *self.view.scoring();
+        if !self.plain {
+            self.joined = false;
+            self.settle(additive_passes)?;
+            self.joined = true;
+        }
+        self.settle(passes)?;
+        if self.size() + 1 >= room && self.whole.is_none() {
+            self.is_cramped = true;
+            self.settle(1)?;
             (self.room, self.surcharge) = (usize::MAX, 0.5);
             while self.size() > room && self.surcharge < 2.0 * self.view.rows.null_loss() {
                 self.surcharge = (1.3 * self.surcharge).max(1.05 * self.least_earned());
                 self.each_class(|search, place| _ = search.visit(place, None))?;
             }
             (self.room, self.surcharge) = (room, 0.0);
-            self.settle()?;
+            self.settle(passes)?;
         }
+        self.room = room;
         Ok(())
     }
 
@@ -137,9 +147,9 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn settle(&mut self) -> Result<(), Error> {
+    fn settle(&mut self, passes: usize) -> Result<(), Error> {
         let mut explored: Vec<Vec<Arc<Feature>>> = vec![Vec::new(); self.draft.scores.len()];
-        for pass in 0..self.view.scoring().passes {
+        for pass in 0..passes {
             let (mut gained, unit) = (0.0, self.draft.unit);
             self.each_class(|search, place| {
                 let features = &search.draft.scores[place].features;
@@ -181,7 +191,7 @@ impl<'a> Search<'a> {
         let (most, space) = (self.view.scoring().shortlist, &self.view.rows.space);
         let (singles, replacements) = scan.singles();
         let mut found = shortlist(singles, most);
-        if !self.plain {
+        if !self.plain && self.joined {
             let seed: Option<&Selector> = found.iter().flat_map(Shape::selectors).next();
             found.extend(shortlist(scan.conjunctions(due, seed.cloned()), most));
             let classes = &self.draft.classes;
@@ -228,11 +238,10 @@ impl<'a> Search<'a> {
 
         // The quadratic holds only near the fit, so the true loss has the last word.
         let trial = |(solution, points, price): Proposal| {
-            let unchanged =
-                self.whole.is_none() && solution.chosen.iter().copied().eq(0..pool.own());
-            let fit = match unchanged {
-                true => pool.problem.improved(pool.fit.clone(), solution.inverse),
-                false => pool.fitted(solution),
+            let fit = match (self.whole, solution.chosen.iter().copied().eq(0..pool.own())) {
+                (None, true) => pool.problem.improved(pool.fit.clone(), solution.inverse),
+                (None, false) => pool.fitted_freely(solution),
+                (Some(_), _) => pool.fitted(solution),
             };
             let cost = cost(&fit.score);
             (

@@ -12,39 +12,50 @@ constants! {
         /// The weight of what the prior on attributes adds to that, or saves.
         relevance: f64 = 0.6, or 0.0;
         /// The weight of the nats that pick a threshold. Neighbouring ones are nearly the same choice.
-        threshold: f64 = 0.4, or 0.0 | 0.8;
-        /// The weight of the nats that pick a set of labels.
-        labels: f64 = 0.7, or 0.4 | 1.0;
+        threshold: f64 = 0.55, or 0.0 | 1.0;
+        /// The examples of one class among many at which naming a column for it costs half. A class of a
+        /// few examples could otherwise pay for no item.
+        small_class: f64 = 8.0, or 0.0;
         /// The price of `or missing`.
         missing: f64 = 2.0, or 0.0;
         /// The price of each end of a staircase that lies inside its column's range.
         bend: f64 = 0.3, or 0.0 | 1.0;
         /// The price of each `&`, in logs of the number of columns: a conjunction is the pick of many.
-        joining: f64 = 1.0, or 0.5 | 1.5;
+        joining: f64 = 0.75, or 0.4 | 1.2;
         /// The price of each condition of a definition that an item uses.
         defined: f64 = 5.0, or 2.0 | 10.0;
         /// The price, for each example, of making the card longer by a factor of `e`. It keeps the card
         /// of a large table readable.
-        reading: f64 = 0.0045, or 0.0 | 0.009;
+        reading: f64 = 0.006, or 0.0 | 0.012;
+        /// The examples beyond which that price grows only as their square root, since a long table can
+        /// support more detail.
+        long: f64 = 2000.0, or 1e9;
+        /// The log loss for each example below which the price falls in proportion. A rare outcome
+        /// leaves little to explain.
+        rare: f64 = 0.4, or 0.001;
+        /// The price of reading a staircase in place of a threshold.
+        staircase: f64 = 1.0, or 0.0 | 2.0;
         /// The price of keeping a staircase's own steps, where a straight line would do about as well.
         stepped: f64 = 4.0, or 1e9;
         /// The share of the log loss that it must save for an item to have more than 9 points.
         many_points: f64 = 0.005, or 1.0;
         /// The precision of the prior on an item's log odds, before the items themselves adjust it.
-        ridge: f64 = 3.0, or 1.0;
+        ridge: f64 = 2.0, or 4.0;
         /// The least that they adjust it to.
         least_ridge: f64 = 0.1, or 0.5;
         /// The price, for each item, of making the points finer by a factor of `e`.
-        fineness: f64 = 0.3, or 0.1 | 1.0;
+        fineness: f64 = 0.12, or 0.4;
         /// What each condition of a card adds to its log loss, when it is compared with rules.
-        card_condition: f64 = 1.3, or 0.7 | 2.0;
+        card_condition: f64 = 2.0, or 1.3 | 3.0;
         /// The same for the rules, whose rates flatter them more since nothing shrinks them.
-        rule_condition: f64 = 3.0, or 1.3 | 6.0;
+        rule_condition: f64 = 3.8, or 2.0 | 6.0;
         /// The errors that a condition must mend to be beyond doubt.
         sure_errors: f64 = 10.0, or 4.0 | 20.0;
         /// The share of the log loss below which rules leave too little for a card to be tried.
         negligible: f64 = 0.03, or 0.0;
-        /// The share of the log loss below which a model may stand for a crisp concept: about what a
+        /// The share of the log loss below which rules say most of what there is to say.
+        telling: f64 = 0.45, or 0.0 | 0.7;
+        /// The share of the log loss below which a card may stand for a crisp concept: about what a
         /// fifth of wrong labels would leave.
         crisp: f64 = 0.7, or 0.0 | 1.0;
         /// The most conditions with which it may.
@@ -53,7 +64,10 @@ constants! {
         progress: f64 = 0.001, or 0.0 | 0.004;
         /// The most selectors in an item.
         longest: usize = 5, or 1 | 2;
-        /// The most passes over the classes.
+        /// The first passes, in which each item looks at one column. Effects that simply add up are
+        /// then written so, and not as patches on a conjunction or a difference.
+        additive_passes: usize = 3, or 0;
+        /// The most passes over the classes after those.
         passes: usize = 24, or 4;
         /// The most new items of each kind that are weighed exactly in one pass.
         shortlist: usize = 9, or 4 | 18;

@@ -25,7 +25,7 @@ pub struct Comparison {
 
 impl Comparison {
     pub(crate) fn new(search: &ScoreSearch<'_>, card: &Card, rules: &Description) -> Self {
-        let Scoring { card_condition, rule_condition, .. } = *rules.space.scoring();
+        let Scoring { card_condition, rule_condition, telling, .. } = *rules.space.scoring();
         let (conditions, own) =
             (card.conditions + usize::from(card.scores.len() == 1), rules.length.conditions);
         let bits = |loss: f64, size: usize, each: f64| {
@@ -34,12 +34,14 @@ impl Comparison {
         let loss = search.loss_of(&rules.list);
         let card_bits = bits(card.loss, conditions, card_condition);
         let rule_bits = bits(loss, own, rule_condition);
-        // Rules that owe nothing to luck give way only to what is as sure.
-        let is_sure_gain = || {
-            let more = conditions.saturating_sub(own) as f64;
-            loss - card.loss > rule_condition * (1.0 + more) || own == 0 || !is_sure(rules)
-        };
-        let chosen = card.conditions > 0 && card_bits < rule_bits && is_sure_gain();
+        // Rules that owe nothing to luck give way only to a better fit, and if they leave little, only
+        // to one that is as sure as they are.
+        let is_telling = loss <= telling * null_loss(search, rules);
+        let more = conditions.saturating_sub(own) as f64;
+        let needed = if is_telling { rule_condition * (1.0 + more) } else { 1.0 };
+        let chosen = card.conditions > 0
+            && card_bits < rule_bits
+            && (own == 0 || loss - card.loss > needed || !is_sure(rules));
         Self { conditions, card_bits, rule_bits, chosen }
     }
 }
@@ -60,15 +62,19 @@ fn null_loss(search: &ScoreSearch<'_>, rules: &Description) -> f64 {
     search.loss_of(&RuleList { rules: Vec::new(), otherwise: rules.list.otherwise })
 }
 
-/// Whether the rules leave nothing for a card to gain: next to no loss, or none but noise. No rules
-/// on noise are so too.
+/// Whether the rules leave nothing for a card to gain: next to no loss, or none but noise.
 pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
     let (loss, null) = (search.loss_of(&rules.list), null_loss(search, rules));
-    let Scoring { rule_condition, crisp, negligible, .. } = *rules.space.scoring();
+    let Scoring { rule_condition, telling, negligible, .. } = *rules.space.scoring();
     let luck = rules.length.conditions as f64 * rule_condition;
-    let telling = rules.list.rules.is_empty() || loss <= crisp * null;
-    loss + luck <= negligible * null
-        || (telling && !search.has_more_than(&rules.list) && is_sure(rules))
+    let nothing = RuleList { rules: Vec::new(), otherwise: rules.list.otherwise };
+    match loss <= telling * null {
+        true => {
+            loss + luck <= negligible * null
+                || (is_sure(rules) && !search.has_more_than(&rules.list))
+        }
+        false => !search.has_more_than(&nothing),
+    }
 }
 
 /// Whether rules with constructed attributes could yet beat a card that has beaten the `first` rules.
@@ -111,7 +117,7 @@ fn is_sure(Description { space, list, length }: &Description) -> bool {
             [0, 1].iter().any(|&less| is_as_good(&space, &recut(list, *id, new, less)))
         })
     });
-    let allowed = (length.conditions / 10).max(2);
+    let allowed = (length.conditions + 4) / 10;
     idle_selectors.map(drop).chain(idle_items.map(drop)).nth(allowed).is_none()
 }
 

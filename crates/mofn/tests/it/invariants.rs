@@ -87,6 +87,8 @@ fn statistics_add_up_and_the_prediction_is_the_heaviest_class() {
         let class_weight = (seed % 2 == 0).then_some(ClassWeights::Balanced);
         let model =
             rows.learn(Options { class_weight, exact: seed % 5 == 0, ..Options::default() });
+        // A score decides by its fitted risks, which the few rows of one class may go against.
+        let by_rules = model.card().is_none() && model.class_scores().is_empty();
         assert_eq!(model.summary().rows, Some(rows.cells.len() as f64));
         assert_eq!(model.clone().recounted(&rows.examples()).unwrap(), model);
         for (place, rule) in model.statistics().unwrap().rules.iter().enumerate() {
@@ -95,7 +97,7 @@ fn statistics_add_up_and_the_prediction_is_the_heaviest_class() {
             let own = weight(model.class_at(place).index()) * (1.0 + 1e-9);
             let mut classes = 0..rule.decided.classes.len();
             assert!(
-                classes.all(|class| weight(class) <= own),
+                !by_rules || classes.all(|class| weight(class) <= own),
                 "seed {seed}, rule {place}\n{model}"
             );
         }

@@ -84,6 +84,31 @@ fn predicted_risks_are_within_two_points_of_the_true_ones() {
 }
 
 #[test]
+fn strong_signs_of_a_very_rare_outcome_are_found() {
+    let odds = |x: &[f64]| 0.05 * x[0] + 3.0 * f64::from(x[1] > 90.0) - 10.5;
+    let rows = risky(0, 60_000, Draw::Numbers, odds).0;
+    assert!(rows.classes.iter().filter(|class| *class == "yes").count() < 200);
+    let model = rows.learn(Options::default());
+    let auc = Evaluation::new(&model, &rows.examples()).unwrap().metrics.auc.unwrap();
+    assert!(auc > 0.88 && model.conditions() <= 6, "{model}");
+}
+
+#[test]
+fn a_card_has_no_count_in_it_and_no_item_twice() {
+    for seed in 0..6 {
+        let odds = |x: &[f64]| {
+            x[..6].iter().map(|&x| f64::from(x > 50.0)).sum::<f64>() + 0.02 * x[6] - 4.0
+        };
+        let asked = Options { scorecard: Some(true), ..Options::default() };
+        let model = risky(seed, 300 << seed.min(3), Draw::Numbers, odds).0.learn(asked);
+        let scores: Vec<_> = model.schema().definitions().filter_map(|(_, d)| d.items()).collect();
+        let [items] = &scores[..] else { panic!("{model}") };
+        let is_new = |i: usize| items[..i].iter().all(|earlier| earlier.term != items[i].term);
+        assert!((0..items.len()).all(is_new), "{model}");
+    }
+}
+
+#[test]
 fn the_data_picks_the_form_unless_an_option_insists() {
     let crisp = Rows::drawn(1, 1500, 12, BITS, |x| yes(x[0] == 1.0 && sum(&x[1..5]) >= 2));
     let (crisp, graded) = (crisp.with_noise(0.05), risky(1, 3000, Draw::Numbers, smooth).0);
