@@ -170,7 +170,7 @@ impl Learner {
             id.into_iter().for_each(|id| start.space.set_active(id, false));
         }
         let learn = |start: &Start| self.learn_from(examples, start, observer);
-        structure::learn(start, &self.options, observer, learn)
+        structure::learn(start, examples, &self.options, observer, learn)
     }
 
     fn learn_from(

@@ -6,6 +6,12 @@
 use mofn_core::{AttributeId, Definition, Domain, Error, Model, Selector, Structure, Test};
 use mofn_space::{Space, split_bits};
 
+/// The share of the information in the target that a cut on the time of an event must account for.
+/// New rows all fall on one side of it, so a faint one only crowds out what would still hold.
+pub(crate) const DOUBT: f64 = 0.05;
+/// Dates that span fewer seconds than this, five years, are those of events and not of births.
+const BRIEF: f64 = 5.0 * 365.25 * 86_400.0;
+
 /// The distinct cuts that `model` makes in a column of dates, each as the last moment before it.
 fn cuts(model: &Model, column: &str) -> Vec<f64> {
     let schema = model.schema();
@@ -67,6 +73,13 @@ pub(crate) fn close(
         space.set_active(id, false);
     }
     Ok(true)
+}
+
+/// Whether a column of dates is probably the time of an event, and the model may do without it.
+pub(crate) fn is_event(space: &Space, id: AttributeId) -> bool {
+    let ends = space.cuts(id).first().zip(space.cuts(id).last());
+    ends.is_some_and(|(first, last)| last - first < BRIEF)
+        && !space.schema().attribute(id).knowledge.required
 }
 
 /// The first of `dates` that `model` cuts.

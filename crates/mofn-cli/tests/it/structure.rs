@@ -111,10 +111,30 @@ fn no_rule_is_for_a_window_of_the_calendar() {
 
     let printed = rules(&sandbox.run("learn storm.csv").ok());
     assert!(printed.matches("2024-").count() <= 1 && !printed.contains(" of left"), "{printed}");
+    let faint: Concept = |rng, year| {
+        let at = moment(rng, year);
+        (date(at), rng.f64() < if at >= year + 180 * DAY { 0.58 } else { 0.42 })
+    };
+    sandbox.write("faint.csv", table("left", faint, YEARS[0], 0.0));
+    assert_eq!(rules(&sandbox.run("learn faint.csv").ok()), "");
     let run = sandbox.run("learn trend.csv");
     assert!(run.stderr.contains("pass --time left"), "{}", run.stderr);
     assert!(rules(&run.ok()).contains("[left >= 2024-09-01]"));
     assert_eq!(rules(&sandbox.run("learn trend.csv --time left").ok()), "");
+}
+
+#[test]
+fn a_storm_does_not_hide_an_effect_that_recurs() {
+    let sandbox = Sandbox::new();
+    let evenings: Concept = |rng, year| {
+        let (is_storm, day) = (rng.u8(..16) == 0, rng.i64(0..180));
+        let hour = if is_storm { rng.i64(16..24) } else { rng.i64(0..24) };
+        let at = year + if is_storm { 38 } else { day } * DAY + hour * 3600;
+        (date(at), is_storm || rng.f64() < if hour >= 16 { 0.25 } else { 0.05 })
+    };
+    sandbox.write("d.csv", table("left", evenings, YEARS[0], 0.0));
+    let printed = sandbox.run("learn d.csv --time left").ok();
+    assert!(printed.contains("[hour of left = 16..23]"), "{printed}");
 }
 
 #[test]

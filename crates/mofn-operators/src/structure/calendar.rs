@@ -1,12 +1,13 @@
 //! The parts of dates and times that tell something about the class, again and again.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use mofn_core::{AttributeId, DatePart, Derived, Domain};
 use mofn_space::Space;
 
 use super::cycles::Stretch;
-use super::{classes, columns, offer};
+use super::{TRIAL_ROWS, classes, columns, offer};
 use crate::{Hypothesis, Operator, Proposal};
 
 /// Proposes the hour, the weekday, the day of the month and the month of each date, where the
@@ -28,6 +29,9 @@ const WHOLE_TURN: f64 = 0.9;
 /// An effect recurs if it is as steady as one that is the same on this many occasions, which is
 /// three standard errors; or, where there were few, on this share of them.
 const STEADY: (f64, f64) = (9.0, 0.6);
+/// One occasion in so many, the strongest, counts only as much as the next. A storm would swell the
+/// error so much as to hide an effect that holds without it.
+const STORMS: usize = 20;
 /// The seconds in a slice of the day, when a finer time than the hour is tried.
 const SLICE: f64 = 300.0;
 
@@ -38,8 +42,9 @@ impl Operator for DateParts {
 
     fn propose(&self, hypothesis: &Hypothesis<'_>) -> Proposal {
         let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
+        let sample = LazyCell::new(|| space.stratified(TRIAL_ROWS));
         for id in columns(space, |column| DatePart::Hour.is_in(&column.domain)) {
-            for part in telling_parts(space, id) {
+            for part in telling_parts(&sample, id) {
                 offer(&mut proposal, space, Derived::Part(part, id));
             }
         }
@@ -114,8 +119,13 @@ fn recurs(
     };
     let is_steady = |occasions: &[Occasion], most: f64| {
         let with = |side: usize| occasions.iter().filter(|o| o.sides[side]).count() as f64;
-        let sum = |power| occasions.iter().map(|o| o.effect.powi(power)).sum::<f64>();
-        sum(1).powi(2) >= STEADY.0.min(STEADY.1 * with(0).min(with(1)).min(most)) * sum(2)
+        let least = STEADY.0.min(STEADY.1 * with(0).min(with(1)).min(most));
+        let mut sizes = Vec::from_iter(occasions.iter().map(|occasion| occasion.effect.abs()));
+        sizes.sort_by(|a, b| b.total_cmp(a));
+        let cap = sizes.get(sizes.len() / STORMS).copied().unwrap_or(0.0);
+        let effects = || occasions.iter().map(|occasion| occasion.effect.min(cap).max(-cap));
+        let sum = |power| effects().map(|effect| effect.powi(power)).sum::<f64>();
+        sum(1) > 0.0 && sum(1).powi(2) >= least * sum(2)
     };
     let (units, turns) = (occasions(unit, 0.0), ((last - first) / turn + 1.0 - WHOLE_TURN).floor());
     // Within one year a season may be seen, but one change along the way is a trend.

@@ -62,7 +62,7 @@ struct Candidate {
 
 impl Trial {
     fn new(whole: &Space, candidates: Vec<Derived>) -> Self {
-        let mut space = whole.thinned(TRIAL_ROWS).unwrap_or_else(|| whole.clone());
+        let mut space = whole.stratified(TRIAL_ROWS);
         whole.attributes().for_each(|id| space.set_active(id, false));
         let build = |derived: Derived| {
             let name = derived.name(whole.schema());

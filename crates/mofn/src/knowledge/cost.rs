@@ -43,7 +43,7 @@ pub(crate) fn thrifty(
             Err(LearnError::Option(_)) => continue,
             learned => learned?,
         };
-        if burden(&cheaper.model, examples, scoring)? <= burden(&best.model, examples, scoring)? {
+        if !pays(&best.model, &cheaper.model, 0.0, examples, scoring)? {
             (best, left_out) = (cheaper, without);
             notes.push(column.name.clone());
         }
@@ -56,12 +56,25 @@ fn uses(model: &Model, column: &Attribute) -> bool {
     super::required::uses(model, &column.name)
 }
 
-/// The nats for each row that a model leaves unexplained, takes to state, and owes for its columns.
-fn burden(model: &Model, examples: &Examples, scoring: &Scoring) -> Result<f64, Error> {
-    let metrics = Evaluation::new(model, examples)?.metrics;
-    let columns = model.schema().inputs().filter(|column| uses(model, column));
-    let shares: f64 = columns.map(|column| cost(column) / (cost(column) + HALF)).sum();
-    Ok(metrics.log_loss.unwrap_or(metrics.baseline_log_loss)
-        + scoring.card_condition * model.conditions() as f64 / metrics.effective_rows
-        + shares * metrics.baseline_log_loss)
+/// Whether `model` beats a `cheaper` one by more than the costs of its columns, and a `further` share
+/// of the information in the target.
+pub(crate) fn pays(
+    model: &Model,
+    cheaper: &Model,
+    further: f64,
+    examples: &Examples,
+    scoring: &Scoring,
+) -> Result<bool, Error> {
+    // The nats for each row that a model leaves unexplained, takes to state, and owes for its columns.
+    let burden = |model: &Model, further: f64| {
+        let metrics = Evaluation::new(model, examples)?.metrics;
+        let columns = model.schema().inputs().filter(|column| uses(model, column));
+        let shares: f64 = columns.map(|column| cost(column) / (cost(column) + HALF)).sum();
+        Ok::<_, Error>(
+            metrics.log_loss.unwrap_or(metrics.baseline_log_loss)
+                + scoring.card_condition * model.conditions() as f64 / metrics.effective_rows
+                + (shares + further) * metrics.baseline_log_loss,
+        )
+    };
+    Ok(burden(model, further)? < burden(cheaper, 0.0)?)
 }
