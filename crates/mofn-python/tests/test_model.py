@@ -75,7 +75,7 @@ def test_one_class_gives_just_otherwise(signs, tmp_path):
 
 def test_the_rules_make_a_frame_whose_rows_add_up(heart):
     X, y = heart
-    model = RuleClassifier(class_weight={"sick": 4}, max_conditions=5).fit(X, y)
+    model = RuleClassifier(class_weight={"sick": 20}, max_conditions=5).fit(X, y)
     rules = pd.DataFrame(model.rules_).set_index("rule")
     assert rules["rows"].to_dict() == model.explain(X)["rule"].value_counts().to_dict()
     assert len(pl.DataFrame(model.rules_)) == len(rules)

@@ -21,6 +21,8 @@ const NAMED_CLASSES: usize = 5;
 const MATRIX_CLASSES: usize = 30;
 /// How many of the worst cells are listed where the classes are numbered.
 const LISTED_MISTAKES: usize = 12;
+/// The gap between sensitivity and specificity from which accuracy is no fair summary.
+const TILTED: f64 = 0.25;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -178,7 +180,10 @@ fn outcome(metrics: &Metrics) -> String {
     let auc = metrics.auc.map(|auc| format!(", with an AUC of {auc:.2}")).unwrap_or_default();
     let found =
         metrics.detection.as_ref().and_then(|found| Some((found.sensitivity?, found.flagged)));
-    match found.zip(metrics.positive.as_ref()).filter(|_| metrics.has_rare_class()) {
+    // A cut that was placed for screening gives up accuracy on purpose.
+    let tilt = metrics.detection.as_ref().and_then(|d| Some(d.sensitivity? - d.specificity?));
+    let is_search = metrics.has_rare_class() || tilt.is_some_and(|tilt| tilt.abs() > TILTED);
+    match found.zip(metrics.positive.as_ref()).filter(|_| is_search) {
         Some(((found, flagged), class)) => {
             let [found, flagged] = [found, flagged].map(percent_text);
             format!("it flags {flagged} and finds {found} of the class “{class}”{auc}")
