@@ -114,9 +114,7 @@ fn turn_list(space: &Space, list: &mut RuleList) {
     let rank = |list: &RuleList| {
         let class = list.rules[0].class;
         let asked = presence(space.target().label(class)) > 0 || is_rare(space, class);
-        let or_missing = |s: &&Selector| s.missing && s.test != Test::In(Vec::new());
-        let missing = list.selectors().filter(or_missing).count();
-        (space.schema().conditions(list), missing, !asked)
+        (space.schema().conditions(list), !asked)
     };
     if rank(&turned) < rank(list) {
         *list = turned;
