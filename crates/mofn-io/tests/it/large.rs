@@ -63,7 +63,7 @@ fn many_distinct_values_are_read_exactly() {
 #[test]
 fn a_very_wide_table_is_read_as_a_narrow_one_is() {
     let cell = |row: usize, column: usize| match column % 4 {
-        0 if row % 9 == 0 => "NA".to_owned(),
+        0 if row.is_multiple_of(9) => "NA".to_owned(),
         0 => format!("{}.25", row * 37 % 101),
         1 => (row * 37 % 101).to_string(),
         2 => format!("word {}", row % 70),
