@@ -9,8 +9,8 @@ use crate::goal::{Confusion, Demand, Measure};
 
 /// The most thresholds or labels that are tried on one attribute.
 const CHOICES: usize = 40;
-/// The part of a share to flag that a cut may leave unused.
-const SPARE_SHARE: f64 = 0.1;
+/// The part of a share to flag that a cut may leave unused. New rows add their own error to it.
+const SPARE_SHARE: f64 = 0.05;
 /// The recall or precision that a cut may have beyond what was demanded.
 const SPARE_RATE: f64 = 0.03;
 
