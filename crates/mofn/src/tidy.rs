@@ -26,6 +26,9 @@ pub(crate) fn tidy(
     for (id, items) in counts(space, list) {
         as_logic(space, list, id, &items)?;
     }
+    if limits.min_rows == 0.0 && limits.rules.is_none() {
+        split_alternatives(space, list);
+    }
     if limits.min_rows == 0.0 && !concept {
         if limits.rules.is_none() {
             turn_list(space, list);
@@ -38,9 +41,6 @@ pub(crate) fn tidy(
         }
     }
     if limits.min_rows == 0.0 {
-        if limits.rules.is_none() {
-            split_alternatives(space, list);
-        }
         for same_class in list.rules.chunk_by_mut(|a, b| a.class == b.class) {
             // Weights are not negative, so their bits order as they do.
             same_class.sort_by_cached_key(|rule| {
