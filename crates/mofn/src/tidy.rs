@@ -41,6 +41,10 @@ pub(crate) fn tidy(
         }
     }
     if limits.min_rows == 0.0 {
+        // Turning the count may have made "at least" of the other class the better reading.
+        if !concept {
+            turn_only_rule(space, list);
+        }
         for same_class in list.rules.chunk_by_mut(|a, b| a.class == b.class) {
             // Weights are not negative, so their bits order as they do.
             same_class.sort_by_cached_key(|rule| {
