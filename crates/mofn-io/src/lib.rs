@@ -15,7 +15,8 @@
 //!
 //! assert_eq!(read.examples.target().classes, ["high", "low"]);
 //! assert_eq!(read.examples.table().column("height")?.1.get(0), 1.85);
-//! assert_eq!(read.notes, ["skipped 1 row above the header, which is on line 3"]);
+//! assert_eq!(read.notes.len(), 1);
+//! assert_eq!(read.notes[0].to_string(), "skipped 1 row above the header, which is on line 3");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
