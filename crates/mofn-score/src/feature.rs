@@ -162,6 +162,13 @@ impl Feature {
         self.set().is_some() && self.set() == other.set()
     }
 
+    /// Whether both are conjunctions, and each holds just where the other does not.
+    pub fn is_opposite_of(&self, other: &Self, rows: &Rows) -> bool {
+        let (Some(ours), Some(theirs)) = (self.set(), other.set()) else { return false };
+        let words = ours.words().iter().zip(theirs.words());
+        words.zip(rows.space.all().words()).all(|((a, b), all)| a ^ b == *all)
+    }
+
     pub fn at(&self, position: usize) -> f32 {
         match &self.values {
             Values::Set(set) => set.contains(position).into(),

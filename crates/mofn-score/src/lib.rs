@@ -64,6 +64,8 @@ pub struct ScoreSearch<'a> {
     pub offered: &'a [Rule],
     /// The most conditions in the items and in the definitions that they use.
     pub max_conditions: Option<usize>,
+    /// Whether that limit is also the size that is wanted, so that an item need not pay for being read.
+    pub fills_room: bool,
     /// Can cancel the search.
     pub observer: &'a dyn Observer,
 }
@@ -72,7 +74,14 @@ impl<'a> ScoreSearch<'a> {
     /// Lays the examples out. With two classes there is one score, which speaks for `positive`.
     pub fn new(space: &Space, positive: ClassId) -> Self {
         let view = View::new(space);
-        Self { view, positive, offered: &[], max_conditions: None, observer: &() }
+        Self {
+            view,
+            positive,
+            offered: &[],
+            max_conditions: None,
+            fills_room: false,
+            observer: &(),
+        }
     }
 
     /// How many scores a card has: one for two classes, and otherwise one for each.
@@ -92,7 +101,7 @@ impl<'a> ScoreSearch<'a> {
             whole,
             joined: true,
             room: self.max_conditions.unwrap_or(usize::MAX),
-            is_cramped: false,
+            fills_room: self.fills_room && self.max_conditions.is_some(),
             surcharge: 0.0,
         }
     }

@@ -53,6 +53,7 @@ impl<'a> Pool<'a> {
             let twin = features.iter().position(|old| old.is_twin_of(&new));
             let price = |feature: &Feature| prices.in_full(&feature.shape).price;
             match twin {
+                None if features.iter().any(|old| old.is_opposite_of(&new, &view.rows)) => {}
                 None => features.push(new),
                 Some(j) if j >= fit.score.features.len() && price(&new) < price(&features[j]) => {
                     features[j] = new;
@@ -64,12 +65,18 @@ impl<'a> Pool<'a> {
         // A definition is charged to an item only if no other item of the score has it.
         let own = &fit.score.features;
         let cost = |(j, feature): (usize, &Arc<Feature>)| {
-            if prices.definitions(&feature.shape).price == 0.0 {
-                return prices.of(&feature.shape);
+            let others = || (0..own.len()).filter(move |&i| i != j).map(|i| &own[i].shape);
+            let mut cost = prices.of(&feature.shape);
+            if prices.definitions(&feature.shape).price > 0.0 {
+                let mut prices = prices.clone();
+                others().for_each(|other| prices.define(other));
+                cost = prices.in_full(&feature.shape);
             }
-            let mut prices = prices.clone();
-            (0..own.len()).filter(|&i| i != j).for_each(|i| prices.define(&own[i].shape));
-            prices.in_full(&feature.shape)
+            // A candidate may well replace an item on its column, so it pays for one fewer.
+            let crowd =
+                others().filter(|other| other.sole_attribute() == feature.shape.sole_attribute());
+            cost.price += prices.crowding(&feature.shape, crowd.skip(usize::from(j >= own.len())));
+            cost
         };
         let costs = features.iter().enumerate().map(cost).collect();
         let quadratic = Quadratic::new(&problem, &fit, &working, &features);

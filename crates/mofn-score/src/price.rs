@@ -23,6 +23,10 @@ pub(crate) struct Prices<'a> {
     naming: f64,
     /// The weight of what the prior on attributes adds to that.
     pub relevance: f64,
+    /// The weight of the nats that pick a threshold.
+    threshold: f64,
+    /// For each two items on the same column.
+    crowding: f64,
     /// For each condition.
     condition: f64,
     /// For the steps of a staircase, while a ramp could stand in its place.
@@ -61,17 +65,19 @@ impl<'a> Prices<'a> {
         let joined = draft.shapes().filter(|(_, shape)| shape.selectors().len() > 1).count();
         let joined = 1.0 + joined as f64 / draft.scores.len() as f64;
         // A limit that binds has settled how much there is to read.
-        let reading = f64::from(!search.is_cramped);
+        let (reading, luck) = if search.fills_room { (0.0, scoring.filling) } else { (1.0, 1.0) };
         Self {
             scoring,
             schema,
             columns: &view.columns,
-            naming: small * scoring.naming * (columns / useful).max(1.0).ln(),
+            threshold: luck * scoring.threshold,
+            crowding: scoring.crowding * (1.0 + reading * draft.reading_price(view)),
+            naming: luck * small * scoring.naming * (columns / useful).max(1.0).ln(),
             condition: reading * draft.reading_price(view) + search.surcharge,
             staircase: reading * scoring.staircase,
             joining: scoring.joining * (columns / joined.sqrt()).max(2.0).ln(),
             stepped: if draft.unit > 0.0 { 0.0 } else { scoring.stepped },
-            relevance: scoring.relevance,
+            relevance: luck * scoring.relevance,
             ridge: draft.ridge,
             unit: search.whole.map(|_| draft.unit as f32).filter(|&unit| unit > 0.0),
             ramps: !search.plain,
@@ -90,7 +96,7 @@ impl<'a> Prices<'a> {
     }
 
     pub fn threshold(&self, column: &Column) -> f64 {
-        self.mention(column) + self.scoring.threshold * column.log_cuts
+        self.mention(column) + self.threshold * column.log_cuts
     }
 
     pub fn labels(&self, column: &Column, listed: usize) -> f64 {
@@ -201,11 +207,13 @@ impl<'a> Prices<'a> {
             Shape::Ramp(ramp) => along(ramp.attribute, ramp.to > ramp.from),
             Shape::Steps(steps) => along(steps.attribute, steps.rising),
         };
+        // "-1 for every year below 60" is a double negative.
+        let is_falling = matches!(shape, Shape::Ramp(ramp) if ramp.to < ramp.from);
         match trend {
-            Trend::Flat => Some(0.0),
+            Trend::Flat => Some(f64::from(is_falling)),
             Trend::Rising => Some(1.0),
-            Trend::Falling => Some(-1.0),
-            Trend::Mixed => None,
+            Trend::Falling if !is_falling => Some(-1.0),
+            Trend::Falling | Trend::Mixed => None,
         }
     }
 
@@ -215,7 +223,16 @@ impl<'a> Prices<'a> {
         Cost { price: own.price + definitions.price, size: own.size + definitions.size, ..own }
     }
 
-    /// What some shapes cost together.
+    /// What an item costs for sharing its column with some `others` of its score.
+    pub fn crowding<'s>(&self, shape: &Shape, others: impl Iterator<Item = &'s Shape>) -> f64 {
+        let Some(id) = shape.sole_attribute().filter(|&id| self.schema.domain(id).is_ordered())
+        else {
+            return 0.0;
+        };
+        self.crowding * others.filter(|other| other.sole_attribute() == Some(id)).count() as f64
+    }
+
+    /// What some shapes cost together, apart from crowding.
     pub fn of_all<'s>(&self, shapes: impl Iterator<Item = &'s Shape>) -> Cost {
         let (mut prices, mut sum) = (self.clone(), Cost::default());
         for shape in shapes {

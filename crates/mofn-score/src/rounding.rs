@@ -134,7 +134,8 @@ impl Search<'_> {
             items.map(|(feature, c)| c.abs() / if feature.set().is_some() { 1.0 } else { 2.0 })
         });
         let (largest, scoring) = (effects.fold(1e-6, f64::max), self.view.scoring());
-        let fineness = scoring.fineness * self.dearness() * self.draft.shapes().count() as f64;
+        let fineness = scoring.fineness * self.dearness() * self.draft.shapes().count() as f64
+            / self.draft.scores.len() as f64;
         let most =
             |unit: f64| if largest / unit < 1.5 * FEW_POINTS { FEW_POINTS } else { MOST_POINTS };
         let cost = |unit: f64| {

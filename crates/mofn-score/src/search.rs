@@ -30,8 +30,8 @@ pub(crate) struct Search<'a> {
     pub whole: Option<Whole<'a>>,
     /// The most conditions, over all the classes.
     pub room: usize,
-    /// Whether the scores would fill the room.
-    pub is_cramped: bool,
+    /// Whether the scores are to use all the room that they can.
+    pub fills_room: bool,
     /// What each condition costs beyond its price, to make room.
     pub surcharge: f64,
 }
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
         }
         self.settle(passes)?;
         if self.size() + 1 >= room && self.whole.is_none() {
-            self.is_cramped = true;
+            self.fills_room = true;
             self.settle(1)?;
             (self.room, self.surcharge) = (usize::MAX, 0.5);
             while self.size() > room && self.surcharge < 2.0 * self.view.rows.null_loss() {
@@ -149,6 +149,7 @@ impl<'a> Search<'a> {
 
     fn settle(&mut self, passes: usize) -> Result<(), Error> {
         let mut explored: Vec<Vec<Arc<Feature>>> = vec![Vec::new(); self.draft.scores.len()];
+        let mut idle = 0;
         for pass in 0..passes {
             let (mut gained, unit) = (0.0, self.draft.unit);
             self.each_class(|search, place| {
@@ -163,7 +164,11 @@ impl<'a> Search<'a> {
             })?;
             self.draft.adapt_ridge(self.view.scoring());
             let steady = (self.draft.unit - unit).abs() <= 0.1 * unit;
-            if steady && gained < 0.5 + self.view.scoring().progress * self.draft.loss {
+            let is_idle = steady && gained < 0.5 + self.view.scoring().progress * self.draft.loss;
+            idle = if is_idle { idle + 1 } else { 0 };
+            // A pass grows conjunctions from only some items, so one long score gets further chances.
+            let items = if let [score] = &self.draft.scores[..] { score.features.len() } else { 0 };
+            if idle > (items / (4 * ROTATION)).min(2) {
                 break;
             }
         }
@@ -232,7 +237,15 @@ impl<'a> Search<'a> {
             fit.score.features.iter().for_each(|feature| prices.define(&feature.shape));
             candidates(self, &Scan { view: self.view, prices: &prices, fit, working })
         });
-        let cost = |score: &Score| prices.of_all(score.features.iter().map(|f| &f.shape));
+        let cost = |score: &Score| {
+            let shapes = || score.features.iter().map(|feature| &feature.shape);
+            let mut cost = prices.of_all(shapes());
+            cost.price += shapes()
+                .enumerate()
+                .map(|(j, shape)| prices.crowding(shape, shapes().take(j)))
+                .sum::<f64>();
+            cost
+        };
         let others = self.size() - cost(&pool.fit.score).size;
         let room = self.room.saturating_sub(others);
 

@@ -172,6 +172,7 @@ pub(crate) fn best_item(
             let rising = weigh(&bins, column.typical.iter().map(|&value| ramp.at(value)));
             // A falling ramp is, but for a constant, a rising one with the missing cells on top.
             let falling = bins.get(column.present).map(|&absent| plus(rising, absent));
+            let falling = falling.filter(|sums| sums[0] < 0.0);
             let turned = falling.map(|sums| (sums, Ramp { from: to, to: from, ..ramp }));
             for (sums, ramp) in [(rising, ramp)].into_iter().chain(turned) {
                 let variance = (sums[1] - sums[2] * sums[2]).max(0.0);

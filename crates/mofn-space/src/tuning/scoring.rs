@@ -13,9 +13,14 @@ constants! {
         relevance: f64 = 0.6, or 0.0;
         /// The weight of the nats that pick a threshold. Neighbouring ones are nearly the same choice.
         threshold: f64 = 0.55, or 0.0 | 1.0;
+        /// The weight of those three in a card that is to fill a given size, where the limit and not the
+        /// price keeps luck out.
+        filling: f64 = 0.55, or 1.0;
         /// The examples of one class among many at which naming a column for it costs half. A class of a
         /// few examples could otherwise pay for no item.
         small_class: f64 = 8.0, or 0.0;
+        /// The price of an item for each other that is on its column alone. Many make a jagged curve.
+        crowding: f64 = 0.8, or 0.0;
         /// The price of `or missing`.
         missing: f64 = 2.0, or 0.0;
         /// The price of each end of a staircase that lies inside its column's range.
@@ -43,8 +48,8 @@ constants! {
         ridge: f64 = 2.0, or 4.0;
         /// The least that they adjust it to.
         least_ridge: f64 = 0.1, or 0.5;
-        /// The price, for each item, of making the points finer by a factor of `e`.
-        fineness: f64 = 0.12, or 0.4;
+        /// The price, for each item of one score, of making the points finer by a factor of `e`.
+        fineness: f64 = 0.35, or 0.1 | 1.0;
         /// What each condition of a card adds to its log loss, when it is compared with rules.
         card_condition: f64 = 2.0, or 1.3 | 3.0;
         /// The same for the rules, whose rates flatter them more since nothing shrinks them.

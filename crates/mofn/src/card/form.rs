@@ -117,7 +117,7 @@ fn is_sure(Description { space, list, length }: &Description) -> bool {
             [0, 1].iter().any(|&less| is_as_good(&space, &recut(list, *id, new, less)))
         })
     });
-    let allowed = (length.conditions + 4) / 10;
+    let allowed = length.conditions / 5;
     idle_selectors.map(drop).chain(idle_items.map(drop)).nth(allowed).is_none()
 }
 

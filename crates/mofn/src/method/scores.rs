@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use mofn_core::{AttributeId, ClassId, Error, Examples, Model, RuleList};
-use mofn_score::Card;
+use mofn_score::{Card, ScoreSearch};
 use mofn_space::{Budgets, Space, Tuning};
 
 use super::growth::Grow;
@@ -72,7 +72,7 @@ impl Method for Scores {
         // Neither the goal nor the class that it names may change the card, so these rules know neither.
         let (insisted, mut early) = (self.form == Form::Scorecard, None);
         let rules = job.rules(&even, &mut |first, space| {
-            let search = job.score_search(space, &first.list);
+            let search = self.search(&job, space, &first.list);
             if !insisted && is_crisp(&search, first) {
                 return Ok(false);
             }
@@ -83,7 +83,7 @@ impl Method for Scores {
             Ok(wins)
         })?;
         let (Rules { description, trace, .. }, space) = (&rules, offered_space(&rules)?);
-        let search = LazyCell::new(|| job.score_search(&space, &description.list));
+        let search = LazyCell::new(|| self.search(&job, &space, &description.list));
         let (outscored, has_rules) =
             (trace.stop == StopReason::Outscored, !description.list.rules.is_empty());
         // The card, the space that it speaks of, and how it compares with the best rules.
@@ -125,6 +125,14 @@ impl Method for Scores {
             card if card.0.conditions > 0 && has_rules => with_card(card),
             _ => job.for_demanded_class().reweighted(outcome),
         }
+    }
+}
+
+impl Scores {
+    fn search<'a>(&self, job: &Job<'a>, space: &Space, offered: &'a RuleList) -> ScoreSearch<'a> {
+        let mut search = job.score_search(space, offered);
+        search.fills_room = self.form == Form::Scorecard;
+        search
     }
 }
 
