@@ -36,6 +36,7 @@ mod overlooked;
 mod pool;
 mod price;
 mod quadratic;
+mod room;
 mod rounding;
 mod rows;
 mod search;

@@ -140,11 +140,15 @@ impl Problem<'_> {
     pub fn improved(&self, mut fit: Fit, mut inverse: Matrix) -> Fit {
         /// The most times that the loss is measured.
         const MOST_STEPS: usize = 8;
+        /// The most log odds of one step. Examples that are surely wrong have a slope and no curvature.
+        const LONGEST: f64 = 4.0;
         let enough = 0.02 + 2e-5 * fit.loss;
         let mut length = 1.0;
         for _ in 0..MOST_STEPS {
             let ascent = self.ascent(&fit);
-            let step: Vec<f64> = inverse.times(&ascent).iter().map(|s| s * length).collect();
+            let mut step = inverse.times(&ascent);
+            let longest = step.iter().fold(LONGEST, |most, s| most.max(s.abs()));
+            step.iter_mut().for_each(|s| *s *= length * LONGEST / longest);
             let promised = inner(&step, &ascent) / 2.0;
             if promised.is_nan() || promised < enough {
                 break;

@@ -89,7 +89,13 @@ impl<'a> Pool<'a> {
     }
 
     /// The best fit near a solution of the quadratic.
-    pub fn fitted(&self, Solution { chosen, coefficients, inverse }: Solution) -> Fit {
+    pub fn fitted(&self, Solution { chosen, mut coefficients, inverse }: Solution) -> Fit {
+        /// The most that the constant is trusted to move, since no ridge holds it.
+        const FARTHEST: f64 = 20.0;
+        let old = self.fit.score.coefficients[0];
+        if (coefficients[0] - old).abs() > FARTHEST {
+            coefficients[0] = old;
+        }
         let features = chosen.iter().map(|&j| self.features[j].clone()).collect();
         let start = self.problem.measure(Score { features, coefficients });
         self.problem.improved(start, inverse)

@@ -7,6 +7,7 @@ use mofn_space::{Scoring, Space, log2_choose};
 
 use crate::column::{self, Column, Scale};
 use crate::feature::{Ramp, Shape};
+use crate::logistic::Score;
 use crate::search::Search;
 use crate::stepwise::Cost;
 
@@ -60,7 +61,9 @@ impl<'a> Prices<'a> {
         let useful = (used.len() as f64).min(per_class).max(2.0);
         let columns = view.columns.len().max(2) as f64;
         let own = view.rows.totals[draft.classes[place].index()];
-        let small = if draft.classes.len() > 1 { own / (own + scoring.small_class) } else { 1.0 };
+        let is_single = f64::from(draft.classes.len() == 1);
+        let small =
+            1.0 - (1.0 - is_single) * scoring.small_class / (own + scoring.small_class) / 2.0;
         // Likewise for conjunctions.
         let joined = draft.shapes().filter(|(_, shape)| shape.selectors().len() > 1).count();
         let joined = 1.0 + joined as f64 / draft.scores.len() as f64;
@@ -71,7 +74,7 @@ impl<'a> Prices<'a> {
             schema,
             columns: &view.columns,
             threshold: luck * scoring.threshold,
-            crowding: scoring.crowding * (1.0 + reading * draft.reading_price(view)),
+            crowding: is_single * scoring.crowding * (1.0 + reading * draft.reading_price(view)),
             naming: luck * small * scoring.naming * (columns / useful).max(1.0).ln(),
             condition: reading * draft.reading_price(view) + search.surcharge,
             staircase: reading * scoring.staircase,
@@ -241,6 +244,15 @@ impl<'a> Prices<'a> {
             prices.define(shape);
         }
         sum
+    }
+
+    /// What the items of one score cost together.
+    pub fn of_score(&self, score: &Score) -> Cost {
+        let shapes = || score.features.iter().map(|feature| &feature.shape);
+        let crowding =
+            shapes().enumerate().map(|(j, shape)| self.crowding(shape, shapes().take(j)));
+        let cost = self.of_all(shapes());
+        Cost { price: cost.price + crowding.sum::<f64>(), ..cost }
     }
 
     /// Notes that the model has the definitions that `shape` uses.

@@ -116,28 +116,10 @@ impl<'a> Search<'a> {
         }
         self.settle(passes)?;
         if self.size() + 1 >= room && self.whole.is_none() {
-            self.fills_room = true;
-            self.settle(1)?;
-            (self.room, self.surcharge) = (usize::MAX, 0.5);
-            while self.size() > room && self.surcharge < 2.0 * self.view.rows.null_loss() {
-                self.surcharge = (1.3 * self.surcharge).max(1.05 * self.least_earned());
-                self.each_class(|search, place| _ = search.visit(place, None))?;
-            }
-            (self.room, self.surcharge) = (room, 0.0);
-            self.settle(passes)?;
+            self.shrink_to(room)?;
         }
         self.room = room;
         Ok(())
-    }
-
-    /// The least that any condition gains beyond its price.
-    fn least_earned(&self) -> f64 {
-        let of_class = |place| {
-            let pool = self.own_pool(place);
-            let all = Selection::new(&pool.quadratic, pool.own(), pool.costs.clone(), usize::MAX);
-            (1..pool.own()).map(|j| all.rate(j)).fold(f64::MAX, f64::min)
-        };
-        self.surcharge + (0..self.draft.scores.len()).map(of_class).fold(f64::MAX, f64::min)
     }
 
     pub fn each_class(&mut self, mut act: impl FnMut(&mut Self, usize)) -> Result<(), Error> {
@@ -147,7 +129,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn settle(&mut self, passes: usize) -> Result<(), Error> {
+    /// Passes over the classes until one gains next to nothing.
+    pub fn settle(&mut self, passes: usize) -> Result<(), Error> {
         let mut explored: Vec<Vec<Arc<Feature>>> = vec![Vec::new(); self.draft.scores.len()];
         let mut idle = 0;
         for pass in 0..passes {
@@ -192,7 +175,7 @@ impl<'a> Search<'a> {
     }
 
     /// What might improve a class's score. Conjunctions are grown from the items at `due`.
-    fn candidates(&self, place: usize, scan: &Scan<'_>, due: &[usize]) -> Vec<Shape> {
+    pub fn candidates(&self, place: usize, scan: &Scan<'_>, due: &[usize]) -> Vec<Shape> {
         let (most, space) = (self.view.scoring().shortlist, &self.view.rows.space);
         let (singles, replacements) = scan.singles();
         let mut found = shortlist(singles, most);
@@ -237,15 +220,7 @@ impl<'a> Search<'a> {
             fit.score.features.iter().for_each(|feature| prices.define(&feature.shape));
             candidates(self, &Scan { view: self.view, prices: &prices, fit, working })
         });
-        let cost = |score: &Score| {
-            let shapes = || score.features.iter().map(|feature| &feature.shape);
-            let mut cost = prices.of_all(shapes());
-            cost.price += shapes()
-                .enumerate()
-                .map(|(j, shape)| prices.crowding(shape, shapes().take(j)))
-                .sum::<f64>();
-            cost
-        };
+        let cost = |score: &Score| prices.of_score(score);
         let others = self.size() - cost(&pool.fit.score).size;
         let room = self.room.saturating_sub(others);
 

@@ -16,11 +16,12 @@ constants! {
         /// The weight of those three in a card that is to fill a given size, where the limit and not the
         /// price keeps luck out.
         filling: f64 = 0.55, or 1.0;
-        /// The examples of one class among many at which naming a column for it costs half. A class of a
-        /// few examples could otherwise pay for no item.
+        /// The examples of one class among many at which naming a column for it costs a quarter less. A
+        /// class of a few examples could otherwise pay for no item.
         small_class: f64 = 8.0, or 0.0;
-        /// The price of an item for each other that is on its column alone. Many make a jagged curve.
-        crowding: f64 = 0.8, or 0.0;
+        /// The price of an item of a two-class card for each other that is on its column alone. Many make
+        /// a jagged curve.
+        crowding: f64 = 0.6, or 0.0;
         /// The price of `or missing`.
         missing: f64 = 2.0, or 0.0;
         /// The price of each end of a staircase that lies inside its column's range.
@@ -39,7 +40,7 @@ constants! {
         /// leaves little to explain.
         rare: f64 = 0.4, or 0.001;
         /// The price of reading a staircase in place of a threshold.
-        staircase: f64 = 1.0, or 0.0 | 2.0;
+        staircase: f64 = 0.5, or 0.0 | 1.5;
         /// The price of keeping a staircase's own steps, where a straight line would do about as well.
         stepped: f64 = 4.0, or 1e9;
         /// The share of the log loss that it must save for an item to have more than 9 points.
@@ -63,7 +64,7 @@ constants! {
         /// The share of the log loss below which a card may stand for a crisp concept: about what a
         /// fifth of wrong labels would leave.
         crisp: f64 = 0.7, or 0.0 | 1.0;
-        /// The most conditions with which it may.
+        /// The most conditions with which it may, or three times as many if it leaves less than `telling`.
         crisp_size: usize = 48, or 9999;
         /// The share of the log loss that a pass over the classes must save for there to be another.
         progress: f64 = 0.001, or 0.0 | 0.004;
@@ -71,7 +72,7 @@ constants! {
         longest: usize = 5, or 1 | 2;
         /// The first passes, in which each item looks at one column. Effects that simply add up are
         /// then written so, and not as patches on a conjunction or a difference.
-        additive_passes: usize = 3, or 0;
+        additive_passes: usize = 2, or 0;
         /// The most passes over the classes after those.
         passes: usize = 24, or 4;
         /// The most new items of each kind that are weighed exactly in one pass.

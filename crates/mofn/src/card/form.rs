@@ -51,7 +51,7 @@ impl fmt::Display for Comparison {
         let Self { conditions, card_bits, rule_bits, chosen } = self;
         write!(
             f,
-            "By likelihood those rules take {rule_bits:.0} bits, and a scorecard of {conditions} conditions {card_bits:.0}. The model is {}.",
+            "By likelihood and size, those rules take {rule_bits:.0} bits, and a scorecard of {conditions} conditions {card_bits:.0}. The model is {}.",
             if *chosen { "the scorecard" } else { "the rules" }
         )
     }
@@ -80,9 +80,10 @@ pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
 /// Whether rules with constructed attributes could yet beat a card that has beaten the `first` rules.
 /// A short card that leaves little may be a blurred picture of a crisp concept.
 pub(crate) fn may_be_overtaken(search: &ScoreSearch<'_>, card: &Card, first: &Description) -> bool {
-    let Scoring { crisp, crisp_size, .. } = *first.space.scoring();
+    let Scoring { crisp, crisp_size, telling, .. } = *first.space.scoring();
+    let left = card.loss / null_loss(search, first);
     let may_be_crisp =
-        card.loss <= crisp * null_loss(search, first) && card.conditions <= crisp_size;
+        left <= crisp && card.conditions <= crisp_size * if left <= telling { 3 } else { 1 };
     may_be_crisp || card.overlooks_a_count
 }
 
@@ -117,7 +118,7 @@ fn is_sure(Description { space, list, length }: &Description) -> bool {
             [0, 1].iter().any(|&less| is_as_good(&space, &recut(list, *id, new, less)))
         })
     });
-    let allowed = length.conditions / 5;
+    let allowed = (length.conditions + 2) / 8;
     idle_selectors.map(drop).chain(idle_items.map(drop)).nth(allowed).is_none()
 }
 
