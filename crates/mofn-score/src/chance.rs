@@ -1,13 +1,16 @@
 //! Whether a table tells anything that some rules do not: a permutation test.
 
 use mofn_core::{ClassId, RuleList};
+use rayon::prelude::*;
 
 use crate::histogram::Sums;
 use crate::search::Search;
 use crate::split::best_item;
 
-/// How often the residuals are shuffled.
-const SHUFFLES: usize = 199;
+/// How often the residuals are shuffled, at the most and on the widest tables.
+const SHUFFLES: (usize, usize) = (199, 39);
+/// The most columns for which they are shuffled the most.
+const WIDE: usize = 1000;
 /// For each this many rows, one shuffle fewer may do as well as the true order, from 3 down to none.
 /// Chance then passes on 1 small table in 50, and on 1 in 200 of those that would show a real signal
 /// clearly.
@@ -50,9 +53,13 @@ pub(crate) fn is_beaten(search: &Search<'_>, list: &RuleList) -> bool {
         for slopes in &slopes {
             let examples: Vec<_> = positions.iter().copied().zip(slopes.iter().copied()).collect();
             let histograms = view.blocks.histograms(&examples);
-            let inputs = view.columns.iter().filter(|c| prices.schema.definition(c.id).is_none());
+            let inputs = view
+                .columns
+                .par_iter()
+                .with_min_len(256)
+                .filter(|c| prices.schema.definition(c.id).is_none());
             let best = inputs.map(|c| best_item(c, histograms.of(&c.bins), &[], &prices, -5.0));
-            worths.extend(best.flatten().map(|(worth, _)| worth));
+            worths.par_extend(best.flatten_iter().map(|(worth, _)| worth));
         }
         worths
     };
@@ -64,8 +71,9 @@ pub(crate) fn is_beaten(search: &Search<'_>, list: &RuleList) -> bool {
         return true;
     }
     let (found, mut random) = (evidence(&found), fastrand::Rng::with_seed(0));
-    let allowed = 3usize.saturating_sub(positions.len() / ROWS);
-    let shuffled = (0..SHUFFLES).map(|_| {
+    let shuffles = (SHUFFLES.0 * WIDE / view.columns.len().max(WIDE)).max(SHUFFLES.1);
+    let allowed = 3usize.saturating_sub(positions.len() / ROWS) * shuffles / SHUFFLES.0;
+    let shuffled = (0..shuffles).map(|_| {
         random.shuffle(&mut positions);
         if search.observer.cancelled() { f64::MAX } else { evidence(&worths(&positions)) }
     });

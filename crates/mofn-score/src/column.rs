@@ -12,7 +12,7 @@ use crate::rows::Rows;
 /// The most bins for cells that are present. With one for missing cells, a bin fits in a byte.
 const MOST_BINS: usize = 254;
 /// The shares of a column's bins at which a ramp may start or end.
-const KNOTS: [f32; 7] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0];
+const KNOTS: [f32; 8] = [0.0, 0.1, 0.25, 0.42, 0.58, 0.75, 0.9, 1.0];
 
 pub(crate) struct Column {
     pub id: AttributeId,

@@ -64,7 +64,7 @@ impl Slope<'_> {
             let parts = if whole && (width / parts).fract() != 0.0 { width / 5.0 } else { parts };
             let parts = if parts.fract() == 0.0 { parts as usize } else { 1 };
             let grid = Grid::new(self, &values, way * from, way * to, width, parts);
-            for first in 0..=(3 * parts).min(grid.cells.len() - 1) {
+            for first in 0..=(4 * parts).min(grid.cells.len() - 1) {
                 let offset = (grid.origin + first as f64) % parts as f64 != 0.0;
                 let start = (grid.origin + first as f64) * width / parts as f64 - width;
                 // Nobody would count from far outside a measurement's range, or from below zero.
@@ -176,8 +176,8 @@ impl Grid {
         parts: usize,
     ) -> Self {
         let spacing = width / parts as f64;
-        let origin = ((from - width) / spacing).ceil();
-        let count = (((to + width) / spacing - origin) as usize + 1).min(1024);
+        let origin = ((from - 2.0 * width) / spacing).ceil();
+        let count = (((to + 3.0 * width) / spacing - origin) as usize + 1).min(1024);
         let mut cells = vec![[0.0; 2]; count + 1];
         for (value, (_, sums)) in values.iter().zip(slope.examples) {
             // A missing value lands in the first cell, which no threshold reaches.

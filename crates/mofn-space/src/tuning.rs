@@ -196,6 +196,9 @@ constants! {
         parity_errors: f64 = 0.2, or 0.0;
         /// The most attributes that are paired in one context, since pairs grow with their square.
         paired: usize = 64;
+        /// The bits that a part of the examples must have to tell, for pairs to be searched in it too.
+        /// Rules seldom use what is found there, but a scorecard does.
+        paired_part: f64 = 600.0, or 1e15;
         /// The positions of each side on which pairs are screened: enough to rank them.
         pair_rows: usize = 512;
     }

@@ -25,7 +25,7 @@ constants! {
         /// The price of `or missing`.
         missing: f64 = 2.0, or 0.0;
         /// The price of each end of a staircase that lies inside its column's range.
-        bend: f64 = 0.3, or 0.0 | 1.0;
+        bend: f64 = 0.5, or 0.0 | 1.5;
         /// The price of each `&`, in logs of the number of columns: a conjunction is the pick of many.
         joining: f64 = 0.75, or 0.4 | 1.2;
         /// The price of each condition of a definition that an item uses.
@@ -40,7 +40,7 @@ constants! {
         /// leaves little to explain.
         rare: f64 = 0.4, or 0.001;
         /// The price of reading a staircase in place of a threshold.
-        staircase: f64 = 0.5, or 0.0 | 1.5;
+        staircase: f64 = 0.3, or 0.0 | 1.5;
         /// The price of keeping a staircase's own steps, where a straight line would do about as well.
         stepped: f64 = 4.0, or 1e9;
         /// The share of the log loss that it must save for an item to have more than 9 points.
@@ -61,6 +61,8 @@ constants! {
         negligible: f64 = 0.03, or 0.0;
         /// The share of the log loss below which rules say most of what there is to say.
         telling: f64 = 0.45, or 0.0 | 0.7;
+        /// The precision from which rules for a rare class do, whatever loss they leave.
+        precise: f64 = 0.88, or 1.0;
         /// The share of the log loss below which a card may stand for a crisp concept: about what a
         /// fifth of wrong labels would leave.
         crisp: f64 = 0.7, or 0.0 | 1.0;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mofn_core::{AttributeId, Definition, RuleList, Selector, Test};
+use mofn_core::{AttributeId, Bits, Definition, RuleList, Selector, Test};
 use mofn_score::{Card, ScoreSearch};
 use mofn_space::{Scoring, Space};
 
@@ -25,7 +25,7 @@ pub struct Comparison {
 
 impl Comparison {
     pub(crate) fn new(search: &ScoreSearch<'_>, card: &Card, rules: &Description) -> Self {
-        let Scoring { card_condition, rule_condition, telling, .. } = *rules.space.scoring();
+        let Scoring { card_condition, rule_condition, .. } = *rules.space.scoring();
         let (conditions, own) =
             (card.conditions + usize::from(card.scores.len() == 1), rules.length.conditions);
         let bits = |loss: f64, size: usize, each: f64| {
@@ -34,11 +34,10 @@ impl Comparison {
         let loss = search.loss_of(&rules.list);
         let card_bits = bits(card.loss, conditions, card_condition);
         let rule_bits = bits(loss, own, rule_condition);
-        // Rules that owe nothing to luck give way only to a better fit, and if they leave little, only
+        // Rules that owe nothing to luck give way only to a better fit, and if they are telling, only
         // to one that is as sure as they are.
-        let is_telling = loss <= telling * null_loss(search, rules);
         let more = conditions.saturating_sub(own) as f64;
-        let needed = if is_telling { rule_condition * (1.0 + more) } else { 1.0 };
+        let needed = if is_telling(search, rules) { rule_condition * (1.0 + more) } else { 1.0 };
         let chosen = card.conditions > 0
             && card_bits < rule_bits
             && (own == 0 || loss - card.loss > needed || !is_sure(rules));
@@ -62,13 +61,28 @@ fn null_loss(search: &ScoreSearch<'_>, rules: &Description) -> f64 {
     search.loss_of(&RuleList { rules: Vec::new(), otherwise: rules.list.otherwise })
 }
 
+/// Whether the rules look like a concept under some noise: they leave little of the log loss or, since
+/// noise in the common class hides that for a rare one, they are nearly always right.
+fn is_telling(search: &ScoreSearch<'_>, rules: &Description) -> bool {
+    let Description { space, list, .. } = rules;
+    let Scoring { telling, precise, .. } = *space.scoring();
+    let (decided, wrong) = (space.decided(list), space.wrong(list));
+    let sum = |of: &dyn Fn(&Bits) -> f64| decided[..list.rules.len()].iter().map(of).sum::<f64>();
+    let (taken, errors) =
+        (sum(&|rows| space.weight(rows)), sum(&|rows| space.weight_of_both(rows, &wrong)));
+    let is_rare = space.weight(space.class_rows(list.otherwise)) > space.total() / 2.0
+        && list.rules.iter().all(|rule| rule.class != list.otherwise);
+    search.loss_of(list) <= telling * null_loss(search, rules)
+        || (is_rare && errors < (1.0 - precise) * taken)
+}
+
 /// Whether the rules leave nothing for a card to gain: next to no loss, or none but noise.
 pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
     let (loss, null) = (search.loss_of(&rules.list), null_loss(search, rules));
-    let Scoring { rule_condition, telling, negligible, .. } = *rules.space.scoring();
+    let Scoring { rule_condition, negligible, .. } = *rules.space.scoring();
     let luck = rules.length.conditions as f64 * rule_condition;
     let nothing = RuleList { rules: Vec::new(), otherwise: rules.list.otherwise };
-    match loss <= telling * null {
+    match is_telling(search, rules) {
         true => {
             loss + luck <= negligible * null
                 || (is_sure(rules) && !search.has_more_than(&rules.list))

@@ -160,7 +160,11 @@ fn propose(
     let (space, mut proposal) = (hypothesis.space.whole, hypothesis.proposal());
     space.project();
     let mut contexts = contexts(hypothesis, &hypothesis.heaviest_rules(), Vec::new());
-    contexts.retain(|context| matches!(context.kind, Kind::Whole | Kind::Confusion));
+    contexts.retain(|context| match context.kind {
+        Kind::Whole | Kind::Confusion => true,
+        Kind::Part | Kind::Rest => context.entropy > space.budgets().paired_part,
+        Kind::Count(_) => false,
+    });
     let mut bare = space.clone();
     space.attributes().for_each(|id| bare.set_active(id, false));
     let search = |context: &Context| {
