@@ -10,7 +10,7 @@ use crate::search::Search;
 use crate::view::View;
 
 /// The most steps of a staircase.
-const MOST_STEPS: usize = 12;
+const MOST_STEPS: usize = 20;
 /// The leading digits of a round width, each with what it costs in nats beside the roundest.
 const WIDTHS: [(f64, f64); 9] = [
     (1.0, 0.0),
