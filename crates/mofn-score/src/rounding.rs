@@ -145,7 +145,8 @@ impl Search<'_> {
             (lost + many - fineness * unit.ln(), unit)
         };
         let units = (0..).map(|step| largest / 1.04f64.powi(step));
-        let units = units.take_while(|unit| largest / unit < MOST_POINTS);
+        // An item that settles its rows can lose most of its log odds at little cost.
+        let units = units.take_while(|unit| largest / unit < 3.0 * MOST_POINTS);
         let mut costs: Vec<(f64, f64)> = units.map(cost).collect();
         costs.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The quadratic misjudges items that settle their examples.
