@@ -17,6 +17,8 @@ use crate::whole::{Allowance, Points};
 const FEW_POINTS: f64 = 9.0;
 /// The most that it has where that makes a much better card, as when one item settles its rows.
 const MOST_POINTS: f64 = 30.0;
+/// The most examples that hold a staircase to its ramp. Together they weigh as much as all the rest.
+const ANCHORS: usize = 512;
 /// How many units are measured on the examples, of those that the quadratic likes best.
 const MEASURED: usize = 12;
 
@@ -198,7 +200,15 @@ impl Search<'_> {
     fn stepped(&self, pool: &Pool<'_>, fit: &Fit, j: usize, mut ramp: Ramp) -> Score {
         let (working, unit) = (WorkingSet::new(&pool.problem, fit), self.draft.unit);
         let (mut score, mut rise) = (fit.score.clone(), fit.score.coefficients[j]);
-        let examples = working.without(&[(&pool.features[j], &rise)]);
+        let mut examples = working.without(&[(&pool.features[j], &rise)]);
+        // Examples that the ramp settles have no curvature, yet would be wrong without it. So a sample
+        // of all the examples pulls the staircase toward the ramp.
+        let all = self.view.rows.space.all();
+        let stride = all.count().div_ceil(ANCHORS);
+        let curvature: f32 = examples.iter().map(|example| example.1[1]).sum();
+        let each = curvature / all.count().div_ceil(stride) as f32;
+        let anchor = |p: usize| (p as u32, [each * rise as f32 * pool.features[j].at(p), each]);
+        examples.extend(all.iter().step_by(stride).map(anchor));
         let mean = |feature: &Feature| {
             let terms = examples.iter().map(|&(p, [_, h])| (h * feature.at(p as usize), h));
             let (sum, all) = terms.fold((0.0, 1e-9), |a, b| (a.0 + b.0, a.1 + b.1));

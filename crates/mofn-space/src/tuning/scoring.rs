@@ -8,7 +8,7 @@ constants! {
     Scoring in scoring {
         /// The weight of the nats for naming a column, which are the log of the columns for each
         /// one in use. Below 1, since most columns of a real table matter a little.
-        naming: f64 = 0.65, or 0.4 | 1.0;
+        naming: f64 = 0.7, or 0.4 | 1.0;
         /// The weight of what the prior on attributes adds to that, or saves.
         relevance: f64 = 0.65, or 0.0;
         /// The weight of the nats that pick a threshold. Neighbouring ones are nearly the same choice.
