@@ -3,6 +3,7 @@
 use mofn_core::{ClassId, RuleList};
 use rayon::prelude::*;
 
+use crate::column::Column;
 use crate::histogram::Sums;
 use crate::search::Search;
 use crate::split::best_item;
@@ -12,8 +13,7 @@ const SHUFFLES: (usize, usize) = (199, 39);
 /// The most columns for which they are shuffled the most.
 const WIDE: usize = 1000;
 /// For each this many rows, one shuffle fewer may do as well as the true order, from 3 down to none.
-/// Chance then passes on 1 small table in 50, and on 1 in 200 of those that would show a real signal
-/// clearly.
+/// Chance then passes on 1 small table in 50, and on fewer than 1 in 200 of the long ones.
 const ROWS: usize = 700;
 /// What one item gains beyond its price when there is no need to shuffle.
 const CERTAIN: f32 = 12.0;
@@ -53,13 +53,16 @@ pub(crate) fn is_beaten(search: &Search<'_>, list: &RuleList) -> bool {
         for slopes in &slopes {
             let examples: Vec<_> = positions.iter().copied().zip(slopes.iter().copied()).collect();
             let histograms = view.blocks.histograms(&examples);
-            let inputs = view
-                .columns
-                .par_iter()
-                .with_min_len(256)
-                .filter(|c| prices.schema.definition(c.id).is_none());
-            let best = inputs.map(|c| best_item(c, histograms.of(&c.bins), &[], &prices, -5.0));
-            worths.par_extend(best.flatten_iter().map(|(worth, _)| worth));
+            let worth = |column: &Column| {
+                let (worth, _) =
+                    best_item(column, histograms.of(&column.bins), &[], &prices, -5.0)?;
+                // An invented attribute was picked for the true classes, so it pays twice over.
+                let definition =
+                    prices.schema.definition(column.id).filter(|d| d.derived().is_none());
+                let picked = definition.map_or(0.0, |_| prices.definitions_of([column.id]).price);
+                Some(worth - 2.0 * picked as f32)
+            };
+            worths.par_extend(view.columns.par_iter().with_min_len(256).filter_map(worth));
         }
         worths
     };
@@ -73,6 +76,10 @@ pub(crate) fn is_beaten(search: &Search<'_>, list: &RuleList) -> bool {
     let (found, mut random) = (evidence(&found), fastrand::Rng::with_seed(0));
     let shuffles = (SHUFFLES.0 * WIDE / view.columns.len().max(WIDE)).max(SHUFFLES.1);
     let allowed = 3usize.saturating_sub(positions.len() / ROWS) * shuffles / SHUFFLES.0;
+    // As in the Bayesian information criterion, a long table would show a real signal more clearly.
+    if positions.len() >= 3 * ROWS && found < (positions.len() as f64).ln() / 2.0 {
+        return false;
+    }
     let shuffled = (0..shuffles).map(|_| {
         random.shuffle(&mut positions);
         if search.observer.cancelled() { f64::MAX } else { evidence(&worths(&positions)) }

@@ -74,7 +74,11 @@ impl<'a> Prices<'a> {
             schema,
             columns: &view.columns,
             threshold: luck * scoring.threshold,
-            crowding: is_single * scoring.crowding * (1.0 + reading * draft.reading_price(view)),
+            // Several thresholds on a column are the only weights that plain items have.
+            crowding: f64::from(!search.plain)
+                * is_single
+                * scoring.crowding
+                * (1.0 + reading * draft.reading_price(view)),
             naming: luck * small * scoring.naming * (columns / useful).max(1.0).ln(),
             condition: reading * draft.reading_price(view) + search.surcharge,
             staircase: reading * scoring.staircase,
