@@ -43,7 +43,8 @@ impl Search<'_> {
         let total =
             |score: &Score| problem.measure(score.clone()).penalised + prices.of_score(score).price;
         let mut best = (total(&self.draft.scores[0]), self.draft.clone());
-        for item in best.1.scores[0].features[1..].to_vec() {
+        let items = self.draft.scores[0].features.clone();
+        for item in &items[1..] {
             let mut rest = self.draft.scores[0].clone();
             let Some(j) = rest.features.iter().position(|other| other.shape == item.shape) else {
                 continue;
