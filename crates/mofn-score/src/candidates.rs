@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::column::{self, Column};
 use crate::feature::Shape;
-use crate::histogram::{Histograms, Sums, plus};
+use crate::histogram::{Histograms, Sums, added};
 use crate::logistic::Fit;
 use crate::price::Prices;
 use crate::quadratic::WorkingSet;
@@ -96,7 +96,7 @@ impl Scan<'_> {
 
     /// The sums of a set.
     fn sums(&self, set: &Bits) -> Sums {
-        (set & &self.working.set).iter().map(|p| self.slopes(p)).fold([0.0; 2], plus)
+        added((set & &self.working.set).iter().map(|p| self.slopes(p)))
     }
 
     /// Those of some rules' conjunctions that look as if they would pay.
@@ -173,7 +173,7 @@ impl Scan<'_> {
             };
             let mut examples = Vec::with_capacity(set.count());
             set.iter().for_each(|position| examples.push(example(position)));
-            let within = examples.iter().map(|example| example.1).fold([0.0; 2], plus);
+            let within = added(examples.iter().map(|example| example.1));
             let shape = Shape::All(space.merged(context.selectors.iter().cloned()));
             let price = prices.of(&shape).price as f32;
             let worth = self.gain(within, all) - price;

@@ -181,10 +181,11 @@ impl Feature {
     pub fn add_to(&self, start: usize, sums: &mut [f32], factor: f32) {
         match &self.values {
             Values::Set(set) => {
+                let factors = [factor; 64];
                 for (sums, &word) in
                     sums.as_chunks_mut::<64>().0.iter_mut().zip(&set.words()[start / 64..])
                 {
-                    add_where(word, sums, &[factor; 64]);
+                    add_where(word, sums, &factors);
                 }
             }
             Values::Levels(levels) => {

@@ -114,6 +114,17 @@ impl Block {
     }
 }
 
+/// The total of many sums. Folding them as arrays would pack and unpack each one.
+#[inline(always)]
+pub(crate) fn added(all: impl Iterator<Item = Sums>) -> Sums {
+    let (mut slope, mut curvature) = (0.0, 0.0);
+    for [g, h] in all {
+        slope += g;
+        curvature += h;
+    }
+    [slope, curvature]
+}
+
 #[inline(always)]
 pub(crate) fn plus<const N: usize>(mut a: [f32; N], b: [f32; N]) -> [f32; N] {
     (0..N).for_each(|i| a[i] += b[i]);

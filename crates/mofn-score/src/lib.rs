@@ -47,7 +47,7 @@ mod turning;
 mod view;
 mod whole;
 
-use mofn_core::{ClassId, Error, Observer, Rule, RuleList};
+use mofn_core::{ClassId, Error, Observer, Rule, RuleList, Selector};
 use mofn_space::Space;
 
 pub use self::card::{Card, ClassScore};
@@ -147,6 +147,17 @@ impl<'a> ScoreSearch<'a> {
     pub fn loss_of(&self, list: &RuleList) -> f64 {
         let rows = &self.view.rows;
         rows.space.decided(list).iter().map(|set| entropy(&rows.class_weights(set))).sum()
+    }
+
+    /// The least log loss that the values of any one count in the space leave.
+    pub fn loss_of_best_count(&self) -> f64 {
+        let (rows, schema) = (&self.view.rows, self.view.rows.space.schema());
+        let of_count = |id| {
+            let values = 0..schema.domain(id).size().filter(|_| schema.is_score(id))? as u32;
+            let sets = values.map(|value| rows.space.rows(&Selector::equals(id, value)));
+            Some(sets.map(|set| entropy(&rows.class_weights(&set))).sum())
+        };
+        rows.space.attributes().filter_map(of_count).fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the columns tell more about the classes than chance would, beyond what `list` tells.

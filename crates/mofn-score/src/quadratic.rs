@@ -191,20 +191,22 @@ fn products(columns: &[&[[f32; LANES]]]) -> Vec<f32> {
     let mut square = vec![0.0; size * size];
     for i in (0..size).step_by(2) {
         for j in (0..=i).step_by(TILE) {
-            let mut sums = [[[0.0f32; LANES]; TILE]; 2];
+            // Named sums stay in registers, where an array of them would not.
+            let [mut s0, mut s1, mut s2, mut s3, mut t0, mut t1, mut t2, mut t3] =
+                [[0.0; LANES]; 8];
             let length = columns[i].len();
-            let left = [&columns[i][..length], &columns[i + 1][..length]];
-            let right: [_; TILE] = std::array::from_fn(|b| &columns[j + b][..length]);
+            let (x, y) = (&columns[i][..length], &columns[i + 1][..length]);
+            let (a, b) = (&columns[j][..length], &columns[j + 1][..length]);
+            let (c, d) = (&columns[j + 2][..length], &columns[j + 3][..length]);
             for step in 0..length {
-                for a in 0..2 {
-                    for b in 0..TILE {
-                        let (x, y) = (left[a][step], right[b][step]);
-                        for lane in 0..LANES {
-                            sums[a][b][lane] += x[lane] * y[lane];
-                        }
-                    }
-                }
+                let (x, y, a, b, c, d) =
+                    (&x[step], &y[step], &a[step], &b[step], &c[step], &d[step]);
+                (s0, s1) = (add_product(s0, x, a), add_product(s1, x, b));
+                (s2, s3) = (add_product(s2, x, c), add_product(s3, x, d));
+                (t0, t1) = (add_product(t0, y, a), add_product(t1, y, b));
+                (t2, t3) = (add_product(t2, y, c), add_product(t3, y, d));
             }
+            let sums = [[s0, s1, s2, s3], [t0, t1, t2, t3]];
             for a in 0..2 {
                 for b in 0..TILE {
                     square[(i + a) * size + j + b] = total(sums[a][b]) as f32;
@@ -213,4 +215,12 @@ fn products(columns: &[&[[f32; LANES]]]) -> Vec<f32> {
         }
     }
     square
+}
+
+#[inline(always)]
+fn add_product(mut sums: [f32; LANES], a: &[f32; LANES], b: &[f32; LANES]) -> [f32; LANES] {
+    for lane in 0..LANES {
+        sums[lane] += a[lane] * b[lane];
+    }
+    sums
 }

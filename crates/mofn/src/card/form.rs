@@ -91,6 +91,12 @@ pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
     }
 }
 
+/// Whether a proposed count by itself leaves far less than the `first` rules do. The rules that it
+/// will give may then be crisp, so a card can wait.
+pub(crate) fn has_decisive_count(search: &ScoreSearch<'_>, first: &Description) -> bool {
+    search.loss_of_best_count() < first.space.scoring().telling * search.loss_of(&first.list)
+}
+
 /// Whether rules with constructed attributes could yet beat a card that has beaten the `first` rules.
 /// A short card that leaves little may be a blurred picture of a crisp concept.
 pub(crate) fn may_be_overtaken(search: &ScoreSearch<'_>, card: &Card, first: &Description) -> bool {

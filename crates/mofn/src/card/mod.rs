@@ -10,7 +10,7 @@ use mofn_space::Space;
 
 pub(crate) use self::cut::Preference;
 pub use self::form::Comparison;
-pub(crate) use self::form::{is_crisp, may_be_overtaken};
+pub(crate) use self::form::{has_decisive_count, is_crisp, may_be_overtaken};
 use crate::LearnError;
 use crate::job::Job;
 use crate::knowledge::required::completed_card;

@@ -8,7 +8,7 @@ use mofn_space::{Budgets, Space, Tuning};
 
 use super::growth::Grow;
 use super::{Method, Start, Step};
-use crate::card::{Comparison, Preference, is_crisp, may_be_overtaken};
+use crate::card::{Comparison, Preference, has_decisive_count, is_crisp, may_be_overtaken};
 use crate::job::{Job, Outcome, Rules};
 use crate::{
     Description, Driver, LearnError, Note, OptionError, Options, Round, StopReason, Trace,
@@ -73,7 +73,7 @@ impl Method for Scores {
         let (insisted, mut early) = (self.form == Form::Scorecard, None);
         let rules = job.rules(&even, &mut |first, space| {
             let search = self.search(&job, space, &first.list);
-            if !insisted && is_crisp(&search, first) {
+            if !insisted && (has_decisive_count(&search, first) || is_crisp(&search, first)) {
                 return Ok(false);
             }
             let card = search.scorecard()?;
