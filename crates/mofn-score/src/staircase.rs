@@ -101,7 +101,7 @@ impl Search<'_> {
             search.visit_with(place, |search, scan| {
                 let columns = scan.view.columns.iter().filter(|column| !column.knots.is_empty());
                 let found = columns.filter_map(|column| staircase(scan, column, search.dearness()));
-                found.map(Shape::Steps).collect()
+                found.collect()
             });
         })
     }
@@ -112,8 +112,9 @@ impl Search<'_> {
     }
 }
 
-/// The best staircase in place of all the items on a column, if they take two conditions or more.
-fn staircase(scan: &Scan<'_>, column: &Column, dearness: f64) -> Option<Steps> {
+/// The best staircase or single step in place of all the items on a column, if they take two
+/// conditions or more.
+fn staircase(scan: &Scan<'_>, column: &Column, dearness: f64) -> Option<Shape> {
     let score = &scan.fit.score;
     let own = score.features.iter().zip(&score.coefficients);
     let own: Vec<_> = own.filter(|item| item.0.shape.sole_attribute() == Some(column.id)).collect();
@@ -133,7 +134,11 @@ fn staircase(scan: &Scan<'_>, column: &Column, dearness: f64) -> Option<Steps> {
     let examples = scan.working.without(&own);
     let ramp = Ramp { attribute: column.id, from, to };
     let found = Slope { ramp, rise, examples: &examples }.best(scan.view, None, dearness)?;
-    (found.0.steps > 2).then_some(found.0)
+    match found.0.steps {
+        1 => Some(Shape::All(found.0.selectors().collect())),
+        2 => None,
+        _ => Some(Shape::Steps(found.0)),
+    }
 }
 
 /// Whether a staircase's thresholds are all values of its attribute.
