@@ -10,7 +10,7 @@ use crate::shell::{Mofn, json};
 /// MONK-3 has mislabelled rows, which the exact method must fit.
 const BOUNDS: [(&str, [(f64, u64); 3]); 2] = [
     ("exact", [(100.0, 7), (100.0, 7), (85.0, 40)]),
-    ("default", [(100.0, 3), (100.0, 7), (97.2, 4)]),
+    ("default", [(100.0, 3), (100.0, 7), (100.0, 4)]),
 ];
 
 pub fn run() -> Result<()> {

@@ -38,7 +38,10 @@ impl Comparison {
         // to one that is as sure as they are.
         let more = conditions.saturating_sub(own) as f64;
         let needed = if is_telling(search, rules) { rule_condition * (1.0 + more) } else { 1.0 };
+        // A card of one item is only a rule, and the rules have already weighed being shorter.
+        let is_a_rule = matches!(&card.scores[..], [score] if score.items.len() == 1);
         let chosen = card.conditions > 0
+            && (!is_a_rule || card.loss < loss)
             && card_bits < rule_bits
             && (own == 0 || loss - card.loss > needed || !is_sure(rules));
         Self { conditions, card_bits, rule_bits, chosen }
