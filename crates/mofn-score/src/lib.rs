@@ -160,8 +160,12 @@ impl<'a> ScoreSearch<'a> {
         rows.space.attributes().filter_map(of_count).fold(f64::INFINITY, f64::min)
     }
 
+    /// Whether the columns tell anything about the classes that chance would not.
+    pub fn beats_chance(&self) -> bool {
+        self.has_more_than(&RuleList { rules: Vec::new(), otherwise: self.positive })
+    }
+
     /// Whether the columns tell more about the classes than chance would, beyond what `list` tells.
-    /// With no rules, that is whether they tell anything.
     pub fn has_more_than(&self, list: &RuleList) -> bool {
         chance::is_beaten(&self.search(None), list)
     }

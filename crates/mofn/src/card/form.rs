@@ -84,13 +84,12 @@ pub(crate) fn is_crisp(search: &ScoreSearch<'_>, rules: &Description) -> bool {
     let (loss, null) = (search.loss_of(&rules.list), null_loss(search, rules));
     let Scoring { rule_condition, negligible, .. } = *rules.space.scoring();
     let luck = rules.length.conditions as f64 * rule_condition;
-    let nothing = RuleList { rules: Vec::new(), otherwise: rules.list.otherwise };
     match is_telling(search, rules) {
         true => {
             loss + luck <= negligible * null
                 || (is_sure(rules) && !search.has_more_than(&rules.list))
         }
-        false => !search.has_more_than(&nothing),
+        false => !search.beats_chance(),
     }
 }
 

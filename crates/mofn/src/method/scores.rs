@@ -100,7 +100,7 @@ impl Method for Scores {
             let model = job.card_model(&space, &card, "score", Preference::Learned { insisted })?;
             let mut outcome = outcome(model, trace);
             outcome.trace.scorecard = Some(Comparison { chosen: true, ..comparison });
-            let is_luck = insisted && !has_rules && !search.has_more_than(&description.list);
+            let is_luck = insisted && !has_rules && !search.beats_chance();
             outcome.notes.extend(is_luck.then_some(Note::Chance));
             Ok(outcome)
         };
@@ -152,7 +152,7 @@ fn checklist(job: Job<'_>, even: &[f64]) -> Result<Outcome, LearnError> {
     let search = job.score_search(space, &nothing);
     let model = job.card_model(space, &search.checklist()?, "checklist", Preference::Youden)?;
     let mut outcome = outcome(model, &rules.trace);
-    outcome.notes.extend((!search.has_more_than(&nothing)).then_some(Note::Chance));
+    outcome.notes.extend((!search.beats_chance()).then_some(Note::Chance));
     Ok(outcome)
 }
 
