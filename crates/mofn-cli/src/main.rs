@@ -35,6 +35,7 @@ struct Cli {
     command: Command,
     /// The most threads to use; the result is the same for any number [default: every core]
     #[arg(long, global = true, value_name = "N", display_order = 900)]
+    #[arg(value_parser = |text: &str| text.parse::<NonZeroUsize>().or(Err("give a whole number, 1 or more")))]
     threads: Option<NonZeroUsize>,
 }
 

@@ -49,6 +49,10 @@ pub struct Reading {
     /// The earliest year that two digits stand for. Without it, that is 1969.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_year: Option<u16>,
+    /// The minutes ahead of UTC to which a date with a zone is moved. Without it that is 0, and such
+    /// a date is refused if the model takes its parts, which would not be those that were written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub utc_offset: Option<i16>,
     /// How `01/02/2024` is read. Without it such a cell is refused as ambiguous.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub date_order: Option<DateOrder>,
@@ -135,7 +139,7 @@ impl Reading {
     }
 
     /// Turns on the switch called `word`, and says whether it is one of [`WORDS`](Self::WORDS)
-    /// or is like `years-from-1930`.
+    /// or is like `years-from-1930` or `utc+09:00`.
     pub fn turn_on(&mut self, word: &str) -> bool {
         match word {
             "any-case" => self.any_case = true,
@@ -145,12 +149,40 @@ impl Reading {
             "day-first" => self.date_order = Some(DateOrder::DayFirst),
             "month-first" => self.date_order = Some(DateOrder::MonthFirst),
             "percent" => self.percent = true,
+            _ if let Some(minutes) = word.strip_prefix("utc").and_then(Self::offset) => {
+                self.utc_offset = Some(minutes);
+            }
             _ => match word.strip_prefix("years-from-").and_then(|year| year.parse().ok()) {
                 Some(year) => self.first_year = Some(year),
                 None => return false,
             },
         }
         true
+    }
+
+    /// The minutes by which a zone such as `+09:00`, `-0330`, `+01` or `Z` is ahead of UTC.
+    pub fn offset(zone: &str) -> Option<i16> {
+        if matches!(zone, "" | "Z" | "UTC" | "GMT") {
+            return Some(0);
+        }
+        let number = |digits: &str| {
+            let plain = digits.len() == 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
+            digits.parse::<i16>().ok().filter(|&number| plain && number < 60)
+        };
+        let (hours, rest) = zone.strip_prefix(['+', '-'])?.split_at_checked(2)?;
+        let rest = rest.strip_prefix(':').unwrap_or(rest);
+        let ahead = 60 * number(hours)? + if rest.is_empty() { 0 } else { number(rest)? };
+        Some(if zone.starts_with('-') { -ahead } else { ahead })
+    }
+
+    /// Its [`utc_offset`](Self::utc_offset) as a file of rules has it: `utc`, or like `utc+09:00`.
+    pub fn zone_word(&self) -> Option<String> {
+        self.utc_offset.map(|ahead| {
+            match (ahead.unsigned_abs(), if ahead < 0 { '-' } else { '+' }) {
+                (0, _) => "utc".to_owned(),
+                (minutes, sign) => format!("utc{sign}{:02}:{:02}", minutes / 60, minutes % 60),
+            }
+        })
     }
 
     /// The trimmed cells that are missing in a column with these `labels`: an empty one, `?` unless

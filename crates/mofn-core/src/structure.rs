@@ -19,6 +19,8 @@ pub enum Structure {
     Tree(Vec<Node>),
     /// Sets of items, with this between them.
     Set(String),
+    /// Sets as programs write them: `['a', 'b']`, `["a","b"]` or `{a,b}`.
+    List,
 }
 
 /// A group of a [`Structure::Tree`] or, with no members, one of its labels.
@@ -54,13 +56,18 @@ impl Node {
 }
 
 impl Structure {
+    /// What is trimmed from both ends of a [`List`](Self::List).
+    pub const BRACKETS: &str = "[]{} ";
+    /// What stands for a bare comma in a [`List`](Self::List), once it has a comma at each end.
+    pub const QUOTED_COMMAS: [&str; 4] = [",'", "',", ",\"", "\","];
+
     /// Whether a column of `domain` can have it.
     pub(crate) fn suits(&self, domain: &Domain) -> bool {
         match self {
             Self::Cycle => matches!(domain, Domain::Ordinal(_)),
             Self::Timeline => *domain == Domain::Date,
             Self::Set(separator) if separator.is_empty() => false,
-            Self::Prefixes | Self::Tree(_) | Self::Set(_) => matches!(domain, Domain::Nominal(_)),
+            _ => matches!(domain, Domain::Nominal(_)),
         }
     }
 

@@ -12,7 +12,7 @@ use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 use crate::block::{Block, Cell, Declared, Field, Opened, Part, Reader};
 use crate::cell::{self, Scale};
 use crate::error::guarded;
-use crate::gather::ColumnBuilder;
+use crate::gather::{ColumnBuilder, Zones};
 use crate::{Error, Place, header};
 
 /// The most rows in a part, so that one large batch is shared among threads.
@@ -71,6 +71,14 @@ fn declared(data_type: &DataType) -> Declared {
         Duration(_) => Declared::On(Scale::Number),
         number if number.is_numeric() => Declared::On(Scale::Number),
         _ => Declared::Other,
+    }
+}
+
+fn zones(data_type: &DataType) -> Zones {
+    match data_type {
+        DataType::Timestamp(_, Some(zone)) => Zones::named(zone),
+        DataType::Dictionary(_, values) => zones(values),
+        _ => Zones::default(),
     }
 }
 
@@ -283,7 +291,11 @@ impl Block for Batch {
                 Err(Error::malformed(format!("its type, {other}, cannot be read as a cell")))
             }
             (_, Declared::On(scale)) if into.takes(scale) => {
-                into.add_values(scale, &values(array).map_err(unreadable)?);
+                into.add_values(
+                    scale,
+                    &values(array).map_err(unreadable)?,
+                    zones(array.data_type()),
+                );
                 Ok(())
             }
             _ => match into.takes_keys().then(|| keys(array)).flatten() {

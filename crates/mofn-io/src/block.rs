@@ -24,8 +24,8 @@ pub(crate) trait Block: Send + Sync {
         &[]
     }
 
-    /// The place of the last row, if it holds a spreadsheet's totals.
-    fn totals(&self) -> Option<Place> {
+    /// The place of the last row, if it holds a spreadsheet's totals, and the word that says so.
+    fn totals(&self) -> Option<(Place, String)> {
         None
     }
 
@@ -200,10 +200,10 @@ impl Block for Grid {
         cell::stored(self.raw(row, column)).is_none()
     }
 
-    fn totals(&self) -> Option<Place> {
+    fn totals(&self) -> Option<(Place, String)> {
         let (_, word, _) = self.last_remark()?;
         let is_total = |total: &&str| total.eq_ignore_ascii_case(word.trim_end_matches(':'));
-        self.places.last().copied().filter(|_| TOTALS.iter().any(is_total))
+        self.places.last().copied().zip(TOTALS.iter().any(is_total).then(|| word.to_string()))
     }
 
     fn footnote(&self) -> Option<Place> {

@@ -65,7 +65,10 @@ impl Header {
         }
         let hint = format!("if {} is data, pass --no-header", header.place);
         let below: Vec<&Row> = rows[at + 1..].iter().filter(|row| row.filled() > 0).collect();
-        let Likeness { alike, repeated, unlike, .. } = Likeness::of(header, &below);
+        // The header of a second file that was joined to this one is no sign that this is data.
+        let others = below.iter().filter(|row| row.cells != header.cells || header.values() > 0);
+        let Likeness { alike, repeated, unlike, .. } =
+            Likeness::of(header, &Vec::from_iter(others.copied()));
         // A frame whose columns have no names is saved with 0, 1, 2 and so on.
         let numbered =
             header.cells.iter().skip_while(|cell| cell.is_empty()).take(2).eq(["0", "1"])

@@ -12,7 +12,7 @@ use crate::error::{counted, list, quote};
 use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Style};
 use crate::parallel::{Blocks, earliest};
 use crate::percent::Percents;
-use crate::{Error, Source};
+use crate::{Error, Fault, Source};
 
 /// How many of the first rows may show that a file spells its values the other way.
 const PROVING_ROWS: usize = 1000;
@@ -37,6 +37,8 @@ struct Input<'a> {
     column: usize,
     /// Whether the model lists its labels, so that another is worth a note.
     listed: bool,
+    /// Whether its dates must have no zone, since the model takes their parts.
+    local: bool,
     /// Whether a rule depends on it.
     needed: bool,
     /// The greatest of the model's thresholds on it: for a number, whatever its sign.
@@ -93,6 +95,7 @@ impl<'a> Plan<'a> {
                 attribute,
                 column,
                 listed: model.lists_labels(name) && tested.contains(&id),
+                local: schema.needs_local_time(id),
                 needed: needed[id.index()],
                 threshold: thresholds[id.index()],
                 repeats: false,
@@ -161,6 +164,13 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Takes a `word`, such as that of a row of totals, for a missing number or date from now on.
+    pub(crate) fn overlook(&mut self, word: &str) {
+        let valued =
+            self.inputs.iter_mut().filter(|input| matches!(input.cells, Cells::Values(..)));
+        valued.for_each(|input| input.hints.missing.push(word.to_owned()));
     }
 
     /// An empty builder for each of [`columns`](Self::columns).
@@ -252,6 +262,11 @@ impl Input<'_> {
         match &self.cells {
             &Cells::Values(scale, style) => {
                 let profile = cells.profile();
+                if self.local && profile.zones.differ_from_utc() {
+                    let problem = "its times have a zone, but the model takes parts such as the hour from times with none; \
+                                   remove the zones, or declare the model's zone in its rules, as in `date, utc+09:00`";
+                    return Err(Fault::Cell(problem.into()).into());
+                }
                 Ok((self.attribute.clone(), cells.into_values(&profile, scale, style)?.0))
             }
             Cells::Labels(known) => {

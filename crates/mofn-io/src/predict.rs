@@ -96,6 +96,7 @@ impl Source {
             }
             if let Some(block) = run.blocks.last().filter(|_| run.last) {
                 totals = block.totals();
+                totals.iter().for_each(|(_, word)| plan.overlook(word));
             }
             let one = |block: Box<dyn Block>| {
                 let (mut cells, mut unseen) = (plan.block_builders(), Unseen::default());
@@ -115,7 +116,7 @@ impl Source {
         });
         match streamed {
             Ok(()) => {
-                let totals = totals.map(|place| {
+                let totals = totals.map(|(place, _)| {
                     format!("{place} looks like a row of totals, and got a prediction all the same")
                 });
                 Ok(self

@@ -10,6 +10,41 @@ use crate::{
 };
 
 impl Schema {
+    /// Whether an attribute needs no line of its own, since its selectors say what it is.
+    pub(super) fn is_implied(&self, id: AttributeId) -> bool {
+        self.inline(id).is_some() || self.overnight(id).is_some()
+    }
+
+    /// The column and the ends of an attribute that [`Scope::overnight`] made, and whether a missing
+    /// time satisfies it.
+    fn overnight(&self, id: AttributeId) -> Option<(AttributeId, [f64; 2], bool)> {
+        let Definition::Any(sides) = self.definition(id)? else { return None };
+        let [late, early] = &sides[..] else { return None };
+        let (&Test::Range { lower: Some(from), .. }, &Test::Range { upper: Some(to), .. }) =
+            (&late.test, &early.test)
+        else {
+            return None;
+        };
+        let (column, missing) = (self.attribute(late.attribute), late.missing);
+        (self.attribute(id).name.starts_with(&format!("{} within ", column.name))
+            && column.domain == Domain::Time
+            && from.value > to.value
+            && sides[..] == night(late.attribute, from.value, to.value, missing))
+        .then_some((late.attribute, [from.value, to.value], missing))
+    }
+
+    /// A test on a range of times that runs past midnight: `[start = 22:00..04:00]`.
+    pub(super) fn overnight_text(&self, selector: &Selector) -> Option<String> {
+        let (of, ends, missing) = self.overnight(selector.attribute)?;
+        let (name, [from, to]) = (self.name_text(of), ends.map(literal::time));
+        let or = |missing| if missing { " or missing" } else { "" };
+        match (selector.test.admits(0.0), selector.test.admits(1.0)) {
+            (false, true) => Some(format!("[{name} = {from}..{to}{}]", or(missing))),
+            (true, false) => Some(format!("[{to} < {name} < {from}{}]", or(!missing))),
+            _ => None,
+        }
+    }
+
     /// A test on an item of a set: `tags has a` or `tags lacks a`.
     pub(super) fn item_of_set_text(&self, selector: &Selector) -> Option<String> {
         let Derived::Has(of, item) = self.inline(selector.attribute)? else { return None };
@@ -43,6 +78,11 @@ impl Schema {
         let arcs: Vec<String> = attribute.arcs(&values)?.into_iter().map(arc).collect();
         (!arcs.is_empty()).then(|| format!("{} {sign} {}", self.name_text(id), arcs.join(", ")))
     }
+}
+
+/// The two sides of midnight in a range of times.
+fn night(attribute: AttributeId, from: f64, to: f64, missing: bool) -> [Selector; 2] {
+    [Test::at_least(from), Test::at_most(to)].map(|test| Selector { attribute, test, missing })
 }
 
 impl Named {
@@ -115,8 +155,7 @@ impl Scope {
         if from <= to {
             return Ok(None);
         }
-        let sides = [Test::at_least(from), Test::at_most(to)];
-        let sides = sides.map(|test| Selector { attribute: id, test, missing: *or_missing });
+        let sides = night(id, from, to, *or_missing);
         let words = format!("{} within {}-{}", name.text, first.text, last.text).replace(':', ".");
         let words = if *or_missing { words + " unless known" } else { words };
         let known = self.implied.get(&words).map(|(id, _)| *id);

@@ -26,7 +26,7 @@ impl Schema {
         let mut text = self.rule_texts(target, list).join("\n") + "\n";
         let needed = self.needed_by(list);
         for (id, definition) in
-            self.definitions().filter(|&(id, _)| needed[id.index()] && self.inline(id).is_none())
+            self.definitions().filter(|&(id, _)| needed[id.index()] && !self.is_implied(id))
         {
             let (lead, items) = self.definition_parts(definition);
             text += &format!("\n{}", definition_lines(&self.attribute(id).name, &lead, &items));
@@ -304,6 +304,7 @@ fn reading_text(reading: &Reading, labels: &[String], listed: bool) -> String {
         .into_iter()
         .map(|word| format!(", {word}"))
         .chain(reading.first_year.map(|year| format!(", years-from-{year}")))
+        .chain(reading.zone_word().map(|word| format!(", {word}")))
         .chain(missing)
         .collect()
 }

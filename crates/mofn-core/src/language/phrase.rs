@@ -20,6 +20,7 @@ impl Schema {
         let test = match &selector.test {
             _ if let Some(text) = self.cyclic_text(selector) => text,
             _ if let Some(text) = self.item_of_set_text(selector) => text,
+            _ if let Some(text) = self.overnight_text(selector) => return text,
             Test::In(values) if values.is_empty() && selector.missing => {
                 return format!("[{name} = {MISSING}]");
             }

@@ -17,6 +17,7 @@ impl Cursor<'_> {
         let structure = match kind.text.as_str() {
             "cyclic" => return Ok(Some(Structure::Cycle)),
             "timeline" => return Ok(Some(Structure::Timeline)),
+            "list" => Structure::List,
             "hierarchy by prefix" => Structure::Prefixes,
             "hierarchy" if listed => Structure::Tree(self.nodes(1)?),
             "hierarchy" => {
@@ -67,6 +68,7 @@ pub(super) fn declared(column: &Attribute) -> Option<(&'static str, Vec<String>)
         Structure::Cycle => ("cyclic", labels.map(|label| label_text(label).into()).collect()),
         Structure::Timeline => ("timeline", Vec::new()),
         Structure::Prefixes => ("hierarchy by prefix", Vec::new()),
+        Structure::List => ("list", Vec::new()),
         Structure::Set(separator) => ("set", vec![quoted(separator)]),
         Structure::Tree(top) => {
             let outside = column.outside_tree().into_iter().map(|label| label_text(label).into());

@@ -138,7 +138,7 @@ impl Model {
             points: self.points_table(),
             rules: (0..self.places()).map(|place| self.rule_summary(place)).collect(),
             definitions: (schema.definitions().filter(|&(id, _)| {
-                needed[id.index()] && !self.is_class_score(id) && schema.inline(id).is_none()
+                needed[id.index()] && !self.is_class_score(id) && !schema.is_implied(id)
             }))
             .map(|(id, definition)| self.definition_summary(id, definition))
             .collect(),

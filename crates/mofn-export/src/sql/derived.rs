@@ -1,7 +1,7 @@
 //! Derived attributes: parts of dates, the time between two, groups of labels and items of sets.
 
 use mofn_core::{
-    Attribute, AttributeId, DatePart, Derived, Domain, Level, Reading, Schema, TimeUnit,
+    Attribute, AttributeId, DatePart, Derived, Domain, Level, Reading, Schema, Structure, TimeUnit,
 };
 
 use super::Dialect::{self, DuckDb, Postgres, Spark, Sqlite};
@@ -44,7 +44,7 @@ pub(super) fn expression<'a>(
             let column = schema.attribute(of);
             let (mark, item) =
                 (column.separator().unwrap_or_default(), Derived::plain(column, item));
-            let text = typed(dialect, value(of), &[mark, &item, " "]);
+            let text = bare(dialect, column, value(of), &[mark, &item, " "]);
             let [before, after, fenced, mark] = [
                 format!("{mark} "),
                 format!(" {mark}"),
@@ -54,18 +54,32 @@ pub(super) fn expression<'a>(
             .map(|text| dialect.string(&text));
             let find = if matches!(dialect, DuckDb | Postgres) { "strpos" } else { "instr" };
             let tight = format!("replace(replace({text}, {before}, {mark}), {after}, {mark})");
-            format!(
-                "CASE WHEN {find}({mark} || {tight} || {mark}, {fenced}) > 0 THEN 'true' ELSE 'false' END"
-            )
+            let quoted = Structure::QUOTED_COMMAS.iter().filter(|_| column.holds_lists());
+            let items = quoted.fold(format!("{mark} || {tight} || {mark}"), |text, quoted| {
+                format!("replace({text}, {}, {mark})", dialect.string(quoted))
+            });
+            format!("CASE WHEN {find}({items}, {fenced}) > 0 THEN 'true' ELSE 'false' END")
         }
         Derived::Size(of) => {
-            let mark = schema.attribute(of).separator().unwrap_or_default();
-            let (text, length) = (typed(dialect, value(of), &[mark]), mark.chars().count());
+            let column = schema.attribute(of);
+            let mark = column.separator().unwrap_or_default();
+            let (text, length) = (bare(dialect, column, value(of), &[mark]), mark.chars().count());
             let marks =
                 format!("length({text}) - length(replace({text}, {}, ''))", dialect.string(mark));
-            dialect.as_double(&format!("coalesce(({marks}) / {length} + 1, 0)"))
+            dialect.as_double(&format!(
+                "CASE WHEN {text} <> '' THEN ({marks}) / {length} + 1 ELSE 0 END"
+            ))
         }
     }
+}
+
+/// A `label` of a `column` of sets, [`typed`], and without the brackets of a list.
+fn bare(dialect: Dialect, column: &Attribute, label: &str, sought: &[&str]) -> String {
+    if !column.holds_lists() {
+        return typed(dialect, label, sought);
+    }
+    let sought = [sought, &Structure::QUOTED_COMMAS, &[Structure::BRACKETS]].concat();
+    dialect.stripped(&typed(dialect, label, &sought), Structure::BRACKETS)
 }
 
 /// `label` with plain characters in place of the typography that could stand for one in `sought`.

@@ -187,6 +187,12 @@ impl Dialect {
         }
     }
 
+    /// `text` without any of `characters` at its ends.
+    pub(super) fn stripped(self, text: &str, characters: &str) -> String {
+        let call = if matches!(self, DuckDb | Sqlite) { "trim" } else { "btrim" };
+        format!("{call}({text}, {})", self.string(characters))
+    }
+
     /// `text` with its ASCII letters, and no others, in lower case.
     pub(super) fn folded(self, text: &str) -> String {
         if self == Sqlite {

@@ -118,7 +118,9 @@ impl<'m> Query<'m> {
                 let used = Vec::from_iter(used.iter().map(|&code| labels[code as usize].as_str()));
                 cells::label(&mut self.steps, dialect, attribute, &used)
             }
-            (None, Domain::Date) => scales::date(&mut self.steps, dialect, attribute),
+            (None, Domain::Date) => {
+                scales::date(&mut self.steps, dialect, attribute, self.schema.needs_local_time(id))
+            }
             (None, Domain::Time) => scales::time(&mut self.steps, dialect, attribute),
             (None, _) => scales::number(&mut self.steps, dialect, attribute),
         };

@@ -5,13 +5,17 @@
 
 use mofn_core::{Attribute, DateOrder, Operation, Reading};
 
-use super::Dialect::{self, DuckDb, Postgres, Spark, Sqlite};
+use super::Dialect::{self, DuckDb, Postgres, Sqlite};
 use super::steps::{Steps, Value};
 
 /// A date and perhaps a time, in the form that every engine reads alike.
-const ISO_TIME: &str = "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?";
+const ISO_TIME: &str =
+    "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T]([01][0-9]|2[0-3]):[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?";
 /// What may follow the time.
 const ISO_ZONE: &str = "(Z|[+-][0-9]{2}(:?[0-9]{2})?)";
+
+/// A number in lower case. By themselves, engines would also take the likes of `1_000` and `0x10`.
+const NUMBER: &str = "^[+-]?(([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)$";
 
 fn greatest() -> String {
     format!("{:e}", f64::MAX)
@@ -64,11 +68,14 @@ pub(super) fn number(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> 
         plain = format!("replace({plain}, '%', 'e-2')");
     }
     let parsed = match dialect {
-        DuckDb | Spark => format!("coalesce(TRY_CAST({plain} AS DOUBLE), {refusal})"),
-        Postgres => dialect.as_double(&plain),
         Sqlite => {
             format!("iif(CAST({plain} AS NUMERIC) = {plain}, CAST({plain} AS REAL), {refusal})")
         }
+        _ => format!(
+            "CASE WHEN {} THEN {} ELSE {refusal} END",
+            matches(dialect, &format!("lower({plain})"), NUMBER),
+            dialect.as_double(&plain)
+        ),
     };
     let name = format!("{} number", input.name);
     let Value { sql: number, ready } =
@@ -101,11 +108,12 @@ pub(super) fn arithmetic(dialect: Dialect, a: &str, operation: Operation, b: &st
     format!("CASE WHEN {fits} THEN {result} END")
 }
 
-/// A column as a time without a zone. One that has a zone is moved to UTC.
-pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Value {
+/// A column as a time without a zone. One that has a zone is moved to the model's or, if the model
+/// needs `local` times, is refused unless it is UTC.
+pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute, local: bool) -> Value {
     let column = dialect.column(&input.name);
     let typed = dialect.holds_dates(&column);
-    let (mut text, missing) = text(steps, dialect, input, &typed);
+    let (mut text, mut early) = text(steps, dialect, input, &typed);
     let month = format!("CASE WHEN {0} LIKE '____-__' THEN {0} || '-01' ELSE {0} END", text.sql);
     text = steps.bind(&format!("{} day", input.name), text.ready, &month);
     if let Some(order) = input.reading.date_order {
@@ -118,7 +126,20 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
     }
     let cell = &text.sql;
     let refusal = dialect.refusal(&input.name, "a date such as 2024-01-31", cell, "TIMESTAMP");
+    if local {
+        let time = format!("replace(replace(substr({cell}, 11), '0', ''), ':', '')");
+        let refusal = dialect.refusal(&input.name, "a local time with no zone", cell, "TIMESTAMP");
+        early += &format!("\n      WHEN {time} LIKE '%+_%' OR {time} LIKE '%-_%' THEN {refusal}");
+    }
+    let shift = input.reading.utc_offset.filter(|&minutes| minutes != 0);
     let read = if dialect == Sqlite {
+        let shift = shift.map_or(String::new(), |minutes| {
+            format!(", iif(substr({cell}, 11) GLOB '*[Z+-]*', {minutes}, 0) || ' minutes'")
+        });
+        // SQLite takes 31 February and 24:30, and carries them over.
+        let unreal = format!(
+            "date(substr({cell}, 1, 10), '+0 days') IS NOT substr({cell}, 1, 10) OR substr({cell}, 12, 2) = '24'"
+        );
         let offset = |digits| format!("{cell} GLOB '*:*[+-]{}'", "[0-9]".repeat(digits));
         // SQLite knows an offset only as `+01:00`.
         let zoned = format!(
@@ -127,11 +148,11 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
             offset(4),
         );
         format!(
-            "CASE{missing}\n      WHEN {cell} NOT GLOB '[0-9][0-9][0-9][0-9]-*' THEN {refusal}\n      ELSE coalesce(strftime('%Y-%m-%d %H:%M:%f', {zoned}), {refusal}) END"
+            "CASE{early}\n      WHEN {unreal} THEN {refusal}\n      ELSE coalesce(strftime('%Y-%m-%d %H:%M:%f', {zoned}{shift}), {refusal}) END"
         )
     } else {
         let matches = |pattern: String| matches(dialect, cell, &pattern);
-        let (local, zoned) =
+        let (plain, zoned) =
             (matches(format!("{ISO_TIME})?$")), matches(format!("{ISO_TIME}{ISO_ZONE})$")));
         let utc = match dialect {
             DuckDb => format!("make_timestamp(epoch_us(CAST({cell} AS TIMESTAMPTZ)))"),
@@ -141,9 +162,11 @@ pub(super) fn date(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
                 "to_utc_timestamp(to_timestamp(if(substr({cell}, 17, 1) = ':', {cell}, substr({cell}, 1, 16) || ':00' || substr({cell}, 17))), current_timezone())"
             ),
         };
+        let shift =
+            shift.map_or(String::new(), |minutes| format!(" + INTERVAL '{minutes} minutes'"));
         let direct = if dialect == Postgres { dialect.as_text(&column) } else { column };
         format!(
-            "CASE WHEN {typed} THEN CAST({direct} AS TIMESTAMP){missing}\n      WHEN {local} THEN CAST({cell} AS TIMESTAMP)\n      WHEN {zoned} THEN {utc}\n      ELSE {refusal} END"
+            "CASE WHEN {typed} THEN CAST({direct} AS TIMESTAMP){early}\n      WHEN {plain} THEN CAST({cell} AS TIMESTAMP)\n      WHEN {zoned} THEN {utc}{shift}\n      ELSE {refusal} END"
         )
     };
     steps.bind(&input.name, text.ready, &read)
@@ -166,7 +189,7 @@ pub(super) fn time(steps: &mut Steps, dialect: Dialect, input: &Attribute) -> Va
             .map(|part| dialect.as_double(&format!("'0' || substr({part})")));
     let refusal = dialect.refusal(&input.name, "a time such as 15:04", &cell, "DOUBLE");
     let read = format!(
-        "CASE{missing}\n      WHEN {plain} THEN CASE WHEN {hour} < 24 THEN 3600 * {hour} ELSE 0 END + 60 * {minute} + {second}\n      ELSE {refusal} END"
+        "CASE{missing}\n      WHEN {plain} AND ({cell} < '24' OR {cell} IN ('24:00', '24:00:00')) THEN CASE WHEN {hour} < 24 THEN 3600 * {hour} ELSE 0 END + 60 * {minute} + {second}\n      ELSE {refusal} END"
     );
     steps.bind(&input.name, ready, &read)
 }

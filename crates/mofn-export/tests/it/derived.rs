@@ -102,6 +102,7 @@ fn dates_agree(dialect: Dialect) {
         each("day of seen", &["="], "1 2 27 28 29 30..3"),
         each("month of seen", &["="], "Feb Mar Dec Nov..Jan"),
         each("time of seen", &["<", "="], "00:00:01 04:00 12:00:00.5 23:59:59"),
+        each("start", &["="], "22:00..00:00:01 12:00..04:00"),
         each("start", &["<", "="], "00:00:01 04:00 12:00:00.5 23:59:59"),
     ];
     for unit in ["seconds", "minutes", "hours", "days", "weeks", "months", "years"] {
@@ -126,12 +127,21 @@ fn labels_agree(dialect: Dialect) {
         "a||c|",
         "x-y|b",
         "x\u{2013}y",
+        "['a', 'x-y']",
+        "[ \"b\",\"it's\" ]",
+        "{b%,ab,c}",
+        "[]",
         "?",
         "",
     ];
     let table =
         Table::default().with_nominal("x", cells.map(|cell| if cell == "?" { "" } else { cell }));
-    let columns = [("x", "TEXT", Vec::from_iter(cells.map(|cell| format!("'{cell}'"))))];
+    let quote = if dialect == Dialect::Spark { "\\'" } else { "''" };
+    let columns = [(
+        "x",
+        "TEXT",
+        Vec::from_iter(cells.map(|cell| format!("'{}'", cell.replace('\'', quote)))),
+    )];
     let tree = "hierarchy (north (coast (Oslo, Bergen), Umeå), south (Rome))";
     let mut models = Vec::new();
     for case in ["", ", any-case"] {
@@ -142,6 +152,8 @@ fn labels_agree(dialect: Dialect) {
             (tree, "x = north;x != south"),
             ("set (\"|\")", "x has a;x has x-y;x has b%;x lacks b"),
             ("set (\"|\")", "items in x = 0;items in x = 1;items in x > 2"),
+            ("list", "x has x-y;x has it's;x has b%;x lacks b"),
+            ("list", "items in x = 0;items in x = 2;items in x > 2"),
         ] {
             let selectors = Vec::from_iter(selectors.split(';').map(str::to_owned));
             let model = model(&selectors, &format!("x: {declared}{case}"));

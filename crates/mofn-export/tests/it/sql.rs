@@ -335,6 +335,12 @@ fn never_guesses(dialect: Dialect) {
         ("1,200", "x > 5", "numeric"),
         ("1.200", "x > 5", "numeric, decimal-comma, thousands"),
         ("01/02/24", "x > 2024-01-15", "date, day-first"),
+        ("1_000", "x > 5", "numeric"),
+        ("0x10", "x > 5", "numeric"),
+        ("2024-02-31", "x > 2024-01-15", "date"),
+        ("2024-02-01 24:00", "x > 2024-01-15", "date"),
+        ("2024-01-31 23:00+09:00", "hour of x = 22..3", "date"),
+        ("25:00", "x > 04:00", "time"),
         ("huge", "x > low", "ordinal (low < high)"),
     ] {
         let error = decide(dialect, &view(dialect, &format!("'{cell}' AS x")), condition, kind);
@@ -357,6 +363,10 @@ fn reads_as_predict_does(dialect: Dialect) {
         (blind, "x != Aa", "nominal (AA, Aa)"),
         (view(dialect, "'5,5' AS x"), "x > 5.2", "numeric, decimal-comma"),
         (view(dialect, "'4.1%' AS x"), "0.04 < x <= 0.041", "numeric, percent"),
+        (view(dialect, "'2024-01-31 23:00+01' AS x"), "hour of x = 17", "date, utc-05:00"),
+        (view(dialect, "'2024-01-31T14:00Z' AS x"), "hour of x = 23", "date, utc+09:00"),
+        (view(dialect, "'2024-01-31 14:00' AS x"), "hour of x = 14", "date, utc+09:00"),
+        (view(dialect, "'2024-01-31 14:00+00:00' AS x"), "hour of x = 14", "date"),
         (view(dialect, "true AS x"), "x > 0.5", "numeric"),
         (view(dialect, "'gone7' AS x"), "x = missing", &format!("nominal, missing ({words})")),
     ] {

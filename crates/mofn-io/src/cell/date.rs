@@ -1,6 +1,7 @@
 //! Dates and times as people write them.
 
 use chrono::{DateTime, Datelike, Month, NaiveDate};
+use mofn_core::Reading;
 
 use super::Value;
 
@@ -28,11 +29,13 @@ pub(crate) fn read(text: &str) -> Option<Value> {
     let gap = separator(&mut rest);
     let b = part(&mut rest)?;
     if rest.is_empty() {
-        return month(a, gap, b).map(|days| Value::either_way(f64::from(days) * DAY));
+        let short_year = matches!((a, b), (Part::Month(_), Part::Digits { count: 2, .. }));
+        let start = month(a, gap, b)?;
+        return Some(Value { short_year, ..Value::either_way(f64::from(start) * DAY) });
     }
     let same_gap = separator(&mut rest) == gap;
     let c = part(&mut rest)?;
-    let time = time(rest)?;
+    let (time, zone) = time(rest)?;
     let on = |year: u32, month: u32, day: u32| {
         let days = NaiveDate::from_ymd_opt(year as i32, month, day)?.to_epoch_days();
         Some(f64::from(days) * DAY + time)
@@ -69,16 +72,17 @@ pub(crate) fn read(text: &str) -> Option<Value> {
         }
         _ => None,
     };
-    value.map(|value| Value { short_year, ..value })
+    value.map(|value| Value { short_year, zone, ..value })
 }
 
-/// The first day of a month that is written as `2021-10`, `10/2021` or `Oct 2021`.
+/// The first day of a month that is written as `2021-10`, `10/2021`, `Oct 2021` or `Oct-21`.
 fn month(a: Part, gap: &str, b: Part) -> Option<i32> {
     use Part::{Digits, Month};
     let (year, month) = match (a, gap, b) {
         (Digits { value: y, count: 4 }, "-" | "/", Digits { value: m, count: 2 } | Month(m))
         | (Digits { value: m, count: ..=2 }, "/", Digits { value: y, count: 4 })
         | (Month(m), _, Digits { value: y, count: 4 }) => (y, m),
+        (Month(m), "-", Digits { value: y, count: 2 }) => (full_year(y), m),
         _ => return None,
     };
     // Other numbers of four digits are codes.
@@ -92,7 +96,7 @@ pub(crate) fn read_time(text: &str) -> Option<f64> {
     match text {
         "24:00" | "24:00:00" => Some(0.0),
         _ if text.len() > LONGEST || !text.starts_with(|c: char| c.is_ascii_digit()) => None,
-        _ => clock(text).map(|seconds| seconds.rem_euclid(DAY)),
+        _ => clock(text).map(|(seconds, _)| seconds.rem_euclid(DAY)),
     }
 }
 
@@ -157,15 +161,15 @@ fn two_digits(rest: &mut &str) -> Option<f64> {
     (number < 60).then_some(f64::from(number))
 }
 
-/// The seconds that follow midnight, in UTC if a zone is given.
-fn time(rest: &str) -> Option<f64> {
+/// The seconds that follow midnight, in UTC if a zone is given, and that zone.
+fn time(rest: &str) -> Option<(f64, Option<i16>)> {
     if rest.is_empty() {
-        return Some(0.0);
+        return Some((0.0, None));
     }
-    clock(rest.strip_prefix(", ").or(rest.strip_prefix(['T', ' ']))?)
+    clock(rest.strip_prefix(", ").or(rest.strip_prefix(['T', ' ', ':']))?)
 }
 
-fn clock(mut rest: &str) -> Option<f64> {
+fn clock(mut rest: &str) -> Option<(f64, Option<i16>)> {
     let hour: u8 =
         take(&mut rest, |b| b.is_ascii_digit()).parse().ok().filter(|&hour| hour < 24)?;
     rest = rest.strip_prefix(':')?;
@@ -187,20 +191,9 @@ fn clock(mut rest: &str) -> Option<f64> {
         }
         None => hour,
     };
-    Some(f64::from(hour) * 3600.0 + minute * 60.0 - zone(rest)? + second)
-}
-
-/// How many seconds a zone is ahead of UTC.
-pub(crate) fn zone(text: &str) -> Option<f64> {
-    if matches!(text, "" | "Z" | "UTC" | "GMT") {
-        return Some(0.0);
-    }
-    let mut rest = text.strip_prefix(['+', '-'])?;
-    let hours = two_digits(&mut rest)?;
-    rest = rest.strip_prefix(':').unwrap_or(rest);
-    let minutes = if rest.is_empty() { 0.0 } else { two_digits(&mut rest)? };
-    let ahead = hours * 3600.0 + minutes * 60.0;
-    rest.is_empty().then_some(if text.starts_with('-') { -ahead } else { ahead })
+    let ahead = Reading::offset(rest)?;
+    let seconds = f64::from(hour) * 3600.0 + (minute - f64::from(ahead)) * 60.0 + second;
+    Some((seconds, (!rest.is_empty()).then_some(ahead)))
 }
 
 /// Seconds since 1970 in ISO 8601, with the time only if it is not midnight.
@@ -228,7 +221,12 @@ mod tests {
         {
             assert_eq!(both(text).unwrap(), ["2024-01-31"; 2], "{text}");
         }
-        for text in ["2024-01-31T15:04:00Z", "2024-01-31 16:34+01:30", "Jan 31, 2024, 3:04 PM"] {
+        for text in [
+            "2024-01-31T15:04:00Z",
+            "2024-01-31 16:34+01:30",
+            "Jan 31, 2024, 3:04 PM",
+            "31JAN2024:15:04:00",
+        ] {
             assert_eq!(both(text).unwrap(), ["2024-01-31 15:04:00"; 2], "{text}");
         }
     }

@@ -104,15 +104,17 @@ pub(crate) struct Value {
     pub(crate) second: Option<f64>,
     /// Whether it is a date whose year has two digits, read as one from [`date::FIRST_YEAR`] on.
     pub(crate) short_year: bool,
+    /// The minutes ahead of UTC of a date that has a zone. Its readings are in UTC.
+    pub(crate) zone: Option<i16>,
 }
 
 impl Value {
     pub(crate) fn new(first: Option<f64>, second: Option<f64>) -> Option<Self> {
-        first.or(second).map(|_| Self { first, second, short_year: false })
+        first.or(second).map(|_| Self { first, second, short_year: false, zone: None })
     }
 
     pub(crate) fn either_way(value: f64) -> Self {
-        Self { first: Some(value), second: Some(value), short_year: false }
+        Self { first: Some(value), second: Some(value), short_year: false, zone: None }
     }
 
     pub(crate) fn read(self, way: Convention) -> Option<f64> {

@@ -143,6 +143,11 @@ pub(crate) fn of_boolean(text: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)).map(|n| n as f64)
 }
 
+/// The sign of a number's currency.
+pub(crate) fn currency(text: &str) -> Option<char> {
+    text.chars().find(|c| CURRENCIES.contains(c))
+}
+
 /// Whether a number is written with a leading zero, as codes are.
 pub(crate) fn is_padded(text: &[u8]) -> bool {
     matches!(text, [b'0', b'0'..=b'9', ..])

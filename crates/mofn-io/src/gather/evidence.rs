@@ -8,6 +8,8 @@ const MANY_POINTS: usize = 6;
 const YEARS_UNUSED: i32 = 10;
 /// Two-digit years whose middle would be later than this belong to the century before.
 const LATEST_MIDDLE: i32 = 2040;
+/// Dates that run from this century to beyond this year are as likely births in the last one.
+const NEAR_FUTURE: i32 = 2035;
 
 /// Counts of the cells, or of the columns, that say something.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,7 +72,7 @@ impl Evidence {
     }
 
     /// The first and last of the two-digit years as one unbroken range, and how many are unused.
-    fn year_range(self) -> Option<(i32, i32, i32)> {
+    pub(crate) fn year_range(self) -> Option<(i32, i32, i32)> {
         let used = |year: i32| self.years >> (year % 100) & 1 == 1;
         let unused_before =
             |year: i32| (1..100).take_while(|back| !used(year + 100 - back)).count();
@@ -89,9 +91,11 @@ impl Evidence {
         Some((first - back, last - back, unused))
     }
 
-    /// Whether two-digit years leave no gap that would show their centuries.
+    /// Whether two-digit years leave no gap that would show their centuries, or suit two centuries.
     pub(crate) fn years_are_in_doubt(self) -> bool {
-        self.year_range().is_some_and(|(.., unused)| unused < YEARS_UNUSED)
+        self.year_range().is_some_and(|(first, last, unused)| {
+            unused < YEARS_UNUSED || (first >= 2000 && last > NEAR_FUTURE)
+        })
     }
 
     /// Whether two-digit years run on from 68 to 69, where the usual reading would tear them apart.

@@ -11,6 +11,7 @@ mod spellings;
 #[cfg(feature = "arrow")]
 mod typed;
 mod values;
+mod zones;
 
 use mofn_core::Codes;
 
@@ -18,6 +19,7 @@ pub(crate) use evidence::Evidence;
 pub(crate) use labels::{Known, Labels, case_clashes};
 pub(crate) use profile::Profile;
 pub(crate) use values::Style;
+pub(crate) use zones::Zones;
 
 use crate::block::{Block, Cell};
 use crate::cell::number::{self, Plain};
@@ -76,6 +78,10 @@ struct Parsed {
     grouped: bool,
     percent: bool,
     padded: bool,
+    /// The one currency of the numbers that were taken.
+    currency: Option<char>,
+    /// The zones of the dates that were taken, which all have one or all have none.
+    zones: Option<Zones>,
 }
 
 /// One column's cells so far.
@@ -273,6 +279,8 @@ impl Parsed {
             grouped: false,
             percent: false,
             padded: false,
+            currency: None,
+            zones: None,
         }
     }
 
@@ -339,6 +347,15 @@ impl Parsed {
             Meaning::On(scale, value) if scale == self.scale && !value.short_year => value,
             _ => return None,
         };
+        let (currency, zone) = (number::currency(text), Zones::of(value.zone));
+        self.currency = self.currency.or(currency);
+        let zones = self.zones.get_or_insert(zone);
+        if zones.are_given() != zone.are_given()
+            || currency.is_some_and(|c| self.currency != Some(c))
+        {
+            return None;
+        }
+        *zones = zones.and(zone);
         self.padded |= number::is_padded(text.as_bytes());
         self.percent |= text.contains('%');
         let Some(style) = self.style else {

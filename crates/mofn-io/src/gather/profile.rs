@@ -1,6 +1,6 @@
 //! What kinds of cell a column holds.
 
-use super::{ColumnBuilder, Evidence, Expect, MANY_VALUES, MANY_WORDS};
+use super::{ColumnBuilder, Evidence, Expect, MANY_VALUES, MANY_WORDS, Zones};
 use crate::cell::number::{self, EXACT};
 use crate::cell::{self, Convention, Meaning, Scale, Value};
 use crate::limits;
@@ -21,6 +21,9 @@ pub(crate) struct Profile {
     abandoned: bool,
     /// Whether a number has a leading zero.
     pub(crate) padded: bool,
+    /// The currency of its parsed cells.
+    pub(crate) currency: Option<char>,
+    pub(crate) zones: Zones,
 }
 
 impl Profile {
@@ -35,6 +38,8 @@ impl Profile {
             taken: parsed.map_or(0, |parsed| parsed.numbers.len() - parsed.others.len()),
             abandoned: column.abandoned,
             padded: parsed.is_some_and(|parsed| parsed.padded),
+            currency: parsed.and_then(|parsed| parsed.currency),
+            zones: parsed.and_then(|parsed| parsed.zones).unwrap_or_default(),
         };
         parsed.iter().for_each(|parsed| profile.values[parsed.scale as usize] = MANY_VALUES);
         // What is known to be a label has no other meaning.
@@ -53,7 +58,8 @@ impl Profile {
                 {
                     profile.long += 1;
                 }
-                Meaning::On(scale, _) => {
+                Meaning::On(scale, value) => {
+                    profile.zones = profile.zones.and(Zones::of(value.zone));
                     profile.values[scale as usize] += 1;
                     profile.padded |= number::is_padded(text.as_bytes());
                 }

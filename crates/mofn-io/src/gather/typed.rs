@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{ColumnBuilder, Expect, Numbers, Parsed};
+use super::{ColumnBuilder, Expect, Numbers, Parsed, Zones};
 use crate::Error;
 use crate::block::{Block, Cell};
 use crate::cell::{Scale, number};
@@ -13,10 +13,11 @@ impl ColumnBuilder {
         matches!(self.expect, Expect::On(own) | Expect::Styled(own, _) if own == scale)
     }
 
-    /// Adds numbers or dates, of which NaN is missing.
-    pub(crate) fn add_values(&mut self, scale: Scale, values: &[f64]) {
+    /// Adds numbers or dates, of which NaN is missing. Dates with `zones` are in UTC.
+    pub(crate) fn add_values(&mut self, scale: Scale, values: &[f64], zones: Zones) {
         let parsed =
             self.parsed.get_or_insert_with(|| Parsed::new(scale, None, Numbers::compact()));
+        parsed.zones = Some(zones.and(parsed.zones.unwrap_or_default()));
         let values = values.iter().copied().map(number::finite);
         match &mut parsed.numbers {
             Numbers::Float(numbers) => numbers.extend(values),

@@ -2,7 +2,7 @@
 
 use mofn_core::{Column, DateOrder, Reading};
 
-use super::{ColumnBuilder, Hints, Profile};
+use super::{ColumnBuilder, Hints, Profile, Zones};
 use crate::cell::{Convention, Meaning, STORED_TIME, Scale, Value, date, number};
 use crate::error::hinted;
 use crate::{Decimal, Error, Format};
@@ -44,11 +44,13 @@ pub(crate) struct Style {
     pub(crate) wary: bool,
     /// The earliest year that two digits stand for, if that is not the usual one.
     pub(crate) first_year: Option<u16>,
+    /// The minutes ahead of UTC to which a date with a zone is moved.
+    pub(crate) utc_offset: Option<i16>,
 }
 
 impl Style {
     pub(crate) fn sure(way: Convention) -> Self {
-        Self { way, sure: true, wary: false, first_year: None }
+        Self { way, sure: true, wary: false, first_year: None, utc_offset: None }
     }
 
     /// The style that a model recorded.
@@ -58,7 +60,13 @@ impl Style {
             (Scale::Number, _) => (Convention::First, reading.thousands),
             (_, order) => (order.map_or(Convention::First, Convention::of_dates), order.is_some()),
         };
-        Self { way, sure, wary: false, first_year: reading.first_year }
+        Self {
+            way,
+            sure,
+            wary: false,
+            first_year: reading.first_year,
+            utc_offset: reading.utc_offset,
+        }
     }
 
     pub(super) fn read(self, scale: Scale, value: Value) -> Option<f64> {
@@ -120,6 +128,7 @@ impl ColumnBuilder {
         let mut grouped = self.parsed.as_ref().is_some_and(|parsed| parsed.grouped);
         let mut ordered = self.parsed.as_ref().is_some_and(|parsed| parsed.style.is_some());
         let mut percent = self.parsed.as_ref().is_some_and(|parsed| parsed.percent);
+        let shift = 60.0 * f64::from(style.utc_offset.unwrap_or(0));
         let mut values = Vec::with_capacity(profile.meanings.len());
         for (code, &meaning) in profile.meanings.iter().enumerate() {
             let value = match meaning {
@@ -129,7 +138,7 @@ impl ColumnBuilder {
                     grouped = grouped
                         || (value.first != value.second && style.way.groups(&self.text(code)));
                     percent = percent || self.spellings.raw(code).contains(&b'%');
-                    style.read(scale, value)
+                    style.read(scale, value).map(|read| value.zone.map_or(read, |_| read + shift))
                 }
                 Meaning::On(Scale::Time, value)
                     if scale == Scale::Number && self.spellings.raw(code)[0] == STORED_TIME =>
@@ -147,6 +156,7 @@ impl ColumnBuilder {
             missing: self.hints.missing,
             percent,
             first_year: style.first_year,
+            utc_offset: style.utc_offset,
             ..Reading::default()
         };
         match (scale, style.way) {
@@ -170,6 +180,9 @@ impl ColumnBuilder {
             return Err(
                 crate::Fault::Cell(format!("it holds {found}s, not {wanted}s").into()).into()
             );
+        }
+        if shift != 0.0 && parsed.zones.is_some_and(Zones::are_given) {
+            parsed.numbers.floats().iter_mut().for_each(|seconds| *seconds += shift);
         }
         for (row, code) in parsed.others {
             parsed.numbers.floats()[row as usize] = values[code as usize];

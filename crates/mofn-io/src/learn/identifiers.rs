@@ -15,6 +15,18 @@ pub(super) const DISTINCT: f64 = 0.9;
 const FEW_ROWS: usize = 30;
 /// The words that make a name an identifier's, at its start or its end.
 const MARKS: &[&str] = &["id", "uuid", "guid", "mrn", "ssn", "identifier"];
+/// Whole names for what a person is called, or is reached by.
+const PERSONAL: &[&str] = &[
+    "name",
+    "fullname",
+    "firstname",
+    "lastname",
+    "surname",
+    "email",
+    "emailaddress",
+    "address",
+    "phone",
+];
 /// What identifiers identify. Joined to `id`, these are told from `acid`, `paid` and `humid`.
 const ENTITIES: &[&str] = &[
     "account",
@@ -44,7 +56,11 @@ const ENTITIES: &[&str] = &[
 ];
 /// What may follow an entity in a name.
 const ENDINGS: &[&str] = &["", "id", "no", "nr", "nbr", "num", "number", "code", "key", "name"];
-/// Last words that identify only where every cell differs: `visit_no` counts a patient's visits.
+/// Last words that identify unless the cells are small numbers: `visit_no` counts a patient's visits.
+const NUMBERINGS: &[&str] = &["key", "no", "nr", "nbr", "num", "number"];
+/// First or last words of measurements that a table may have one row for, in order.
+const AXES: &[&str] = &["age", "year"];
+/// Last words that identify where every cell differs.
 const WEAK_MARKS: &[&str] = &["key", "no", "nr"];
 /// Whole names of that kind. `index` and `number` end the names of measurements too.
 const WEAK_NAMES: &[&str] = &["index", "idx", "row", "number", "rownumber", "rownames", "unnamed0"];
@@ -59,11 +75,21 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-/// Whether a name is like `id`, `customer_id`, `PassengerId`, `caseid`, `subject` or `MRN`.
-pub(super) fn is_named(name: &str) -> bool {
+fn has_at_an_end(name: &str, marks: &[&str]) -> bool {
     let words = words(name);
-    let joined = words.concat();
-    [words.first(), words.last()].into_iter().flatten().any(|word| MARKS.contains(&word.as_str()))
+    [words.first(), words.last()].into_iter().flatten().any(|word| marks.contains(&word.as_str()))
+}
+
+/// Whether a name is like `nhs_number` or `Hospital No.`.
+pub(super) fn is_numbered(name: &str) -> bool {
+    words(name).last().is_some_and(|last| NUMBERINGS.contains(&last.as_str()))
+}
+
+/// Whether a name is like `id`, `customer_id`, `PassengerId`, `caseid`, `subject`, `email` or `MRN`.
+pub(super) fn is_named(name: &str) -> bool {
+    let joined = words(name).concat();
+    has_at_an_end(name, MARKS)
+        || PERSONAL.contains(&joined.as_str())
         || ENTITIES.iter().filter_map(|e| joined.strip_prefix(e)).any(|end| ENDINGS.contains(&end))
 }
 
@@ -78,6 +104,24 @@ fn is_weakly_named(name: &str) -> bool {
 /// Whether there are many values, with few rows for each.
 fn are_thin(values: usize, rows: usize) -> bool {
     values >= ENOUGH && rows <= values * values.max(FEW_ROWS)
+}
+
+/// Whether the `labels` of so many `rows` of a column called `name` say whose each row is.
+fn are_owners(name: &str, labels: &[String], rows: usize) -> bool {
+    let numbers = || labels.iter().map(|label| number::read(label)?.first);
+    let shape = |label: &String| label.replace(|c: char| c.is_ascii_digit(), "0");
+    let alike = || labels.iter().all(|label| shape(label) == shape(&labels[0]));
+    let long = || shape(&labels[0]).ends_with("0000") && alike();
+    // Under any name: addresses such as `a@b.org`, and serial numbers such as `P3578`.
+    let telling = || {
+        labels.iter().all(|label| label.split_once('@').is_some_and(|(_, host)| host.contains('.')))
+            || (labels[0].starts_with(char::is_alphabetic) && long())
+    };
+    are_thin(labels.len(), rows)
+        && (is_named(name)
+            || (is_numbered(name) && (2 * numbers().flatten().count() < labels.len() || long()))
+            || (rows <= FEW_ROWS * labels.len() && telling()))
+        && (numbers().any(|n| n.is_none()) || numbers().flatten().all(|n| n.fract() == 0.0))
 }
 
 /// Whether a column identifies its rows. It `leads` if it stands first, and is `alone` if it is
@@ -96,13 +140,15 @@ pub(super) fn identifies(
             let is_text = matches!(field.declared, Declared::Text | Declared::Strings);
             let distinct = labels.len() as f64 >= DISTINCT * rows as f64 && rows >= ENOUGH;
             (is_text && (distinct || (hinted && labels.len() == rows)))
-                || (named && are_thin(labels.len(), filled().count()))
+                || are_owners(&field.name, labels, filled().count())
         }
         Domain::Numeric => {
             let steps = || column.iter().zip(column.iter().skip(1));
             let runs = || steps().all(|(a, b)| a < b) || steps().all(|(a, b)| a > b);
-            let counted = rows >= ENOUGH && !alone && (leads || runs());
-            if !(hinted || counted) || filled().any(|cell| cell.fract() != 0.0) {
+            let counted =
+                rows >= ENOUGH && !alone && (leads || runs()) && !has_at_an_end(&field.name, AXES);
+            let numbered = named || is_numbered(&field.name);
+            if !(hinted || counted || numbered) || filled().any(|cell| cell.fract() != 0.0) {
                 return false;
             }
             let mut values: Vec<f64> = filled().collect();
@@ -111,21 +157,19 @@ pub(super) fn identifies(
             // Measurements this close together would have a repeat 99 times in 100.
             let dense = || 10.0 * (values[rows - 1] - values[0]) <= (rows as f64).powi(2);
             let consecutive = || values[rows - 1] - values[0] < rows as f64;
+            let labels = || Vec::from_iter(values.iter().map(f64::to_string));
             let serial = || counted && (consecutive() || (dense() && runs()));
             (values.len() == rows && (hinted || serial()))
-                || (named && are_thin(values.len(), filled().count()))
+                || (numbered && are_owners(&field.name, &labels(), filled().count()))
         }
         _ => false,
     }
 }
 
-/// Whether a column with an identifier's name is one, and some of its values have several rows.
-pub(super) fn links_rows(Labels { labels, column, .. }: &Labels) -> bool {
+/// Whether a column called `name` is an identifier, some of whose values have several rows.
+pub(super) fn links_rows(name: &str, Labels { labels, column, .. }: &Labels) -> bool {
     let rows = column.iter().filter(|cell| !cell.is_nan()).count();
-    let is_fraction = |label: &String| {
-        number::read(label).and_then(|value| value.first).is_some_and(|n| n.fract() != 0.0)
-    };
-    labels.len() < rows && are_thin(labels.len(), rows) && !labels.iter().any(is_fraction)
+    labels.len() < rows && are_owners(name, labels, rows)
 }
 
 /// Each row's group, numbered in the order of the labels; `None` where the cell is missing.

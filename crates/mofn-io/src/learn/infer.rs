@@ -1,9 +1,11 @@
 //! Working out the type of one column.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use mofn_core::{Attribute, Column, Domain, Message, Reading};
 
-use super::identifiers::{identifies, is_named};
+use super::identifiers::{identifies, is_named, is_numbered};
 use super::roles::{ColumnOptions, Given, Role};
 use super::structure;
 use crate::Error;
@@ -11,7 +13,7 @@ use crate::block::{Declared, Field};
 use crate::cell::{Convention, Meaning, Scale, number};
 use crate::error::{hinted, list, quote};
 use crate::gather::{
-    ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Profile, Style, case_clashes,
+    ColumnBuilder, Evidence, Expect, Hints, Known, Labels, Profile, Style, Zones, case_clashes,
 };
 use crate::percent::Percents;
 
@@ -29,6 +31,8 @@ pub(super) enum Unused {
     Constant,
     Identifier,
     RowNumber,
+    /// Its cells are like `120/80`, and nearly all differ.
+    Compound,
     /// Its type is a list or the like.
     Nested,
 }
@@ -37,6 +41,8 @@ pub(super) enum Unused {
 pub(super) enum Outcome {
     Kept(Box<Attribute>, Column),
     LeftOut(Unused),
+    /// Left out as an identifier, with its labels.
+    Identifier(Labels),
 }
 
 /// What the whole table says about any one column.
@@ -44,6 +50,8 @@ pub(super) struct Context<'a> {
     pub(super) hints: &'a Hints,
     /// The ways that its columns prove, for each scale.
     pub(super) evidence: [Evidence; 3],
+    /// The zones of all its dates, which are moved alike so that the time between them stays true.
+    pub(super) zones: Zones,
     pub(super) rows: usize,
     pub(super) inputs: usize,
     /// Whether a row may stand for many.
@@ -105,6 +113,7 @@ impl Inference<'_> {
         if let Domain::Nominal(labels) = &attribute.domain
             && judged
             && !is_named(&self.field.name)
+            && !(unused.is_some() && is_numbered(&self.field.name))
         {
             // Sets and postcodes may all differ, and still have parts that rows share.
             let distinct = || structure::of_distinct_codes(labels).filter(|_| unused.is_some());
@@ -113,7 +122,13 @@ impl Inference<'_> {
         Ok(match unused.filter(|_| attribute.reading.structure.is_none()) {
             Some(reason) => {
                 self.notes.clear();
-                Outcome::LeftOut(reason)
+                match (reason, attribute) {
+                    (
+                        Unused::Identifier,
+                        Attribute { domain: Domain::Nominal(labels), reading, .. },
+                    ) => Outcome::Identifier(Labels { labels, column, reading, lookalike: None }),
+                    _ => Outcome::LeftOut(reason),
+                }
             }
             None => Outcome::Kept(attribute.into(), column),
         })
@@ -235,19 +250,20 @@ impl Inference<'_> {
         let wary = known.is_none() && own.may_group_with_points(hints.semicolons);
         let (way, sure) =
             (known.unwrap_or(Convention::First), known.is_some() || (commas && !wary));
-        let style = Style { way, sure, wary, first_year: own.first_year() };
-        if let Some((code, _)) = profile.on(scale).find(|(_, value)| value.short_year) {
-            if own.years_are_in_doubt() {
-                let problem = "has a two-digit year, and the column's years fill a century, so it could be in either; write them with four digits";
-                return Err(cells.error(code, problem));
-            }
-            if let Some(first) = style.first_year {
-                self.note(format!("has two-digit years, read as {first} to {}", first + 99));
-            }
-        }
-        let mut percents = Percents::default();
+        let first_year = self.first_year(&cells, profile, own)?;
+        let style =
+            Style { way, sure, wary, first_year, utc_offset: self.utc_offset(profile.zones) };
+        let (mut percents, mut currency) = (Percents::default(), profile.currency);
         for (code, value) in profile.on(scale).filter(|_| scale == Scale::Number) {
-            percents.add(cells.place(code), &cells.text(code), value.read(way).unwrap_or(0.0));
+            let text = cells.text(code);
+            percents.add(cells.place(code), &text, value.read(way).unwrap_or(0.0));
+            if let Some(own) = number::currency(&text)
+                && let Some(other) = currency.replace(own).filter(|&other| other != own)
+            {
+                let found = format!("is in {own}, but other cells are in {other}; ");
+                let fix = hinted("convert them to one currency, or pass the column to {ignore}");
+                return Err(cells.error(code, Message::from(found) + fix));
+            }
         }
         percents.check_alike()?;
         if known.is_none()
@@ -264,6 +280,43 @@ impl Inference<'_> {
         }
         let (column, reading) = cells.into_values(profile, scale, style)?;
         Ok((scale.domain(), column, reading))
+    }
+
+    /// The earliest year that two digits stand for, as it is declared or as the column's `own` show.
+    fn first_year(
+        &mut self,
+        cells: &ColumnBuilder,
+        profile: &Profile,
+        own: Evidence,
+    ) -> Result<Option<u16>, Error> {
+        let declared = self.options.declared.iter().find_map(|known| known.reading.first_year);
+        let short = profile.on(Scale::Date).find(|(_, value)| value.short_year);
+        let (None, Some((code, _)), Some((first, last, _))) = (declared, short, own.year_range())
+        else {
+            return Ok(declared);
+        };
+        if own.years_are_in_doubt() {
+            let problem = "has a two-digit year, and the column could be read in either century; write four digits, \
+                           or declare it in {knowledge} with its earliest year, as in `NAME: date, years-from-1920`";
+            return Err(cells.error(code, hinted(problem)));
+        }
+        self.note(format!("has two-digit years, read as {first} to {last}"));
+        Ok(own.first_year())
+    }
+
+    /// The offset to which dates with `zones` are moved, as it is declared or as the table shows.
+    fn utc_offset(&mut self, zones: Zones) -> Option<i16> {
+        let declared = self.options.declared.iter().find_map(|known| known.reading.utc_offset);
+        let utc_offset = declared.or(zones.are_given().then(|| self.context.zones.home()));
+        if declared.is_none() && zones != Zones::of(utc_offset) {
+            let zone = Reading { utc_offset, ..Reading::default() }.zone_word().unwrap_or_default();
+            let fix =
+                hinted("; for another, declare it in {knowledge}, as in `NAME: date, utc+01:00`");
+            let found =
+                format!("has times with zones, which are all moved to {}", zone.to_uppercase());
+            self.note(Message::from(found) + fix);
+        }
+        utc_offset
     }
 
     fn labels(&mut self, mut cells: ColumnBuilder) -> Result<(Domain, Column, Reading), Error> {
@@ -302,6 +355,13 @@ impl Inference<'_> {
                     + hinted(" apart; if letter case does not matter, pass it to {any-case}"),
             );
         }
+        let punctuated = labels.iter().filter_map(|l| Some((l, l.strip_suffix(['.', ',', ';'])?)));
+        let all = LazyCell::new(|| HashSet::from_iter(labels.iter().map(String::as_str)));
+        if let Some((stray, label)) = punctuated.filter(|(_, bare)| all.contains(bare)).min() {
+            let both = list(&[label, stray]);
+            self.note(format!("keeps {both} apart; if they are one label, correct the cells"));
+        }
+        drop(all);
         Ok((Domain::Nominal(labels), column, reading))
     }
 
@@ -313,7 +373,18 @@ impl Inference<'_> {
         // A table of counts by one column has a row for each of its values.
         let alone = self.context.inputs == 1;
         let tabulated = self.context.aggregated && alone;
-        let reason = if domain.labels().is_some() { Unused::Identifier } else { Unused::RowNumber };
+        let is_compound = |label: &String| {
+            label.split_once(['/', ':']).is_some_and(|(a, b)| a.len() <= 3 && b.len() <= 5)
+                && !label.contains(char::is_alphabetic)
+                && !is_named(&self.field.name)
+        };
+        let reason = match domain.labels() {
+            Some(labels) if 2 * labels.iter().filter(|l| is_compound(l)).count() > labels.len() => {
+                Unused::Compound
+            }
+            Some(_) => Unused::Identifier,
+            None => Unused::RowNumber,
+        };
         (!tabulated && identifies(self.field, (domain, column), self.leads, alone))
             .then_some(reason)
     }

@@ -15,7 +15,7 @@ use mofn_core::{Attribute, Column, Domain, Examples, Message, Model, Structure, 
 use crate::block::{Declared, Field, Opened};
 use crate::cell::{Meaning, Scale};
 use crate::error::{hinted, list};
-use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Profile};
+use crate::gather::{ColumnBuilder, Evidence, Expect, Hints, Profile, Zones};
 use crate::parallel::{each, for_blocks};
 use crate::plan::{Plan, Unseen};
 use crate::{Columns, Error, Source};
@@ -103,7 +103,7 @@ impl Source {
             (options.role == Role::Ignored
                 || (options.role == Role::Input && options.given.is_none()))
                 && field.declared != Declared::Other
-                && identifiers::is_named(&field.name)
+                && (identifiers::is_named(&field.name) || identifiers::is_numbered(&field.name))
         };
         let linking = columns.group_by_identifiers && columns.group.is_none();
         let links: Vec<usize> = (0..fields.len()).filter(|_| linking).filter(may_link).collect();
@@ -133,6 +133,7 @@ impl Source {
         if log.rows == 0 {
             return Err(Error::malformed("there is a header, but no rows below it"));
         }
+        rows::check_one_header(fields, &wanted, &cells)?;
 
         let read = notes.drain(..).chain(reader.notes()).chain(log.notes.drain(..).rev());
         parts.notes = read.map(Message::from).collect();
@@ -151,21 +152,13 @@ impl Source {
             cells.treat_as_missing(words.map(Into::into).collect());
             (fields[place].name.as_str(), cells.into_labels(&[], false))
         });
-        let links = links.filter(|(_, cells)| identifiers::links_rows(cells)).collect();
-        if let Some((groups, names)) = identifiers::groups(links) {
-            let names = list(&names);
-            parts.groups = Some(groups);
-            parts.column_notes.push(
-                Message::from("rows with the same ")
-                    + names
-                    + hinted(" stay in one fold; {group} chooses another column"),
-            );
-        }
+        let mut links = Vec::from_iter(links);
         let profiles = each(cells.iter().collect(), log.large, ColumnBuilder::profile);
         let inputs = chosen.iter().filter(|options| options.role == Role::Input).count();
         let context = Context {
             hints: &hints,
             evidence: evidence(&profiles),
+            zones: profiles.iter().fold(Zones::default(), |all, profile| all.and(profile.zones)),
             rows: log.rows,
             inputs,
             aggregated: columns.frequency.is_some() || log.has_own_weights(),
@@ -186,12 +179,29 @@ impl Source {
             let (outcome, Inference { field, options, notes, .. }) = typed?;
             parts.column_notes.extend(notes);
             match outcome {
-                Outcome::LeftOut(_) if options.role == Role::Time => {
+                Outcome::LeftOut(_) | Outcome::Identifier(_) if options.role == Role::Time => {
                     return Err(sides::unordered("other text").in_column(&field.name));
                 }
                 Outcome::LeftOut(reason) => parts.left_out.push((reason, field)),
+                Outcome::Identifier(cells) => {
+                    parts.left_out.push((Unused::Identifier, field));
+                    if linking && links.iter().all(|link| link.0 != field.name) {
+                        links.push((&field.name, cells));
+                    }
+                }
                 Outcome::Kept(attribute, column) => parts.add(options.role, *attribute, column)?,
             }
+        }
+        links.retain(|(name, cells)| identifiers::links_rows(name, cells));
+        if let Some((groups, names)) = identifiers::groups(links) {
+            let names = list(&names);
+            parts.groups = Some(groups);
+            parts.column_notes.insert(
+                0,
+                Message::from("rows with the same ")
+                    + names
+                    + hinted(" stay in one fold; {group} chooses another column"),
+            );
         }
         let mut read = parts.finish(&log, columns)?;
         for (field, options) in fields.iter().zip(&chosen) {

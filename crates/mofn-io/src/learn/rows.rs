@@ -1,12 +1,42 @@
 //! What is kept of whole rows while their cells are gathered.
 
+use std::borrow::Cow;
+
 use mofn_core::{Column, Weights, limits};
 
+use crate::block::Field;
+use crate::gather::ColumnBuilder;
 use crate::parallel::Blocks;
 use crate::{Columns, Error, Fault, Place};
 
 /// The most rows of totals and footnotes below a table.
 const FOOTER_ROWS: usize = 40;
+
+/// Refuses a row that repeats the header, as joining two files leaves one. The `cells` are those of
+/// the `wanted` columns.
+pub(super) fn check_one_header(
+    fields: &[Field],
+    wanted: &[usize],
+    cells: &[ColumnBuilder],
+) -> Result<(), Error> {
+    let echo = |(&column, cells): (&usize, &ColumnBuilder)| {
+        let is_name =
+            |text: Cow<'_, str>| text.trim_start_matches('\u{feff}') == fields[column].name;
+        cells.texts().position(is_name).map(|code| cells.place(code))
+    };
+    // A column of 0 and 1 may well be called `1`, and one that was given up has no spellings.
+    let telling = wanted.iter().zip(cells).filter(|&(&column, cells)| {
+        fields[column].name.contains(char::is_alphabetic) && cells.texts().next().is_some()
+    });
+    match telling.map(echo).collect::<Option<Vec<Place>>>().as_deref() {
+        Some(&[place, ref others @ ..])
+            if !others.is_empty() && others.iter().all(|&p| p == place) =>
+        {
+            Err(Error::malformed("this row repeats the header; remove it").at(place))
+        }
+        _ => Ok(()),
+    }
+}
 
 /// The rows so far.
 #[derive(Default)]
@@ -32,7 +62,7 @@ impl RowLog {
         self.large = run.large;
         if let Some(block) = run.blocks.last_mut().filter(|_| run.last) {
             while self.notes.len() < FOOTER_ROWS {
-                let totals = block.totals().map(|place| ("totals", place));
+                let totals = block.totals().map(|(place, _)| ("totals", place));
                 let footnote = || block.footnote().map(|place| ("footnote", place));
                 let Some((what, place)) = totals.or_else(footnote) else { break };
                 self.notes.push(format!("skipped the {what} on {place}"));

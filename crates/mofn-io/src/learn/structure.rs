@@ -14,17 +14,29 @@ const CODES_PER_PREFIX: usize = 10;
 
 /// The structure of `labels` if they are sets: mixes of a few items, in differing numbers.
 pub(super) fn of_sets(labels: &[String]) -> Option<Structure> {
+    let bracketed = labels.iter().filter(|l| l.starts_with(['[', '{']) && l.ends_with([']', '}']));
+    let lists = 2 * bracketed.count() > labels.len();
+    let idle = |c: char| {
+        c.is_whitespace() || (lists && (Structure::BRACKETS.contains(c) || "'\"".contains(c)))
+    };
     let parts_sets = |&separator: &char| {
         let several = labels.iter().filter(|label| label.contains(separator)).count();
         let sizes = || labels.iter().map(|label| label.split(separator).count());
-        let items = || labels.iter().flat_map(|label| label.split(separator)).map(str::trim);
+        let items = || {
+            labels
+                .iter()
+                .flat_map(|label| label.split(separator))
+                .map(|item| item.trim_matches(idle))
+        };
         // `Paris, TX` and `Smith, John` always have two parts.
         2 * several >= labels.len()
             && (separator != ',' || sizes().min() < sizes().max())
             && 2 * items().collect::<HashSet<_>>().len() <= labels.len()
     };
     let separator = SEPARATORS.into_iter().filter(|_| labels.len() >= FEWEST_SETS).find(parts_sets);
-    separator.map(|separator| Structure::Set(separator.into()))
+    separator.map(
+        |mark| if lists && mark == ',' { Structure::List } else { Structure::Set(mark.into()) },
+    )
 }
 
 /// The structure of `labels` that nearly all differ, if they are like postcodes, and not like

@@ -43,6 +43,10 @@ pub(super) fn left_out(columns: &[(Unused, &Field)]) -> impl Iterator<Item = Mes
     let reasons = [
         (Unused::Identifier, "identifiers or free text ({nominal} keeps a column)"),
         (Unused::RowNumber, "identifiers or row numbers ({numeric} keeps a column)"),
+        (
+            Unused::Compound,
+            "several numbers in a cell, like 120/80 or 28:51 (give each number a column of its own to keep them)",
+        ),
         (Unused::Nested, "lists, records or bytes"),
         (Unused::Constant, "constant"),
         (Unused::Empty, "empty"),

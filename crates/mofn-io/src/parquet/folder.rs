@@ -1,5 +1,6 @@
 //! A folder of Parquet files that are the parts of one table, as Spark, Dask and DuckDB write it.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
@@ -37,19 +38,8 @@ pub(crate) fn open(folder: &Path) -> Result<Opened, Error> {
     Ok(projected(fields, move |wanted| {
         let (expected, columns) = (expected.clone(), wanted.clone());
         let batches = members.clone().into_iter().flat_map(move |member| {
-            let alike = |(a, b): (&Field, &Field)| {
-                a.name == b.name && discriminant(&a.declared) == discriminant(&b.declared)
-            };
-            let refusal = match member.read(&columns) {
-                Ok((own, batches))
-                    if own.len() == expected.len() && own.iter().zip(&*expected).all(alike) =>
-                {
-                    return batches;
-                }
-                Ok(_) => member.fault("its columns or their types differ from the first file's"),
-                Err(error) => error,
-            };
-            Box::new(std::iter::once(Err(refusal)))
+            let rows = member.read_as(&expected, &columns);
+            rows.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
         });
         Ok(Batches::new(batches, wanted))
     }))
@@ -84,6 +74,26 @@ impl Member {
         Error::malformed(format!(
             "a folder is read as the Parquet parts of one table; {name}: {problem}"
         ))
+    }
+
+    /// Batches of the `wanted` columns among those `expected`, which it may hold in any order.
+    fn read_as(&self, expected: &[Field], wanted: &[usize]) -> Result<Rows, Error> {
+        let (own, _) = self.read(&[])?;
+        let named: HashMap<&str, usize> = own.iter().map(|field| &*field.name).zip(0..).collect();
+        let place = |field: &Field| {
+            let alike =
+                |&at: &usize| discriminant(&own[at].declared) == discriminant(&field.declared);
+            named.get(&*field.name).copied().filter(alike)
+        };
+        let places: Option<Vec<usize>> = expected.iter().map(place).collect();
+        let places = (places.filter(|places| places.len() == own.len()))
+            .ok_or_else(|| self.fault("its columns or their types differ from the first file's"))?;
+        let mut rising = Vec::from_iter(wanted.iter().map(|&at| places[at]));
+        rising.sort_unstable();
+        let order =
+            Vec::from_iter(wanted.iter().map(|&at| rising.partition_point(|&p| p < places[at])));
+        let (_, batches) = self.read(&rising)?;
+        Ok(Box::new(batches.map(move |batch| batch?.project(&order).map_err(unreadable))))
     }
 
     /// Its columns, of which the partitions come last, and batches of those that are `wanted`.

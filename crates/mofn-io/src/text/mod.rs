@@ -27,9 +27,16 @@ pub(crate) fn open(bytes: Bytes, format: &Format) -> Result<Opened, Error> {
     text.fill(CHUNK_BYTES)?;
     let start = &text.buffer[..text.buffer.len().min(1024)];
     if start.iter().filter(|&&b| b < b'\t').count() * 50 > start.len() {
-        return Err(Error::malformed(
-            "this is no table: it is not text, Parquet, Arrow or a workbook; if it is UTF-16, pass --encoding utf-16",
-        ));
+        // UTF-16 text has many zero bytes, but never three in a row.
+        let fix = match memchr::memmem::find(start, &[0; 3]) {
+            None => "if it is UTF-16, pass --encoding utf-16",
+            Some(_) => {
+                "if it is from a program such as Stata, SPSS or SAS, export it as CSV or Parquet"
+            }
+        };
+        return Err(Error::malformed(format!(
+            "this is no table: it is not text, Parquet, Arrow or a workbook; {fix}"
+        )));
     }
     let length = text.whole(CHUNK_BYTES, last_line_end)?;
     let sample = &text.buffer[..length];
@@ -54,8 +61,8 @@ fn other_kind(text: &[u8]) -> Option<&'static str> {
     };
     let statements = ["create table ", "insert into "];
     let preambles = ["--", "/*", "pragma ", "begin", "set ", "drop ", "use ", "create ", "insert "];
-    if starts(text, &["<?xml", "<!doctype", "<html"]) {
-        Some("XML or a web page")
+    if starts(text, &["<?xml", "<!doctype", "<html", "<head>", "<meta ", "<style", "<table"]) {
+        Some("XML or a web page; open it in a spreadsheet, and save it as CSV or .xlsx")
     } else if starts(text, &["{\"", "[{", "{\n", "[\n", "{\r", "[\r"]) {
         Some("JSON, which is read only with one whole record on each line")
     } else if starts(text, &preambles) && lines(text).any(|line| starts(line, &statements)) {

@@ -82,3 +82,28 @@ fn rows_that_share_an_identifier_form_a_group() {
         None
     );
 }
+
+#[test]
+fn repeated_identifiers_are_known_by_their_names_or_their_cells() {
+    let owners: [Drawn<'_>; 6] = [
+        ("nhs_number", |row| (4_000_000_000 + row / 4 * 37 % 60 * 7919).to_string()),
+        ("Hospital No.", |row| format!("{}-{}", ["A", "B", "C"][row / 4 % 3], row / 4)),
+        ("name", |row| {
+            format!("{} {}", ["Ann", "Bo", "Cy"][row / 4 % 3], "Lee".repeat(1 + row / 12))
+        }),
+        ("contact", |row| format!("user{}@example.org", row / 4)),
+        ("Fall", |row| format!("F{}", 3000 + row / 4 * 7)),
+        ("email", |row| format!("u{}", row / 4)),
+    ];
+    for owner in owners {
+        let found = read(&[owner], Columns { group_by_identifiers: true, ..Columns::default() });
+        assert!(found.examples.table().column(owner.0).is_err(), "{}", owner.0);
+        let groups = found.groups.unwrap();
+        assert!(groups.chunk_by(|a, b| a == b).all(|rows| rows.len() == 4), "{}", owner.0);
+    }
+    assert!(is_kept("visit_no", |row| (row % 24).to_string()));
+    assert!(is_kept("reynolds_number", |row| (2000 + row * 77 % 240 * 900).to_string()));
+    assert!(is_kept("drug_name", |row| format!("drug {}", row / 4)));
+    assert!(is_kept("icd", |row| format!("I{}", 200 + row / 4)));
+    assert!(is_kept("year", |row| (1780 + row).to_string()));
+}

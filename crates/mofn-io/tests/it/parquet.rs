@@ -104,7 +104,10 @@ fn a_folder_of_parts_is_one_table() {
     write("_SUCCESS", Vec::new());
     write("city=Bonn/part-10.parquet", part("2", "b"));
     write("city=Bonn/part-9.parquet", part("1", "a"));
-    write("city=New%20York/part-0.parquet", part("3", "a"));
+    write(
+        "city=New%20York/part-0.parquet",
+        file(vec![("y", words(&["a"])), ("x", words(&["3"]))], true),
+    );
     let read = || {
         let source = Source::open(folder.path(), &Format::default());
         outcome(source.and_then(|source| source.examples(&Columns::default())))

@@ -142,3 +142,28 @@ fn a_column_is_read_in_the_light_of_the_model_and_the_file() {
     assert_eq!(born("date, years-from-1930", "x\n6/16/49\n"), "x date: 1949-06-16\n");
     assert_eq!(born("date", "x\n6/16/60\n6/16/75\n"), "x date: 1960-06-16|1975-06-16\n");
 }
+
+#[test]
+fn a_time_with_a_zone_is_moved_to_that_of_the_model() {
+    let text = "x\n2024-01-31T23:00+09:00\n2024-01-31T12:00Z\n2024-01-31T12:00\n";
+    let (hour, cut) = ("hour of x = 22..3", "x > 2024-01-01");
+    let times = |a: u8, b: u8| {
+        format!("x date: 2024-01-31 {a}:00:00|2024-01-31 {b}:00:00|2024-01-31 12:00:00\n")
+    };
+    assert_eq!(read_for(hour, "date, utc+09:00", text), times(23, 21));
+    assert_eq!(read_for(hour, "date, utc", text), times(14, 12));
+    assert_eq!(read_for(cut, "date", text), times(14, 12));
+    assert!(read_for(hour, "date", text).contains("its times have a zone"));
+}
+
+#[test]
+fn the_word_of_a_row_of_totals_is_no_bad_number() {
+    let model = Model::from_rules("y = a if [x > 1]\notherwise b\ny: target\nx: numeric").unwrap();
+    let work = |rows: &mofn_io::Rows<'_>| Ok::<_, mofn_io::Error>(table(rows.table()));
+    let check = |cells: String| {
+        assert_eq!(cells, "x numeric: 1|2|_\n");
+        Ok(())
+    };
+    let notes = open("x,z\n1,5\n2,6\nTotal,11\n").unwrap().stream(&model, &[], work, check);
+    assert!(notes.unwrap().concat().contains("line 4 looks like a row of totals"));
+}

@@ -34,6 +34,7 @@ fn clean_up_destroys_nothing() {
         ("typography", "St. John's|St.\u{a0}John’s|St. John's|Bonn"),
         ("padded numbers", "00202|00043|00280"),
         ("padded codes", "007|7|07|12"),
+        ("a stray point", "Oslo|Oslo.|Oslo|St. Paul"),
         ("ranges", "12-14|0-2|3-5|12-14"),
         ("long codes", "90071992547409931|90071992547409932|90071992547409931"),
         ("levels and a word", "2|3|4|5more|5more"),
@@ -214,6 +215,7 @@ fn signs_points_and_short_years_are_read_as_the_column_means_them() {
             .join("|")
     };
     assert_snapshot!(typed(&[
+        ("two currencies", "$14|0|¥56"),
         ("debits", "(121)|335|108.12-|(2,349)|$ -"),
         ("items of a list", "(1)|(2)|(1)"),
         ("points in doubt", "17.005|62.224"),
@@ -221,7 +223,8 @@ fn signs_points_and_short_years_are_read_as_the_column_means_them() {
         ("births", &years(1940, 1999)),
         ("births before 1969", &years(1935, 1965)),
         ("births over the century's end", &years(1950, 2010)),
-        ("due dates", &years(2020, 2045)),
+        ("due dates", &years(2018, 2034)),
+        ("births of the old, or distant due dates", &years(1925, 1949)),
         ("a placeholder", "1/1/70|6/16/24|6/16/25"),
         ("a whole century", &years(1925, 2024)),
     ]));
@@ -270,6 +273,7 @@ fn times_and_months_are_read_unless_their_like_shows_otherwise() {
         typed(&[
             ("times", "15:04|3:04:05 PM|0:30|24:00|NA"),
             ("months", "2021-10|2021/11|12/2021|Jan 2022"),
+            ("months in a spreadsheet", "Apr-22|Jan-23"),
             ("minutes and seconds", &counting(60, |n| format!("{}:{:02}", n / 2, n % 60))),
             ("seasons", &counting(12, |n| format!("20{n:02}-{:02}", n + 1))),
         ])
@@ -277,4 +281,61 @@ fn times_and_months_are_read_unless_their_like_shows_otherwise() {
         .map(|line| format!("{line:.110}\n"))
         .collect::<String>()
     );
+}
+
+/// The first date of `x` as it is read under these `declarations`, and the notes.
+fn first_date(cells: &str, declarations: &str) -> String {
+    let knowledge = mofn_core::Declarations::from_text(declarations).unwrap();
+    let columns = Columns { knowledge, ..Columns::default() };
+    let found = outcome(open(column(cells)).unwrap().examples(&columns));
+    let notes = found.lines().filter_map(|line| line.strip_prefix("note: column \"x\""));
+    found[8..found.find('|').unwrap()].to_owned() + &String::from_iter(notes)
+}
+
+#[test]
+fn a_declaration_settles_the_century() {
+    assert_eq!(first_date("6/16/25|6/16/49", "x: date, years-from-1920"), "1925-06-16");
+    assert_eq!(first_date("6/16/45|6/16/49", "x: date, years-from-2000"), "2045-06-16");
+}
+
+#[test]
+fn times_with_zones_are_read_by_the_clock_of_their_place() {
+    for rows in [3, 3000] {
+        let first = |first: &str, zone: &str, declared: &str| {
+            let rest =
+                counting(rows, |n| format!("2024-07-01T10:{:02}:{:02}{zone}", n / 60, n % 60));
+            first_date(&format!("2024-01-31T23:00{first}|{rest}"), declared)
+        };
+        let moved = |found: String, time: &str, zone: &str| {
+            assert!(found.starts_with(time) && found.contains(&format!("to {zone};")), "{found}");
+        };
+        assert_eq!(first("+09:00", "+09:00", ""), "2024-01-31 23:00:00");
+        assert_eq!(first("", "+09:00", ""), "2024-01-31 23:00:00");
+        assert_eq!(first("+09:00", "", ""), "2024-01-31 23:00:00");
+        assert_eq!(first("Z", "Z", "x: date, utc-03:30"), "2024-01-31 19:30:00");
+        moved(first("-05:00", "-04:00", ""), "2024-01-31 23:00", "UTC-05:00");
+        moved(first("+09:00", "-04:00", ""), "2024-01-31 14:00", "UTC");
+    }
+}
+
+#[test]
+fn a_second_currency_is_found_however_late_it_comes() {
+    let found = outcome(read(column(&(counting(3000, |n| format!("${n}")) + "|7 €"))));
+    assert!(found.contains("line 3002") && found.contains("other cells are in $"), "{found}");
+}
+
+#[test]
+fn lists_in_brackets_have_bare_items() {
+    for (open, quote, gap, close) in
+        [("[", "'", ", ", "]"), ("[", "\"", ",", "]"), ("{", "", ",", "}")]
+    {
+        let list = |n: usize| {
+            let held = (0..4).filter(|bit| n >> bit & 1 == 1);
+            let items = Vec::from_iter(held.map(|bit| format!("{quote}t{bit}{quote}")));
+            format!("{open}{}{close}", items.join(gap))
+        };
+        let read = read(column(&counting(32, list))).unwrap();
+        let (attribute, _) = read.examples.table().column("x").unwrap();
+        assert_eq!(attribute.items(&list(13)), ["t0", "t2", "t3"]);
+    }
 }

@@ -200,6 +200,14 @@ fn halves<'a>(text: &'a str, joint: &'a str) -> impl Iterator<Item = (&'a str, &
 }
 
 impl Schema {
+    /// Whether the hour or another part of a column is taken, though it has no declared zone.
+    pub fn needs_local_time(&self, id: AttributeId) -> bool {
+        let mut derived = self.definitions().filter_map(|(_, definition)| definition.derived());
+        let Attribute { domain, reading, .. } = self.attribute(id);
+        (*domain == Domain::Date && reading.utc_offset.is_none())
+            && derived.any(|derived| matches!(derived, Derived::Part(_, of) if *of == id))
+    }
+
     /// What an attribute is, if it is derived and goes by the phrase that says so. It then needs no
     /// line of its own.
     pub fn inline(&self, id: AttributeId) -> Option<&Derived> {

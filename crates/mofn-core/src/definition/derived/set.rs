@@ -6,19 +6,30 @@ use crate::{Attribute, Structure};
 impl Attribute {
     /// What stands between the items of its cells, if they are sets.
     pub fn separator(&self) -> Option<&str> {
-        if let Some(Structure::Set(separator)) = &self.reading.structure {
-            Some(separator)
-        } else {
-            None
+        match &self.reading.structure {
+            Some(Structure::Set(separator)) => Some(separator),
+            _ => self.holds_lists().then_some(","),
         }
     }
 
+    /// Whether its cells are sets in brackets.
+    pub fn holds_lists(&self) -> bool {
+        self.reading.structure == Some(Structure::List)
+    }
+
+    /// A label of a column of sets in its plain form, and without the brackets of a list.
+    fn bare(&self, label: &str) -> String {
+        let is_bracket = |c| self.holds_lists() && Structure::BRACKETS.contains(c);
+        plain(self, &self.reading.key(label)).trim_matches(is_bracket).to_owned()
+    }
+
     /// A label of a column of sets with a separator on each side of each item, and without a space
-    /// beside one.
+    /// beside one, or in a list a quote.
     fn fenced(&self, label: &str) -> String {
-        let (text, mark) = (plain(self, &self.reading.key(label)), self.separator().unwrap_or("|"));
+        let (text, mark) = (self.bare(label), self.separator().unwrap_or("|"));
         let tight = text.replace(&format!("{mark} "), mark).replace(&format!(" {mark}"), mark);
-        format!("{mark}{tight}{mark}")
+        let quoted = Structure::QUOTED_COMMAS.iter().filter(|_| self.holds_lists());
+        quoted.fold(format!("{mark}{tight}{mark}"), |text, quoted| text.replace(quoted, mark))
     }
 
     /// The items of a label of a column of sets.
@@ -34,9 +45,10 @@ pub(super) fn has(column: &Attribute, label: &str, item: &str) -> bool {
     column.fenced(label).contains(&format!("{mark}{}{mark}", plain(column, item)))
 }
 
-/// How many items a `label` of `column` has: one more than its separators.
+/// How many items a `label` of `column` has: one more than its separators, or none if it is `[]`.
 pub(super) fn size(column: &Attribute, label: &str) -> usize {
-    plain(column, &column.reading.key(label)).matches(column.separator().unwrap_or("|")).count() + 1
+    let text = column.bare(label);
+    text.matches(column.separator().unwrap_or("|")).count() + usize::from(!text.is_empty())
 }
 
 /// Reads `tags has a` or `items in tags`.

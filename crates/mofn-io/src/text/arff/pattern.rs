@@ -59,8 +59,8 @@ impl Pattern {
                     ('E', _) | ('a', "AM") => {}
                     ('a', "PM") => seconds += DAY / 2.0,
                     ('z' | 'Z' | 'X', "" | "Z" | "UTC" | "GMT") => {
-                        seconds -=
-                            date::zone(take(rest, |b| b.is_ascii_digit() || b"+-:".contains(&b)))?;
+                        let zone = take(rest, |b| b.is_ascii_digit() || b"+-:".contains(&b));
+                        seconds -= 60.0 * f64::from(mofn_core::Reading::offset(zone)?);
                     }
                     _ => return None,
                 }
