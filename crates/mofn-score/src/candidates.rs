@@ -215,7 +215,10 @@ impl Scan<'_> {
     ) -> (f32, Option<Selector>) {
         let mut best = (0.0, None);
         for column in &self.view.columns {
-            let split = Split::best(column, histograms.of(&column.bins), self.prices, sided, &gain);
+            let split =
+                Split::best(column, histograms.of(&column.bins), self.prices, sided, &gain, |_| {
+                    true
+                });
             if split.worth > best.0 && split.worth - self.definitions_price(column) > best.0 {
                 best = (split.worth - self.definitions_price(column), Some((column, split)));
             }

@@ -1,8 +1,11 @@
 //! What the search comes to: items with points, the way round that a person would write them.
 
+use std::cmp::{Ordering, Reverse};
+
 use mofn_core::{ClassId, Item, Term};
 
 use crate::feature::Shape;
+use crate::overlap::{changes, labels_apart};
 use crate::search::Search;
 
 /// One score for two classes, or a score for each of more.
@@ -41,40 +44,14 @@ impl Card {
         let divisor = if revising || draft.classes.len() > 1 { 1 } else { shared.max(1) };
         let unit = draft.unit * f64::from(divisor);
         let of_class = |place: usize| {
-            let (score, mut items) = (&draft.scores[place], Vec::new());
-            let mut start = score.coefficients[0];
-            for (j, (feature, points)) in
-                score.features.iter().zip(&draft.points[place]).enumerate().skip(1)
-            {
-                let term = match &feature.shape {
-                    Shape::All(selectors) => Term::All(selectors.clone()),
-                    Shape::Steps(steps) => Term::Steps(*steps),
-                    Shape::Ramp(_) => continue,
-                };
-                let (points, given) = (points / divisor, search.given(place, &feature.shape));
-                match (points < 0 && given.is_none()).then(|| search.turned(place, j)).flatten() {
-                    Some(opposite) => {
-                        start += unit * f64::from(points);
-                        items.push(Item::new(-points, Term::All(vec![opposite])));
-                    }
-                    None => {
-                        items.push(Item { points, term, fixed: given.is_some_and(|g| g.fixed) })
-                    }
-                }
-            }
+            let (mut items, base) = search.written(place, divisor);
             let given = search.given_items(place);
             if draft.classes.len() == 1 {
                 items.extend(given.iter().filter(|item| item.term.is_start()).cloned());
             }
-            // The weightiest come first, and someone's own stay in their order.
-            items.sort_by_key(|item| {
-                let own = given.iter().position(|given| given.term == item.term);
-                let alike =
-                    given.iter().position(|g| g.term.attributes() == item.term.attributes());
-                let weight = item.points.abs() * item.term.most() as i32;
-                (own.or(alike).unwrap_or(given.len()), -weight, item.term.attributes())
-            });
-            ClassScore { class: draft.classes[place], items, start }
+            let start =
+                draft.scores[place].coefficients[0] + search.shift(place) + unit * f64::from(base);
+            ClassScore { class: draft.classes[place], items: search.in_order(&items, given), start }
         };
         Self {
             scores: (0..draft.classes.len()).map(of_class).collect(),
@@ -83,6 +60,66 @@ impl Card {
             conditions: search.size(),
             overlooks_a_count: false,
         }
+    }
+}
+
+impl Search<'_> {
+    /// The items of the score at `place`, with their points divided by `divisor`, and the points that
+    /// every row has besides.
+    fn written(&self, place: usize, divisor: i32) -> (Vec<Item>, i32) {
+        let (features, points) = (&self.draft.scores[place].features, &self.draft.points[place]);
+        let item = |j: usize| {
+            let fixed = self.given(place, &features[j].shape).is_some_and(|given| given.fixed);
+            Some(Item { points: points[j] / divisor, term: features[j].shape.term()?, fixed })
+        };
+        let column = |&j: &usize| features[j].shape.sole_attribute();
+        let (mut items, mut base, mut places) = (Vec::new(), 0, Vec::from_iter(1..features.len()));
+        places.sort_by_key(column);
+        for alike in places.chunk_by(|a, b| column(a) == column(b)) {
+            let own: Vec<Item> = alike.iter().copied().filter_map(item).collect();
+            let shared = column(&alike[0]).filter(|_| own.len() > 1 && !self.plain);
+            if let Some((apart, points)) = shared.and_then(|id| labels_apart(self.view, id, &own)) {
+                items.extend(apart);
+                base += points;
+                continue;
+            }
+            for (j, item) in alike.iter().filter_map(|&j| Some((j, item(j)?))) {
+                let is_open = item.points < 0 && self.given(place, &features[j].shape).is_none();
+                let opposite = is_open.then(|| self.turned(place, j)).flatten();
+                base += opposite.as_ref().map_or(0, |_| item.points);
+                let turned = opposite.map(|only| Item::new(-item.points, Term::All(vec![only])));
+                items.push(turned.unwrap_or(item));
+            }
+        }
+        (items, base)
+    }
+
+    /// The weightiest columns come first, each with its items from low values to high, and then the
+    /// conjunctions. Those that were `given` stay in their order.
+    fn in_order(&self, items: &[Item], given: &[Item]) -> Vec<Item> {
+        let schema = self.view.rows.space.schema();
+        let key = |item: &Item| {
+            let ids = item.term.attributes();
+            let own = given.iter().position(|given| given.term == item.term);
+            let alike = given.iter().position(|given| given.term.attributes() == ids);
+            let weight = |item: &Item| item.points.abs() * item.term.most() as i32;
+            let column =
+                items.iter().filter(|other| other.term.attributes() == ids).map(weight).max();
+            let is_ordered = matches!(ids[..], [id] if schema.domain(id).is_ordered());
+            let from = changes(&Shape::from(&item.term)).next().filter(|_| is_ordered);
+            let from = from.map_or(f64::INFINITY, |stretch| stretch.0);
+            (
+                own.or(alike).unwrap_or(given.len()),
+                ids.len() > 1,
+                Reverse(column),
+                ids,
+                from,
+                -item.points,
+            )
+        };
+        let mut keyed: Vec<_> = items.iter().map(|item| (key(item), item.clone())).collect();
+        keyed.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
+        keyed.into_iter().map(|(_, item)| item).collect()
     }
 }
 

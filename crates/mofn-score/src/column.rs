@@ -81,6 +81,8 @@ impl Column {
         let present = merged.iter().max().map_or(0, |last| last + 1);
         merged.extend(space.has_missing(id).then_some(present));
         let absent = Selector { attribute: id, test: Test::In(Vec::new()), missing: true };
+        // "The sum is missing" is an odd way to ask about a column's own cells.
+        let is_own = space.schema().definition(id).is_none_or(|d| d.derived().is_some());
         let mut column = Self {
             id,
             bins: 0..present + usize::from(space.has_missing(id)),
@@ -90,7 +92,7 @@ impl Column {
             log_cuts: (present.max(2) as f64 - 1.0).ln(),
             typical: Vec::new(),
             knots: Vec::new(),
-            tests_missing: space.has_missing(id) && space.schema().permits(&absent),
+            tests_missing: space.has_missing(id) && is_own && space.schema().permits(&absent),
             merged: merged.into_iter().map(|bin| bin as u8).collect(),
             cells: OnceLock::new(),
         };

@@ -55,6 +55,15 @@ impl Shape {
         }
     }
 
+    /// What a model calls it. A ramp is no term until it has steps.
+    pub fn term(&self) -> Option<Term> {
+        match self {
+            Self::All(selectors) => Some(Term::All(selectors.clone())),
+            Self::Steps(steps) => Some(Term::Steps(*steps)),
+            Self::Ramp(_) => None,
+        }
+    }
+
     pub fn selectors(&self) -> &[Selector] {
         if let Self::All(selectors) = self { selectors } else { &[] }
     }

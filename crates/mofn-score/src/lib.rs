@@ -32,6 +32,7 @@ mod feature;
 mod histogram;
 mod logistic;
 mod math;
+mod overlap;
 mod overlooked;
 mod pool;
 mod price;
@@ -57,7 +58,7 @@ use self::search::{Search, Whole};
 use self::view::View;
 
 /// A search among the active attributes of a space. Class weights in the space count as the true
-/// proportions of the classes, so give it a space without any.
+/// proportions of the classes, and move only where each score starts.
 pub struct ScoreSearch<'a> {
     view: View,
     positive: ClassId,
@@ -111,6 +112,7 @@ impl<'a> ScoreSearch<'a> {
     pub fn scorecard(&self) -> Result<Card, Error> {
         let mut search = self.search(None);
         search.run()?;
+        search.set_ramps_apart()?;
         search.find_staircases()?;
         search.place_thresholds()?;
         let overlooks_a_count = search.overlooks_a_count();

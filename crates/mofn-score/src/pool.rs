@@ -18,6 +18,8 @@ pub(crate) struct Pool<'a> {
     /// The fit's features, and then the candidates.
     pub features: Vec<Arc<Feature>>,
     pub costs: Vec<Cost>,
+    /// For each feature, those that it crosses.
+    pub crossed: Vec<Vec<usize>>,
     pub quadratic: Quadratic,
 }
 
@@ -79,8 +81,19 @@ impl<'a> Pool<'a> {
             cost
         };
         let costs = features.iter().enumerate().map(cost).collect();
+        let crossed = |(j, feature): (usize, &Arc<Feature>)| {
+            let crosses =
+                |&i: &usize| i != j && prices.keeps_apart(&feature.shape, &features[i].shape);
+            (1..features.len()).filter(crosses).collect()
+        };
+        let crossed = features.iter().enumerate().map(crossed).collect();
         let quadratic = Quadratic::new(&problem, &fit, &working, &features);
-        Self { problem, fit, features, costs, quadratic }
+        Self { problem, fit, features, costs, crossed, quadratic }
+    }
+
+    /// The fit's own features, as a choice among all that may take `room` conditions.
+    pub fn selection(&self, room: usize) -> Selection<'_> {
+        Selection::new(&self.quadratic, self.own(), &self.costs, &self.crossed, room)
     }
 
     /// How many of the features are the fit's.
@@ -141,7 +154,8 @@ impl<'a> Pool<'a> {
         /// The log odds from which an item may be worth much more than it seems.
         const STRONG: f64 = 1.5;
         let (count, own) = (self.own(), self.quadratic.part(self.own()));
-        let all = Selection::new(&own, count, self.costs[..count].to_vec(), usize::MAX);
+        let costs = self.costs[..count].to_vec();
+        let all = Selection::new(&own, count, &costs, &[], usize::MAX);
         for j in 1..count {
             let (price, surplus) = (self.costs[j].price, all.surplus(j));
             let effect = all.coefficient(j).abs() * self.features[j].spread.sqrt();

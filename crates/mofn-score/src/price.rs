@@ -8,6 +8,7 @@ use mofn_space::{Scoring, Space, log2_choose};
 use crate::column::{self, Column, Scale};
 use crate::feature::{Ramp, Shape};
 use crate::logistic::Score;
+use crate::overlap::cross;
 use crate::search::Search;
 use crate::stepwise::Cost;
 
@@ -237,6 +238,13 @@ impl<'a> Prices<'a> {
             return 0.0;
         };
         self.crowding * others.filter(|other| other.sole_attribute() == Some(id)).count() as f64
+    }
+
+    /// Whether two items cross, and so may not be in one score. Plain items may, since they have no
+    /// other way to give a value more weight.
+    pub fn keeps_apart(&self, a: &Shape, b: &Shape) -> bool {
+        let shared = a.sole_attribute().filter(|&id| self.ramps && b.sole_attribute() == Some(id));
+        shared.and_then(|id| column::find(self.columns, id)).is_some_and(|on| cross(on, a, b))
     }
 
     /// What some shapes cost together, apart from crowding.

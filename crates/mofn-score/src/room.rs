@@ -4,7 +4,6 @@ use mofn_core::Error;
 
 use crate::logistic::Score;
 use crate::search::Search;
-use crate::stepwise::Selection;
 
 impl Search<'_> {
     /// Drops what earns the least until the scores fit in `room`, and searches on within it.
@@ -25,7 +24,7 @@ impl Search<'_> {
     fn least_earned(&self) -> f64 {
         let of_class = |place| {
             let pool = self.own_pool(place);
-            let all = Selection::new(&pool.quadratic, pool.own(), pool.costs.clone(), usize::MAX);
+            let all = pool.selection(usize::MAX);
             (1..pool.own()).map(|j| all.rate(j)).fold(f64::MAX, f64::min)
         };
         self.surcharge + (0..self.draft.scores.len()).map(of_class).fold(f64::MAX, f64::min)

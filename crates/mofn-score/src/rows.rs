@@ -14,6 +14,8 @@ pub(crate) struct Rows {
     pub copies: Vec<f32>,
     /// The weight of each class.
     pub totals: Vec<f64>,
+    /// The same in the space that they were taken from.
+    true_totals: Vec<f64>,
 }
 
 /// The most evidence that is counted. More would not change a readable card, and sums in single
@@ -23,33 +25,44 @@ const MOST_EVIDENCE: f64 = 1e6;
 impl Rows {
     /// At most about `most` positions of `whole`, with rare classes kept whole.
     ///
-    /// The weights keep the classes in their true proportions, and are scaled so that a class rate
-    /// is as uncertain as they say. Neither sampling nor relative weights then pass for evidence.
+    /// Each class weighs as much as the independent rows that it has here, so neither sampling nor
+    /// relative weights pass for evidence. As in a case-control study, weighting a whole class
+    /// changes only where its score starts.
     pub fn new(whole: &Space, most: usize) -> Self {
         let space = whole.stratified(most);
-        let totals = whole.class_weights(whole.all());
-        let (sampled, total) = (space.class_weights(space.all()), totals.iter().sum::<f64>());
-        let weight_of =
-            |class: ClassId, weight: f64| weight * totals[class.index()] / sampled[class.index()];
-        let squares: f64 = totals.iter().map(|own| (own / total).powi(2)).sum();
-        let variance = space.strata().map(|stratum| {
-            let residual = 1.0 - 2.0 * totals[stratum.class.index()] / total + squares;
-            let weight = weight_of(stratum.class, stratum.weight);
-            residual * weight * weight / stratum.copies * space.positions(stratum).count() as f64
-        });
-        // With one class there is no variance, and `min` passes over the NaN.
-        let scale = ((1.0 - squares) * total / variance.sum::<f64>()).min(MOST_EVIDENCE / total);
+        let sampled = space.class_weights(space.all());
+        let mut squares = vec![f64::MIN_POSITIVE; sampled.len()];
+        for stratum in space.strata() {
+            let (class, count) = (stratum.class.index(), space.positions(stratum).count() as f64);
+            squares[class] += count * (stratum.weight / sampled[class]).powi(2) / stratum.copies;
+        }
+        let effective =
+            |(own, squares): (&f64, f64)| if *own > 0.0 { squares.recip() } else { 0.0 };
+        let mut totals: Vec<f64> = sampled.iter().zip(squares).map(effective).collect();
+        let scale = (MOST_EVIDENCE / totals.iter().sum::<f64>()).min(1.0);
+        totals.iter_mut().for_each(|own| *own *= scale);
 
         let (mut weight, mut class, mut copies) = (Vec::new(), Vec::new(), Vec::new());
         for stratum in space.strata() {
             weight.resize(64 * stratum.words.end, 0.0);
             class.resize(stratum.words.end, stratum.class);
             copies.resize(stratum.words.end, stratum.copies as f32);
-            let each = (scale * weight_of(stratum.class, stratum.weight)) as f32;
+            let own = stratum.class.index();
+            let each = (stratum.weight / sampled[own] * totals[own]) as f32;
             space.positions(stratum).for_each(|position| weight[position] = each);
         }
-        let totals = totals.iter().map(|own| own * scale).collect();
-        Self { space, weight, class, copies, totals }
+        let true_totals = whole.class_weights(whole.all());
+        Self { space, weight, class, copies, totals, true_totals }
+    }
+
+    /// What the true proportions of the classes add to the log odds of `class`: against all the
+    /// others if it has the `only` score, and otherwise on a scale that every score shares.
+    pub fn shift(&self, class: ClassId, only: bool) -> f64 {
+        let odds = |totals: &[f64]| {
+            let (own, all) = (totals[class.index()], totals.iter().sum::<f64>());
+            (own + 1e-9) / (all + 1e-9 - if only { own } else { 0.0 })
+        };
+        (odds(&self.true_totals) / odds(&self.totals)).ln()
     }
 
     /// How many positions there are, with the padding.

@@ -13,7 +13,6 @@ use crate::logistic::{Fit, Score};
 use crate::pool::{Pool, Solution};
 use crate::price::Prices;
 use crate::quadratic::WorkingSet;
-use crate::stepwise::Selection;
 use crate::view::View;
 use crate::whole::{Allowance, Points};
 
@@ -64,6 +63,11 @@ impl<'a> Search<'a> {
         Prices::new(self, 0).of_all(self.draft.shapes().map(|(_, shape)| shape)).size
     }
 
+    /// What lies between the constant of the score at `place` and its true start.
+    pub fn shift(&self, place: usize) -> f64 {
+        self.view.rows.shift(self.draft.classes[place], self.draft.classes.len() == 1)
+    }
+
     /// The items that were given for the class at `place`.
     pub fn given_items(&self, place: usize) -> &'a [Item] {
         let mut given = self.whole.iter().flat_map(|whole| whole.given);
@@ -87,7 +91,8 @@ impl<'a> Search<'a> {
             }
             let class = search.draft.classes[place];
             let start = given.iter().find(|score| score.class == class && given.len() > 1);
-            score.coefficients[0] = start.map_or(score.coefficients[0], |given| given.start);
+            score.coefficients[0] =
+                start.map_or(score.coefficients[0], |given| given.start - search.shift(place));
             search.draft.replace(search.view, place, score);
             search.draft.points[place] = points;
         })
@@ -256,8 +261,7 @@ impl<'a> Search<'a> {
     /// The best of a pool's features within `moves` changes of the fit.
     fn propose(&self, place: usize, pool: &Pool<'_>, room: usize, moves: usize) -> Proposal {
         let Some(whole) = self.whole else {
-            let mut selection =
-                Selection::new(&pool.quadratic, pool.own(), pool.costs.clone(), room);
+            let mut selection = pool.selection(room);
             selection.prune(0, moves > 1);
             selection.improve(moves);
             return (selection.solution(), Vec::new(), None);

@@ -47,6 +47,7 @@ impl Split {
         prices: &Prices,
         sided: bool,
         gain: impl Fn([f32; N]) -> f32,
+        is_open: impl Fn(&Self) -> bool,
     ) -> Self {
         let absent = bins.get(column.present).copied().unwrap_or([0.0; N]);
         let present = bins[..column.present].iter().copied().fold([0.0; N], plus);
@@ -56,8 +57,9 @@ impl Split {
         let mut consider = |listed: Listed, inside: [f32; N], price: f32| {
             let mut offer = |sums: [f32; N], outside: bool, missing: bool| {
                 let worth = gain(sums) - price - if missing { or_missing } else { 0.0 };
-                if worth > best.worth {
-                    best = Self { worth, listed, outside, missing };
+                let split = Self { worth, listed, outside, missing };
+                if worth > best.worth && is_open(&split) {
+                    best = split;
                 }
             };
             let mut outside = present;
@@ -66,7 +68,7 @@ impl Split {
             if something {
                 offer(inside, false, false);
             }
-            if (something && (sided || column.has_missing())) || column.tests_missing {
+            if (something && (sided || column.has_missing())) || (sided && column.tests_missing) {
                 offer(outside, true, false);
             }
             if column.tests_missing && (sided || !something) {
@@ -161,7 +163,16 @@ pub(crate) fn best_item(
         Some(unit) => unit * (sums[0].abs() - unit * (unexplained(sums) + ridge) / 2.0),
         None => sums[0] * sums[0] / (2.0 * (unexplained(sums) + ridge)),
     };
-    let split = Split::best(column, &bins, prices, false, |sums| gain(sums, ridge));
+    let is_open = |shape: &Shape| !others.iter().any(|other| prices.keeps_apart(shape, other));
+    let spelt = |split: &Split| Shape::All(vec![split.selector(column, &bins)]);
+    let split = Split::best(
+        column,
+        &bins,
+        prices,
+        false,
+        |sums| gain(sums, ridge),
+        |split| others.is_empty() || (split.worth > least && is_open(&spelt(split))),
+    );
     let mut best = (split.worth.max(least), None);
 
     let usual = USUAL_VARIANCE as f32 * sums.iter().map(|sums| sums[1]).sum::<f32>() + 1e-9;
@@ -178,7 +189,7 @@ pub(crate) fn best_item(
                 let variance = (sums[1] - sums[2] * sums[2]).max(0.0);
                 let worth =
                     gain(sums, ridge * variance / usual + 1e-3) - prices.ramp(column, &ramp) as f32;
-                if worth > best.0 && (to - from).is_normal() {
+                if worth > best.0 && (to - from).is_normal() && is_open(&Shape::Ramp(ramp)) {
                     best = (worth, Some(ramp));
                 }
             }
@@ -186,9 +197,7 @@ pub(crate) fn best_item(
     }
     match best {
         (worth, Some(ramp)) => Some((worth, Shape::Ramp(ramp))),
-        _ if split.worth > least => {
-            Some((split.worth, Shape::All(vec![split.selector(column, &bins)])))
-        }
+        _ if split.worth > least => Some((split.worth, spelt(&split))),
         _ => None,
     }
 }

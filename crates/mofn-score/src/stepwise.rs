@@ -17,9 +17,11 @@ pub(crate) struct Cost {
 
 /// A choice among the features of a quadratic. The first, the constant, is always chosen.
 #[derive(Clone)]
-pub(crate) struct Selection {
+pub(crate) struct Selection<'a> {
     table: Matrix,
-    costs: Vec<Cost>,
+    costs: &'a [Cost],
+    /// For each feature, those that must go if it comes in.
+    crossed: &'a [Vec<usize>],
     /// The most conditions.
     room: usize,
 }
@@ -27,10 +29,16 @@ pub(crate) struct Selection {
 /// A gain too small to be told from the error of the quadratic.
 const NEGLIGIBLE: f64 = 0.05;
 
-impl Selection {
+impl<'a> Selection<'a> {
     /// The first `count` features.
-    pub fn new(quadratic: &Quadratic, count: usize, costs: Vec<Cost>, room: usize) -> Self {
-        Self { table: quadratic.swept(count), costs, room }
+    pub fn new(
+        quadratic: &Quadratic,
+        count: usize,
+        costs: &'a [Cost],
+        crossed: &'a [Vec<usize>],
+        room: usize,
+    ) -> Self {
+        Self { table: quadratic.swept(count), costs, crossed, room }
     }
 
     fn has(&self, j: usize) -> bool {
@@ -102,6 +110,11 @@ impl Selection {
         }
     }
 
+    /// The chosen features that cross a `new` one.
+    fn displaced(&self, new: usize) -> impl Iterator<Item = usize> {
+        self.crossed[new].iter().copied().filter(|&j| self.has(j))
+    }
+
     /// About what adding a feature gains, with the best one to drop in exchange, if any.
     fn promise(&self, new: usize, chosen: &[usize], size: usize) -> f64 {
         let (pivot, fits) = (self.table[(new, new)], size + self.costs[new].size <= self.room);
@@ -114,6 +127,9 @@ impl Selection {
             // A feature whose sign would turn is dropped too, but that saves only its price.
             -surplus.max(-self.costs[j].price)
         };
+        if let Some(forced) = self.displaced(new).map(|j| saving(&j)).reduce(|a, b| a + b) {
+            return self.surplus(new) + forced;
+        }
         let alone = if fits { 0.0 } else { f64::MIN };
         self.surplus(new) + chosen[1..].iter().map(saving).fold(alone, f64::max)
     }
@@ -136,7 +152,7 @@ impl Selection {
         promises.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
         promises.iter().take(TRIED).any(|&(_, j)| {
             let mut trial = self.clone();
-            trial.table.sweep(j);
+            self.displaced(j).chain([j]).for_each(|changed| trial.table.sweep(changed));
             trial.prune(j, true);
             trial.prune(0, true);
             self.adopt(trial)

@@ -27,8 +27,9 @@ impl Search<'_> {
 
         let wordy = |selector: &Selector| {
             let labels = matches!(space.schema().domain(selector.attribute), Domain::Nominal(_));
-            let denial = matches!(&selector.test, Test::NotIn(values) if !values.is_empty());
-            (selector.missing && selector.test != Test::In(Vec::new()), labels && denial)
+            let denial =
+                matches!(&selector.test, Test::NotIn(values) if labels || values.is_empty());
+            (selector.missing && selector.test != Test::In(Vec::new()), denial)
         };
         // `+2 [age > 40]` and `-1 [age > 70]` say more plainly that the risk rises and then falls.
         let (least, most) = opposite.test.span();

@@ -34,6 +34,12 @@ impl Space {
                 let single = <[Selector; 1]>::try_from(self.written_out(selector));
                 *selector = self.natural(single.as_ref().map_or(&*selector, |[single]| single));
             }
+            // An item that has been written out goes to the place of its own column.
+            if let Definition::Count(items) | Definition::Any(items) = &mut definition
+                && !items.iter().any(|item| cost.is_given(item))
+            {
+                items.sort_by_key(|item| item.attribute);
+            }
             definition.attributes().into_iter().for_each(|part| needed[part.index()] = true);
             definitions[id.index()] = Some(definition);
         }
@@ -96,7 +102,7 @@ impl Space {
     }
 
     /// A conjunction that says what `selector` does, without any attribute that is one selector.
-    fn written_out(&self, selector: &Selector) -> Vec<Selector> {
+    pub fn written_out(&self, selector: &Selector) -> Vec<Selector> {
         let (Some(Definition::Selector(inner)), false) = (
             self.schema.definition(selector.attribute),
             matches!(selector.test, Test::Compare(..)),

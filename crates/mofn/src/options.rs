@@ -187,6 +187,10 @@ impl Options {
             vec![Arithmetic, Comparisons, Counts, DateParts, Elapsed, Cycles, Hierarchies, Sets]
         };
         let mut stock = self.operators.clone().unwrap_or(own);
+        // A scorecard adds up items itself, and never holds a count.
+        stock.retain(|&stock| {
+            stock != Counts || self.scorecard != Some(true) || self.from.is_some()
+        });
         stock.sort_unstable();
         stock.dedup();
         stock

@@ -127,12 +127,12 @@ impl Item {
     }
 }
 
-/// Sorts things for reading: starting points first, then those on each attribute together, where the
+/// Sorts things for reading: starting points first, then those on the same attributes together, where the
 /// first of them stood.
 pub(crate) fn sort_for_reading<T>(things: &mut Vec<T>, term: impl Fn(&T) -> &Term) {
-    let mut groups = indexmap::IndexMap::from([(None, Vec::new())]);
+    let mut groups = indexmap::IndexMap::from([(Vec::new(), Vec::new())]);
     for thing in things.drain(..) {
-        groups.entry(term(&thing).attributes().first().copied()).or_default().push(thing);
+        groups.entry(term(&thing).attributes()).or_default().push(thing);
     }
     things.extend(groups.into_values().flatten());
 }

@@ -5,7 +5,7 @@ mod growth;
 mod revise;
 mod scores;
 
-use mofn_aq::{Problem, RuleSearch};
+use mofn_aq::{Limits, Problem, RuleSearch};
 use mofn_core::{ClassId, Error, Examples, RuleList};
 use mofn_operators::{
     Arithmetic, ClassPatterns, Comparisons, ConditionPatterns, Counts, Cycles,
@@ -49,7 +49,11 @@ pub(crate) trait Method: Send + Sync {
 /// The method that some checked options ask for.
 pub(crate) fn of(options: &Options) -> Box<dyn Method> {
     let limits = options.limits();
-    let scores = |form| Box::new(Scores { rules: growth::Grow { limits }, form });
+    let scores = |form| {
+        let rules =
+            growth::Grow { limits: if form == Form::Best { limits } else { Limits::default() } };
+        Box::new(Scores { rules, form, min_rows: limits.min_rows })
+    };
     match &options.from {
         Some(model) => Box::new(revise::Revise { model: model.clone(), limits }),
         None if options.exact => Box::new(exact::Exact),

@@ -1,7 +1,6 @@
 //! Learning a scorecard or a checklist: beside the rules, or in their place.
 
-use std::cell::LazyCell;
-
+use mofn_aq::Limits;
 use mofn_core::{AttributeId, ClassId, Error, Examples, Model, RuleList};
 use mofn_score::{Card, ScoreSearch};
 use mofn_space::{Budgets, Space, Tuning};
@@ -9,6 +8,7 @@ use mofn_space::{Budgets, Space, Tuning};
 use super::growth::Grow;
 use super::{Method, Start, Step};
 use crate::card::{Comparison, Preference, has_decisive_count, is_crisp, may_be_overtaken};
+use crate::driver::Rival;
 use crate::job::{Job, Outcome, Rules};
 use crate::{
     Description, Driver, LearnError, Note, OptionError, Options, Round, StopReason, Trace,
@@ -18,6 +18,8 @@ use crate::{
 pub(super) struct Scores {
     pub rules: Grow,
     pub form: Form,
+    /// The fewest rows that a cut may take in.
+    pub min_rows: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +48,7 @@ impl Method for Scores {
         }
         if self.form != Form::Best
             && classes <= 2
-            && self.rules.limits.min_rows >= space.observations(space.all())
+            && self.min_rows >= space.observations(space.all())
         {
             let problem = "no cut can take in that many rows and leave any out";
             return Err(OptionError::new("min_rows", problem).into());
@@ -63,76 +65,43 @@ impl Method for Scores {
     }
 
     fn learn(&self, job: Job<'_>) -> Result<Outcome, LearnError> {
-        let even = vec![1.0; job.goal.weights.len()];
         match self.form {
-            Form::Best if even.len() > MOST_CLASSES => return job.meeting_goal(),
-            Form::Checklist => return checklist(job.for_demanded_class(), &even),
-            _ => {}
-        }
-        // Neither the goal nor the class that it names may change the card, so these rules know neither.
-        let (insisted, mut early) = (self.form == Form::Scorecard, None);
-        let rules = job.rules(&even, &mut |first, space| {
-            let search = self.search(&job, space, &first.list);
-            if !insisted && (has_decisive_count(&search, first) || is_crisp(&search, first)) {
-                return Ok(false);
-            }
-            let card = search.scorecard()?;
-            let comparison = Comparison::new(&search, &card, first);
-            let wins = insisted || (comparison.chosen && !may_be_overtaken(&search, &card, first));
-            early = Some((card, space.clone(), comparison));
-            Ok(wins)
-        })?;
-        let (Rules { description, trace, .. }, space) = (&rules, offered_space(&rules)?);
-        let search = LazyCell::new(|| self.search(&job, &space, &description.list));
-        let (outscored, has_rules) =
-            (trace.stop == StopReason::Outscored, !description.list.rules.is_empty());
-        // The card, the space that it speaks of, and how it compares with the best rules.
-        let mut tried = || -> Result<(Card, Space, Comparison), Error> {
-            let (card, space) = match early.clone() {
-                Some(won) if outscored => return Ok(won),
-                Some((card, space, _)) => (card, space),
-                None => (search.scorecard()?, space.clone()),
-            };
-            let comparison = Comparison::new(&search, &card, description);
-            Ok(early.insert((card, space, comparison)).clone())
-        };
-        let with_card = |(card, space, comparison): (Card, Space, Comparison)| {
-            let model = job.card_model(&space, &card, "score", Preference::Learned { insisted })?;
-            let mut outcome = outcome(model, trace);
-            outcome.trace.scorecard = Some(Comparison { chosen: true, ..comparison });
-            let is_luck = insisted && !has_rules && !search.beats_chance();
-            outcome.notes.extend(is_luck.then_some(Note::Chance));
-            Ok(outcome)
-        };
-        let mut comparison = None;
-        if insisted || outscored || !is_crisp(&search, description) {
-            match tried()? {
-                card if insisted || card.2.chosen => return with_card(card),
-                (.., lost) => comparison = Some(lost),
-            }
-        }
-
-        let mut outcome = match job.goal.has_weights() && description.length.errors > 0.0 {
-            true => job.weighted(&job.goal.weights)?,
-            false => job.outcome(&rules, &job.goal.weights)?,
-        };
-        outcome.trace.scorecard = comparison;
-        if job.goal.is_met_by(&outcome.model) {
-            return Ok(outcome);
-        }
-        // A card's cut can be moved at no cost, where rules must be learned again and again.
-        match tried()? {
-            card if card.0.conditions > 0 && has_rules => with_card(card),
-            _ => job.for_demanded_class().reweighted(outcome),
+            Form::Best if job.goal.weights.len() > MOST_CLASSES => job.meeting_goal(),
+            Form::Best => card_or_rules(job),
+            Form::Scorecard => scorecard(job),
+            Form::Checklist => checklist(job.for_demanded_class()),
         }
     }
 }
 
-impl Scores {
-    fn search<'a>(&self, job: &Job<'a>, space: &Space, offered: &'a RuleList) -> ScoreSearch<'a> {
-        let mut search = job.score_search(space, offered);
-        search.fills_room = self.form == Form::Scorecard;
-        search
+/// A card, the space that it speaks of, and how it compares with some rules.
+struct Contender {
+    card: Card,
+    space: Space,
+    comparison: Comparison,
+}
+
+impl Contender {
+    /// The `earlier` card, or else the best that `search` finds, beside `rules`.
+    fn new(
+        earlier: Option<Self>,
+        search: &ScoreSearch<'_>,
+        space: &Space,
+        rules: &Description,
+    ) -> Result<Self, Error> {
+        let (card, space) = match earlier {
+            Some(Self { card, space, .. }) => (card, space),
+            None => (search.scorecard()?, space.clone()),
+        };
+        Ok(Self { comparison: Comparison::new(search, &card, rules), card, space })
+    }
+
+    fn chosen(&self, job: Job<'_>, trace: &Trace, insisted: bool) -> Result<Outcome, LearnError> {
+        let model =
+            job.card_model(&self.space, &self.card, "score", Preference::Learned { insisted })?;
+        let mut outcome = outcome(model, trace);
+        outcome.trace.scorecard = Some(Comparison { chosen: true, ..self.comparison });
+        Ok(outcome)
     }
 }
 
@@ -141,11 +110,32 @@ fn outcome(model: Model, trace: &Trace) -> Outcome {
     Outcome { model, trace: trace.clone(), notes: Vec::new() }
 }
 
+/// Neither the goal nor the class that it names may change a card, so the rules behind one know neither.
+fn plain_rules(job: Job<'_>, rival: &mut Rival<'_>) -> Result<Rules, LearnError> {
+    job.rules(&vec![1.0; job.goal.weights.len()], rival)
+}
+
+/// The first rules, and what the operators make of them. They need not fit the card's limits.
+fn first_round(job: Job<'_>) -> Result<Rules, LearnError> {
+    plain_rules(Job { limits: Limits::default(), ..job }, &mut |_, _| Ok(true))
+}
+
+fn scorecard(job: Job<'_>) -> Result<Outcome, LearnError> {
+    let Rules { description, trace, widest } = &first_round(job)?;
+    let mut search = job.score_search(widest, &description.list);
+    search.fills_room = true;
+    let mut outcome =
+        Contender::new(None, &search, widest, description)?.chosen(job, trace, true)?;
+    let is_luck = description.list.rules.is_empty() && !search.beats_chance();
+    outcome.notes.extend(is_luck.then_some(Note::Chance));
+    Ok(outcome)
+}
+
 /// A checklist needs rules only to show them to operators of the user's own.
-fn checklist(job: Job<'_>, even: &[f64]) -> Result<Outcome, LearnError> {
+fn checklist(job: Job<'_>) -> Result<Outcome, LearnError> {
     let rules = match job.driver.stages.iter().all(Vec::is_empty) {
         true => Rules::none(&job),
-        false => job.rules(even, &mut |_, _| Ok(true))?,
+        false => first_round(job)?,
     };
     let (space, nothing) =
         (&rules.widest, RuleList { rules: Vec::new(), otherwise: ClassId::new(0) });
@@ -154,6 +144,48 @@ fn checklist(job: Job<'_>, even: &[f64]) -> Result<Outcome, LearnError> {
     let mut outcome = outcome(model, &rules.trace);
     outcome.notes.extend((!search.beats_chance()).then_some(Note::Chance));
     Ok(outcome)
+}
+
+/// Whichever form describes the examples better. A card is tried after the first round, and ends the
+/// loop if it has clearly won.
+fn card_or_rules(job: Job<'_>) -> Result<Outcome, LearnError> {
+    let mut contender = None;
+    let rules = plain_rules(job, &mut |first, space| {
+        let search = job.score_search(space, &first.list);
+        if has_decisive_count(&search, first) || is_crisp(&search, first) {
+            return Ok(false);
+        }
+        let found = contender.insert(Contender::new(None, &search, space, first)?);
+        Ok(found.comparison.chosen && !may_be_overtaken(&search, &found.card, first))
+    })?;
+    let Rules { description, trace, .. } = &rules;
+    if let (Some(winner), StopReason::Outscored) = (&contender, trace.stop) {
+        return winner.chosen(job, trace, false);
+    }
+
+    let space = &offered_space(&rules)?;
+    let (search, mut comparison) = (job.score_search(space, &description.list), None);
+    if !is_crisp(&search, description) {
+        let found = Contender::new(contender, &search, space, description)?;
+        if found.comparison.chosen {
+            return found.chosen(job, trace, false);
+        }
+        (comparison, contender) = (Some(found.comparison), Some(found));
+    }
+    let mut outcome = match job.goal.has_weights() && description.length.errors > 0.0 {
+        true => job.weighted(&job.goal.weights)?,
+        false => job.outcome(&rules, &job.goal.weights)?,
+    };
+    outcome.trace.scorecard = comparison;
+    if job.goal.is_met_by(&outcome.model) {
+        return Ok(outcome);
+    }
+    // A card's cut can be moved at no cost, where rules must be learned again and again.
+    let found = Contender::new(contender, &search, space, description)?;
+    match found.card.conditions > 0 && !description.list.rules.is_empty() {
+        true => found.chosen(job, trace, false),
+        false => job.for_demanded_class().reweighted(outcome),
+    }
 }
 
 /// The space in which scores are searched for. It has the attributes that the rules need, and any

@@ -5,7 +5,7 @@ use mofn::{ClassWeights, Decider, Examples, Learner, Model, Options, Table, Test
 
 use crate::concepts::*;
 
-fn weighted(rows: &Rows, relative: Vec<f64>) -> Examples {
+pub fn weighted(rows: &Rows, relative: Vec<f64>) -> Examples {
     let weights = Weights { frequency: None, relative: Some(relative) };
     Examples::weighted(rows.table(), "class", weights).unwrap()
 }

@@ -47,6 +47,30 @@ concepts! {
 }
 
 #[test]
+fn any_of_some_signs_that_exclude_one_another_holds_for_two_of_them() {
+    for seed in 0..12 {
+        let signs = 3 + seed as usize % 5;
+        let mut rows =
+            Rows::drawn(seed, 400, 1, Draw::Labels(2 * signs as u32), |x| yes(x[0] < signs as f64));
+        rows.cells
+            .iter_mut()
+            .for_each(|x| *x = (0..signs).map(|sign| f64::from(x[0] == sign as f64)).collect());
+        let model =
+            rows.with_noise(0.08).learn(Options { scorecard: Some(false), ..Options::default() });
+        let every = Rows::truth_table(&vec![2; signs], |x| yes(sum(x) > 0));
+        assert_eq!(every.accuracy(&model), 1.0, "{model}");
+    }
+}
+
+#[test]
+fn columns_that_are_equal_only_at_zero_are_not_compared() {
+    let mut rows = Rows::drawn(1, 1500, 6, Draw::Numbers, |x| yes(x[0] <= 60.0 && x[1] <= 60.0));
+    rows.cells.iter_mut().flatten().for_each(|cell| *cell = (*cell - 60.0).max(0.0));
+    let model = rows.learn(Options { positive: Some("yes".into()), ..Options::default() });
+    assert_eq!(text(&model).lines().next(), Some("class = yes  if [x1 <= 0] & [x2 <= 0]"));
+}
+
+#[test]
 fn noise_gives_an_empty_model() {
     for (seed, rows) in [(1, 80), (2, 500), (3, 8000)] {
         for (draw, odds) in

@@ -109,6 +109,56 @@ fn a_card_has_no_count_in_it_and_no_item_twice() {
 }
 
 #[test]
+fn each_label_of_a_column_has_one_line_of_a_card() {
+    // Two crossing sets of labels would give these four levels in two items.
+    let odds = |x: &[f64]| [0.0, 1.0, 2.0, 3.0][x[0] as usize] + f64::from(x[1] == 2.0) - 2.5;
+    let model = risky(0, 6000, Draw::Labels(4), odds).0.learn(Options::default());
+    insta::assert_snapshot!(text(&model));
+}
+
+#[test]
+fn a_missing_label_never_makes_an_item_appear_twice() {
+    for seed in 0..4 {
+        let mut rows = risky(seed, 3000, Draw::Labels(3), |x| 1.2 * x[0] + x[1].min(1.0) - 2.0).0;
+        rows.cells.iter_mut().filter(|x| x[0] == 1.0).for_each(|x| x[0] = f64::NAN);
+        let card = text(&rows.learn(Options::default()));
+        assert_eq!(
+            (card.matches("[x1 = 2]").count(), card.matches("[x1 ").count()),
+            (1, 2),
+            "{card}"
+        );
+    }
+}
+
+#[test]
+fn staircases_on_one_column_lie_side_by_side() {
+    let odds = |x: &[f64]| 0.15 * x[0].min(25.0) + 0.025 * x[0] + 0.02 * x[1] - 5.5;
+    let model = risky(0, 20_000, Draw::Numbers, odds).0.learn(Options::default());
+    insta::assert_snapshot!(text(&model));
+}
+
+#[test]
+fn a_sample_that_keeps_every_case_gives_the_card_of_the_whole_table() {
+    let odds = |x: &[f64]| 0.7 * points(x) - 7.0;
+    for seed in 0..6 {
+        let whole = risky(seed, 60_000, BITS, odds).0;
+        let kept = |row: &usize| whole.classes[*row] == "yes" || row % 20 == 0;
+        let (cells, classes) = (0..60_000)
+            .filter(kept)
+            .map(|row| (whole.cells[row].clone(), whole.classes[row].clone()))
+            .unzip();
+        let sample = Rows { cells, classes, numeric: false };
+        let weights = sample.classes.iter().map(|class| if class == "yes" { 1.0 } else { 20.0 });
+        let model =
+            learn(&crate::evidence::weighted(&sample, weights.collect()), Options::default());
+        assert_eq!(items(&model), items(&whole.learn(Options::default())), "seed {seed}");
+        let mean = risks_of(&model, &whole).iter().sum::<f64>() / 60_000.0;
+        let rate = whole.classes.iter().filter(|class| *class == "yes").count() as f64 / 60_000.0;
+        assert!((mean / rate - 1.0).abs() < 0.1, "{mean} for {rate}");
+    }
+}
+
+#[test]
 fn the_data_picks_the_form_unless_an_option_insists() {
     let crisp = Rows::drawn(1, 1500, 12, BITS, |x| yes(x[0] == 1.0 && sum(&x[1..5]) >= 2));
     let (crisp, graded) = (crisp.with_noise(0.05), risky(1, 3000, Draw::Numbers, smooth).0);

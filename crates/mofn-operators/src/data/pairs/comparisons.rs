@@ -71,7 +71,10 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         let parts = screen.savings[a.index()].max(screen.savings[b.index()]).max(0.0);
         // Without ties, `a < b` only negates `a > b`.
         let tried = relations.iter().zip(saved).take(if p[0] + n[0] > 0.0 { 3 } else { 2 });
-        let worthy = tried.filter(|(_, saved)| *saved > parts + 2.0 * space.cheapest_selector());
+        let worthy = tried.filter(|&(&relation, saved)| {
+            saved > parts + 2.0 * space.cheapest_selector()
+                && !(relation == Relation::Equal && tie_at_one_value(left, right))
+        });
         screened.extend(worthy.map(|(&relation, saved)| {
             (saved - parts, Selector::new(*a, Test::Compare(relation, *b)))
         }));
@@ -83,6 +86,15 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         (names.join("_versus_"), Definition::Selector(selector))
     };
     screen.weigh(screened.into_iter().map(named), MOST, 0.0)
+}
+
+/// Whether nearly all the cells that equal their partners have the same value. "Both are 0" then says
+/// plainly what "they are equal" would only hint at.
+fn tie_at_one_value(left: &[Vec<f64>; 2], right: &[Vec<f64>; 2]) -> bool {
+    let cells = left.iter().flatten().zip(right.iter().flatten());
+    let mut ties: Vec<f64> = cells.filter(|(a, b)| a == b).map(|(a, _)| *a).collect();
+    ties.sort_unstable_by(f64::total_cmp);
+    ties.chunk_by(|a, b| a == b).any(|same| 10 * same.len() > 9 * ties.len())
 }
 
 /// The cells of a nominal attribute, numbered as the labels of another are, where they differ.

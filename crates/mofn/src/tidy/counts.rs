@@ -1,65 +1,12 @@
-//! Making a finished description read well. Every example is decided as before.
+//! Writing each count in its plainest way.
 
-use std::cmp::Reverse;
-
-use mofn_aq::Limits;
-use mofn_core::{
-    AttributeId, Bits, ClassId, Definition, Domain, Error, Rule, RuleList, Selector, Test,
-};
+use mofn_core::{AttributeId, Bits, Definition, Error, RuleList, Selector, Test};
 use mofn_space::Space;
 
-/// The share of the rows below which one of two classes is plainly the rarer.
-const RARE: f64 = 0.45;
-
-/// Turns each count the natural way round, writes one that only says "all of" or "any of" as that,
-/// and puts rules and selectors in order.
-///
-/// Where there are `limits` on rules, rules are not split or moved. Where there is a `concept`, the
-/// rules stay for that class.
-pub(crate) fn tidy(
-    space: &mut Space,
-    list: &mut RuleList,
-    limits: Limits,
-    concept: bool,
-) -> Result<(), Error> {
-    drop_idle_items(space, list)?;
-    for (id, items) in counts(space, list) {
-        as_logic(space, list, id, &items)?;
-    }
-    if limits.min_rows == 0.0 && limits.rules.is_none() {
-        split_alternatives(space, list);
-    }
-    if limits.min_rows == 0.0 && !concept {
-        if limits.rules.is_none() {
-            turn_list(space, list);
-        }
-        turn_only_rule(space, list);
-    }
-    for (id, items) in counts(space, list) {
-        if !as_parity(space, list, id, &items)? {
-            turn(space, list, id, &items)?;
-        }
-    }
-    if limits.min_rows == 0.0 {
-        // Turning the count may have made "at least" of the other class the better reading.
-        if !concept {
-            turn_only_rule(space, list);
-        }
-        for same_class in list.rules.chunk_by_mut(|a, b| a.class == b.class) {
-            // Weights are not negative, so their bits order as they do.
-            same_class.sort_by_cached_key(|rule| {
-                Reverse(space.t_weights(std::slice::from_ref(rule))[0].to_bits())
-            });
-        }
-    }
-    list.rules
-        .iter_mut()
-        .for_each(|rule| rule.selectors.sort_by_key(|selector| selector.attribute));
-    Ok(())
-}
+use super::{is_short, negated, presence};
 
 /// Each count that the rules use, with its items.
-fn counts(space: &Space, list: &RuleList) -> Vec<(AttributeId, Vec<Selector>)> {
+pub(super) fn counts(space: &Space, list: &RuleList) -> Vec<(AttributeId, Vec<Selector>)> {
     let mut counts: Vec<(AttributeId, _)> = Vec::new();
     for id in list.selectors().map(|selector| selector.attribute) {
         if let Some(Definition::Count(items)) = space.schema().definition(id)
@@ -72,7 +19,7 @@ fn counts(space: &Space, list: &RuleList) -> Vec<(AttributeId, Vec<Selector>)> {
 }
 
 /// Takes out of each count the items that never tip it, such as one that repeats a condition of the rule.
-fn drop_idle_items(space: &mut Space, list: &mut RuleList) -> Result<(), Error> {
+pub(super) fn drop_idle_items(space: &mut Space, list: &mut RuleList) -> Result<(), Error> {
     'again: loop {
         for (id, mut items) in counts(space, list).into_iter().filter(|count| count.1.len() > 2) {
             let [one_less, one_more] = [-1.0, 1.0].map(|step| tipped(space, list, id, step));
@@ -111,99 +58,75 @@ fn tipped(space: &Space, list: &RuleList, count: AttributeId, step: f64) -> Bits
     tipped
 }
 
-/// Writes the rules for the other of two classes, if that takes fewer conditions, or as many and
-/// people are likelier to ask about that class.
-fn turn_list(space: &Space, list: &mut RuleList) {
-    let Some(turned) = turned_list(space, list) else { return };
-    let rank = |list: &RuleList| {
-        let class = list.rules[0].class;
-        let asked = presence(space.target().label(class)) > 0 || is_rare(space, class);
-        (space.schema().conditions(list), !asked)
-    };
-    if rank(&turned) < rank(list) {
-        *list = turned;
+/// Writes "exactly 2" or "other than 1" more plainly, where the examples cannot tell the difference:
+/// as a bound on the count, as a bound once each item is turned to its rarer side, or as a conjunction.
+/// Items that exclude one another leave most values of a count unseen, and give rise to such rules.
+pub(super) fn as_bound(
+    space: &mut Space,
+    list: &mut RuleList,
+    count: AttributeId,
+    items: &[Selector],
+) -> Result<(), Error> {
+    let top = items.len() as u32;
+    let turns =
+        |s: &Selector| (0..top).filter(|&v| s.admits(v.into()) != s.admits((v + 1).into())).count();
+    let uses = list.selectors().filter(|selector| selector.attribute == count);
+    if uses.clone().all(|selector| turns(selector) < 2) {
+        return Ok(());
     }
-}
-
-/// The rules for the other of two classes, where De Morgan's laws give them: from one rule, or from
-/// rules of one selector each. So "no if at most 1, and `a` or `b` fails" becomes "yes if at least 2;
-/// yes if `a` and `b`".
-fn turned_list(space: &Space, list: &RuleList) -> Option<RuleList> {
-    let (class, otherwise) = (list.otherwise, list.rules.first()?.class);
-    if space.target().classes.len() != 2 || list.rules.iter().any(|rule| rule.class == class) {
-        return None;
-    }
-    let failing = |selector: &Selector| match space.schema().definition(selector.attribute) {
-        Some(Definition::Any(items)) if !selector.admits(0.0) => negated(space, items),
-        _ => negated(space, std::slice::from_ref(selector)),
+    let is_shared = uses.count() > 1;
+    let sides = |item: &Selector| {
+        let opposite = negated(space, std::slice::from_ref(item)).into_iter().flatten();
+        Vec::from_iter([item.clone()].into_iter().chain(opposite))
     };
-    let failing: Vec<_> = list.selectors().map(failing).collect::<Option<_>>()?;
-    let rule = |selectors| Rule::new(space.merged(selectors), class);
-    let rules: Vec<Rule> = match &list.rules[..] {
-        [_] if !failing.is_empty() => failing.into_iter().map(rule).collect(),
-        rules if rules.iter().all(|rule| rule.selectors.len() == 1) => vec![rule(failing.concat())],
-        _ => return None,
+    let sides: Vec<Vec<Selector>> = items.iter().map(sides).collect();
+    let rarer =
+        sides.iter().filter_map(|both| both.iter().min_by_key(|side| space.rows(side).count()));
+    let rarer = Definition::Count(rarer.cloned().collect());
+    let name = space.proposed_name(count).to_owned();
+    let turned = space.construct(&name, rarer)?;
+
+    let bounds = |id: AttributeId| {
+        let values =
+            (1..=top).flat_map(|least| [Vec::from_iter(least..=top), Vec::from_iter(0..least)]);
+        let domain = space.schema().domain(id);
+        Vec::from_iter(values.map(|values| vec![Selector::of_values(id, domain, values, false)]))
     };
-    rules
-        .iter()
-        .all(|rule| is_short(space, &rule.selectors))
-        .then_some(RuleList { rules, otherwise })
+    let shared_sides = |rows: &Bits| {
+        let held = sides.iter().flatten().filter(|side| (rows - &space.rows(side)).is_empty());
+        Vec::from_iter((!is_shared).then(|| held.cloned().collect()))
+    };
+    let better = restated(space, list, count, shared_sides)
+        .or_else(|| restated(space, list, count, |_| bounds(count)))
+        .or_else(|| restated(space, list, count, |_| bounds(turned)));
+    better.into_iter().for_each(|better| *list = better);
+    Ok(())
 }
 
-/// Whether no selector lists too many labels. Two that are merged may.
-fn is_short(space: &Space, selectors: &[Selector]) -> bool {
-    selectors.iter().all(|selector| space.selector_bits(selector).is_finite())
-}
-
-fn is_rare(space: &Space, class: ClassId) -> bool {
-    space.observations(space.class_rows(class)) < RARE * space.observations(space.all())
-}
-
-/// Of "no if at most 2" and "yes if at least 3", which are one rule of two classes, takes the one for
-/// the class that people ask about: one with a name like "yes", or else the rarer.
-fn turn_only_rule(space: &Space, list: &mut RuleList) {
-    if let ([rule], [_, _]) = (&mut list.rules[..], &space.target().classes[..])
-        && let [selector] = &mut rule.selectors[..]
-        && let domain @ Domain::Count(_) = space.schema().domain(selector.attribute)
+/// `list` with each test of `count` replaced by one of the `choices` for the examples that its rule
+/// matches, if every rule can so match just those.
+fn restated(
+    space: &Space,
+    list: &RuleList,
+    count: AttributeId,
+    choices: impl Fn(&Bits) -> Vec<Vec<Selector>>,
+) -> Option<RuleList> {
+    let mut list = list.clone();
+    for rule in
+        list.rules.iter_mut().filter(|rule| rule.selectors.iter().any(|s| s.attribute == count))
     {
-        let others =
-            (0..domain.size().unwrap_or(0) as u32).filter(|&value| !selector.admits(value.into()));
-        let turned = Selector::of_values(selector.attribute, domain, others.collect(), false);
-        let appeal = |class: ClassId, selector: &Selector| {
-            let plain = selector.values(domain).windows(2).all(|pair| pair[0] + 1 == pair[1]);
-            let rare = is_rare(space, class);
-            (plain, presence(space.target().label(class)), rare, !selector.admits(0.0))
-        };
-        if appeal(list.otherwise, &turned) > appeal(rule.class, selector) {
-            *selector = turned;
-            std::mem::swap(&mut rule.class, &mut list.otherwise);
-        }
+        let rows = space.rows_of_all(&rule.selectors);
+        let others = rule.selectors.iter().filter(|selector| selector.attribute != count);
+        let mut forms =
+            choices(&rows).into_iter().map(|new| space.merged(others.clone().cloned().chain(new)));
+        rule.selectors =
+            forms.find(|form| space.rows_of_all(form) == rows && is_short(space, form))?;
     }
-}
-
-/// Writes a rule that is just "any of these" as a rule for each, if no other rule uses that list.
-fn split_alternatives(space: &Space, list: &mut RuleList) {
-    let split = |rule: &Rule| match &rule.selectors[..] {
-        [only]
-            if !only.admits(0.0)
-                && list.selectors().filter(|s| s.attribute == only.attribute).count() == 1 =>
-        {
-            let Definition::Any(items) = space.schema().definition(only.attribute)? else {
-                return None;
-            };
-            Some(items.iter().map(|item| Rule::new(vec![item.clone()], rule.class)).collect())
-        }
-        _ => None,
-    };
-    list.rules = list
-        .rules
-        .iter()
-        .flat_map(|rule| split(rule).unwrap_or_else(|| vec![rule.clone()]))
-        .collect();
+    Some(list)
 }
 
 /// Turns each item of a count that is only asked whether it is even. Each turn swaps even and odd.
-fn as_parity(
+pub(super) fn as_parity(
     space: &mut Space,
     list: &mut RuleList,
     count: AttributeId,
@@ -244,13 +167,8 @@ fn recount(
     Ok(())
 }
 
-fn negated(space: &Space, items: &[Selector]) -> Option<Vec<Selector>> {
-    let negated = |item: &Selector| item.negated().filter(|item| space.schema().permits(item));
-    items.iter().map(|item| Some(space.plainest(negated(item)?))).collect()
-}
-
 /// Rewrites a count whose every use only asks whether all of its items hold, or any.
-fn as_logic(
+pub(super) fn as_logic(
     space: &mut Space,
     list: &mut RuleList,
     count: AttributeId,
@@ -301,7 +219,7 @@ fn as_logic(
 }
 
 /// Counts the items that fail in place of those that hold, if that reads better.
-fn turn(
+pub(super) fn turn(
     space: &mut Space,
     list: &mut RuleList,
     count: AttributeId,
@@ -342,12 +260,4 @@ fn ease(space: &Space, item: &Selector) -> i32 {
         Test::Compare(..) => 0,
     };
     test - 3 * i32::from(item.missing)
-}
-
-/// 1 for a label that says that something is present, -1 for absent, and otherwise 0.
-pub(crate) fn presence(label: &str) -> i32 {
-    const PRESENT: [&str; 8] = ["1", "yes", "y", "true", "t", "present", "positive", "pos"];
-    const ABSENT: [&str; 9] = ["0", "no", "n", "false", "f", "absent", "negative", "neg", "none"];
-    let among = |words: &[&str]| words.iter().any(|word| label.eq_ignore_ascii_case(word));
-    i32::from(among(&PRESENT)) - i32::from(among(&ABSENT))
 }
