@@ -21,7 +21,7 @@ use crate::{exit, model, output, progress, show};
 pub struct Args {
     /// A saved model, or a file of rules
     model: PathBuf,
-    /// Which of two classes sensitivity and the like speak of [default: the rarer]
+    /// Which of two classes sensitivity and the like speak of [default: a scorecard's, or the rarer]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! Joining rows that have the same few whole numbers, in constant memory.
 
 /// The most groups that are remembered: few enough to stay in cache.
-const SLOTS: usize = 1 << 14;
+pub(crate) const SLOTS: usize = 1 << 14;
 
 /// A hash of `key` that is the same on every run and machine.
 pub(crate) fn hash(key: &[i32]) -> u64 {

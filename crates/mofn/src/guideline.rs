@@ -5,6 +5,7 @@ use mofn_score::entropy;
 
 use crate::goal::{Confusion, Demand, Goal, Measure};
 use crate::job::{Job, Outcome};
+use crate::sought::sought;
 use crate::{LearnError, revision};
 
 /// Someone's rules, counted on the examples.
@@ -18,15 +19,14 @@ pub(crate) struct Guideline<'a> {
 /// The nats that a change must gain: odds of 16 to 1 that the author was right.
 const CHANGE: f64 = 4.0 * std::f64::consts::LN_2;
 
-/// The class whose recall is the sensitivity of a counted two-class model: one that is clearly the
-/// rarer, or else that of the first rule.
+/// The class whose recall is the sensitivity of a counted two-class model.
 pub(crate) fn sought_class(model: &Model) -> Option<ClassId> {
-    let rare = |&class: &ClassId| {
-        let Confusion { found, missed, false_alarms, cleared } = Confusion::of(model, class);
-        2.0 * (found + missed) < false_alarms + cleared
+    let weighed = |class| {
+        let Confusion { found, missed, .. } = Confusion::of(model, class);
+        (class, found + missed)
     };
-    let class = model.target().ids().find(rare).or(model.rules().first().map(|rule| rule.class));
-    class.filter(|_| model.target().classes.len() == 2)
+    let (target, own) = (model.target(), model.rules().first().map(|rule| rule.class));
+    (target.classes.len() == 2).then(|| sought(target, target.ids().map(weighed), own))
 }
 
 impl<'a> Guideline<'a> {

@@ -35,6 +35,7 @@ mod method;
 mod note;
 mod options;
 mod revision;
+mod sought;
 mod structure;
 mod tidy;
 mod trace;

@@ -3,29 +3,37 @@
 use rayon::prelude::*;
 
 use crate::bits::ones;
-use crate::recent::{Recent, hash};
+use crate::recent::{Recent, SLOTS, hash};
 use crate::{Block, ClassId, Counter, Decider, Error, Evaluator, Examples, Group, Model, Sums};
 
 /// The numbers of a key that come before the values of the scores: part, place and class.
 const HEAD: usize = 3;
+/// How many groups from a database make a batch.
+const BATCH: usize = 1024;
 
 /// All that counting or evaluating a model needs of a table, whether it came from the rows
-/// themselves or from a database that grouped them.
+/// themselves or from a database that grouped them. A group may be listed in several parts.
 #[derive(Clone, Debug)]
 pub struct Counts {
     /// The length of a key.
     width: usize,
-    keys: Vec<i32>,
-    sums: Vec<Sums>,
+    batches: Vec<Batch>,
     /// The t- and u-weight of each rule.
     matches: Vec<(f64, f64)>,
+}
+
+/// Some groups, each with a key of one width.
+#[derive(Clone, Debug, Default)]
+struct Batch {
+    keys: Vec<i32>,
+    sums: Vec<Sums>,
 }
 
 impl Counts {
     /// No rows yet.
     pub fn new(model: &Model) -> Self {
         let (width, matches) = (HEAD + model.scores().len(), vec![(0.0, 0.0); model.rules().len()]);
-        Self { width, keys: Vec::new(), sums: Vec::new(), matches }
+        Self { width, batches: Vec::new(), matches }
     }
 
     /// Groups `examples`, whose every class `model` has. Rows in different `part`s are kept apart.
@@ -41,7 +49,7 @@ impl Counts {
         let width = all.width;
         let blocks = Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| {
             let matches = t_and_u(model, block, class, |row| examples.frequency(row));
-            let mut counts = Self { width, keys: Vec::new(), sums: Vec::new(), matches };
+            let mut batch = Batch::default();
             let (values, mut key) = (block.whole_cells(&scores), vec![0; width]);
             let mut recent = Recent::for_rows(block.rows().len());
             for (offset, (row, place)) in block.rows().zip(decider.of_block(block)).enumerate() {
@@ -51,17 +59,27 @@ impl Counts {
                 key[HEAD..].copy_from_slice(&values[offset * scores.len()..][..scores.len()]);
                 let (rows, weight) = (examples.frequency(row), examples.weight(row));
                 let squares = weight * examples.relative_weight(row);
-                counts.join(&mut recent, &key, Sums { rows, weight, squares });
+                batch.join(&mut recent, &key, Sums { rows, weight, squares });
             }
-            counts
+            (batch, matches)
         });
+        // Blocks are joined for as long as that halves their groups. With a score for each of many
+        // classes it does not, and they are kept as they are.
+        let (mut joined, mut seen) = (Batch::default(), 0);
         let mut recent = Recent::for_rows(examples.len());
-        for Self { keys, sums, matches, .. } in blocks {
-            keys.chunks(width).zip(sums).for_each(|(key, sums)| all.join(&mut recent, key, sums));
+        for (batch, matches) in blocks {
+            if joined.sums.len() <= SLOTS + seen / 2 {
+                seen += batch.sums.len();
+                let groups = batch.keys.chunks(width).zip(batch.sums);
+                groups.for_each(|(key, sums)| joined.join(&mut recent, key, sums));
+            } else {
+                all.batches.push(batch);
+            }
             (all.matches.iter_mut().zip(matches))
                 .for_each(|(sum, (t, u))| *sum = (sum.0 + t, sum.1 + u));
         }
-        Ok(all.merged())
+        all.batches.push(joined);
+        Ok(all)
     }
 
     /// Adds a `group`, whose rows match these `rules` for their own class and no others.
@@ -72,7 +90,9 @@ impl Counts {
             return Err(Error::invalid("the counts", "they do not fit the model"));
         }
         let head = [0, place, class.index()].map(|n| n.try_into().unwrap_or(i32::MAX));
-        self.push(&[&head, values].concat(), Sums { rows, weight, squares });
+        let mut batch = self.batches.pop_if(|last| last.sums.len() < BATCH).unwrap_or_default();
+        batch.push(&[&head, values].concat(), Sums { rows, weight, squares });
+        self.batches.push(batch);
         for &rule in rules {
             self.matches[rule].0 += rows;
             self.matches[rule].1 += if rules.len() == 1 { rows } else { 0.0 };
@@ -80,32 +100,16 @@ impl Counts {
         Ok(())
     }
 
-    /// The same rows with each group listed once, in an order that does not depend on theirs.
-    pub fn merged(self) -> Self {
-        // Hashes sort many times faster than keys, which then only part the rare collisions.
-        let mut order = Vec::from_iter(self.keys.chunks(self.width).map(hash).zip(0usize..));
-        order.par_sort_unstable();
-        let mut merged =
-            Self { keys: Vec::new(), sums: Vec::new(), matches: self.matches.clone(), ..self };
-        for hashed in order.chunk_by_mut(|a, b| a.0 == b.0) {
-            if hashed.iter().any(|other| self.key(other.1) != self.key(hashed[0].1)) {
-                hashed.sort_by_key(|&(_, group)| self.key(group));
-            }
-            for alike in hashed.chunk_by(|a, b| self.key(a.1) == self.key(b.1)) {
-                merged.push(self.key(alike[0].1), alike.iter().map(|one| self.sums[one.1]).sum());
-            }
-        }
-        merged
+    /// Each group, with its part.
+    pub fn groups(&self) -> impl Iterator<Item = (u32, Group<'_>)> {
+        self.batches.iter().flat_map(|batch| batch.groups(self.width))
     }
 
-    /// Each group, with its part.
-    pub fn groups(&self) -> impl ExactSizeIterator<Item = (u32, Group<'_>)> {
-        self.keys.chunks(self.width).zip(&self.sums).map(
-            |(key, &Sums { rows, weight, squares })| {
-                let (place, class) = (key[1] as usize, ClassId::new(key[2] as usize));
-                (key[0] as u32, Group { place, values: &key[HEAD..], class, rows, weight, squares })
-            },
-        )
+    /// The same, in batches that do not depend on the number of threads.
+    pub fn batches(
+        &self,
+    ) -> impl IndexedParallelIterator<Item = impl ExactSizeIterator<Item = (u32, Group<'_>)>> {
+        self.batches.par_iter().map(|batch| batch.groups(self.width))
     }
 
     /// `model`, for which these were made, with their statistics and probabilities.
@@ -115,14 +119,21 @@ impl Counts {
         (0..).zip(&self.matches).for_each(|(place, &(t, u))| counter.add_matches(place, t, u));
         Ok(counter.finish())
     }
+}
 
-    fn key(&self, group: usize) -> &[i32] {
-        &self.keys[group * self.width..][..self.width]
+impl Batch {
+    fn groups(&self, width: usize) -> impl ExactSizeIterator<Item = (u32, Group<'_>)> {
+        self.keys.chunks(width).zip(&self.sums).map(|(key, &Sums { rows, weight, squares })| {
+            let (place, class) = (key[1] as usize, ClassId::new(key[2] as usize));
+            (key[0] as u32, Group { place, values: &key[HEAD..], class, rows, weight, squares })
+        })
     }
 
     /// Adds some rows to the `recent` group with their key, or else as a new group.
     fn join(&mut self, recent: &mut Recent, key: &[i32], sums: Sums) {
-        let group = recent.group(hash(key), self.sums.len(), |group| self.key(group) == key);
+        let fits =
+            |group: usize| self.keys[group * key.len()..].iter().zip(key).all(|(a, b)| a == b);
+        let group = recent.group(hash(key), self.sums.len(), fits);
         match self.sums.get_mut(group) {
             Some(known) => *known += sums,
             None => self.push(key, sums),

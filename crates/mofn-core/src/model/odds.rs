@@ -29,6 +29,7 @@ pub struct Grade {
 
 impl Grade {
     /// How many times its log odds are added at `value`.
+    #[inline]
     pub fn times(&self, value: f64) -> f64 {
         self.at_least.map_or(value, |least| f64::from(value >= f64::from(least)))
     }
@@ -37,12 +38,19 @@ impl Grade {
 impl Odds {
     /// The probability of each class for a row, given the `value` of each count or score in it.
     pub fn probabilities(&self, value: impl Fn(AttributeId) -> f64) -> Vec<f64> {
-        let mut weights = self.start.clone();
+        let mut probabilities = Vec::new();
+        self.write_probabilities(value, &mut probabilities);
+        probabilities
+    }
+
+    /// The same, in place of what `out` holds.
+    #[inline]
+    pub fn write_probabilities(&self, value: impl Fn(AttributeId) -> f64, out: &mut Vec<f64>) {
+        out.clone_from(&self.start);
         for grade in &self.grades {
-            weights[grade.class.index()] += grade.log_odds * grade.times(value(grade.attribute));
+            out[grade.class.index()] += grade.log_odds * grade.times(value(grade.attribute));
         }
-        softmax(&mut weights);
-        weights
+        softmax(out);
     }
 
     /// Checks that odds from a file fit `model`.
@@ -58,11 +66,12 @@ impl Odds {
     }
 }
 
-/// Turns log weights into probabilities, and gives the log of the sum of the weights.
-pub(super) fn softmax(weights: &mut [f64]) -> f64 {
+/// Turns log weights into probabilities, and gives the greatest log weight and the sum of the weights
+/// over the greatest.
+pub(super) fn softmax(weights: &mut [f64]) -> (f64, f64) {
     let most = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     weights.iter_mut().for_each(|weight| *weight = (*weight - most).exp());
     let total: f64 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight /= total);
-    most + total.ln()
+    (most, total)
 }

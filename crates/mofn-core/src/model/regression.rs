@@ -112,7 +112,8 @@ impl Regression {
                 mean[class] = at[class] + slopes.iter().map(|&(s, f)| at[s] * x[f]).sum::<f64>();
             }
             let own = mean[actual];
-            loss += weight * (softmax(&mut mean[..classes]) - own);
+            let (most, total) = softmax(&mut mean[..classes]);
+            loss += weight * (most + total.ln() - own);
             mean[classes..].fill(0.0);
             for (class, slopes) in of_class.iter().enumerate() {
                 let (share, wanted) = (mean[class], f64::from(class == actual));

@@ -20,6 +20,7 @@ pub struct Sums {
 impl Add for Sums {
     type Output = Self;
 
+    #[inline]
     fn add(mut self, other: Self) -> Self {
         self += other;
         self
@@ -33,6 +34,7 @@ impl Sum for Sums {
 }
 
 impl AddAssign for Sums {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         self.rows += other.rows;
         self.weight += other.weight;

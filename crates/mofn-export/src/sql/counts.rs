@@ -152,7 +152,6 @@ pub fn read_counts(model: &Model, result: &Examples) -> Result<(Counts, Model), 
         };
         counts.add(&group, &rules.ok_or_else(broken)?)?;
     }
-    let counts = counts.merged();
     let recounted = counts.recount(&wider)?;
     Ok((counts, recounted))
 }

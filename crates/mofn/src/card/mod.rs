@@ -14,19 +14,15 @@ pub(crate) use self::form::{has_decisive_count, is_crisp, may_be_overtaken};
 use crate::LearnError;
 use crate::job::Job;
 use crate::knowledge::required::completed_card;
-use crate::tidy::presence;
+use crate::sought::sought;
 
 impl<'a> Job<'a> {
-    /// The class that a two-class score speaks for: the one asked for, or one that is clearly the
-    /// rarer, or one with a name such as `yes`, or else the rarer.
+    /// The class that a two-class score speaks for: the one asked for, or else the one that is sought.
     pub(crate) fn scored_class(&self) -> ClassId {
         let space = &self.start.space;
-        let rank = |&class: &ClassId| {
-            let share = space.weight(space.class_rows(class)) / space.total();
-            (share > 0.0, share < 1.0 / 3.0, presence(space.target().label(class)), -share)
-        };
-        let best = space.target().ids().reduce(|a, b| if rank(&b) >= rank(&a) { b } else { a });
-        self.positive.or(self.start.concept).or(best).unwrap_or(ClassId::new(0))
+        let classes = space.target().ids().map(|id| (id, space.weight(space.class_rows(id))));
+        let seen = classes.filter(|class| class.1 > 0.0);
+        self.positive.or(self.start.concept).unwrap_or_else(|| sought(space.target(), seen, None))
     }
 
     /// A search for scores in `space`, within the limit on conditions, which is `offered` some rules.

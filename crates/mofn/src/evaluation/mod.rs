@@ -1,5 +1,6 @@
 //! How well a model does on labelled rows.
 
+mod batch;
 mod calibration;
 mod clusters;
 mod contributions;
@@ -38,7 +39,7 @@ pub struct Evaluation {
 /// What to measure beyond the usual, in an [`Evaluation`] or a cross-validation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Focus<'a> {
-    /// Which of two classes sensitivity and the like speak of; by default the rarer.
+    /// Which of two classes sensitivity and the like speak of; by default a scorecard's, or the rarer.
     pub positive: Option<&'a str>,
     /// The names of some parts of the table, such as sites, and for each example which it is in.
     pub by: Option<(&'a [String], &'a [u32])>,
@@ -155,12 +156,16 @@ impl Evaluation {
     pub fn focused(model: &Model, examples: &Examples, focus: Focus<'_>) -> Result<Self, Error> {
         focus.check(examples)?;
         let wider = model.clone().with_classes(&examples.target().classes)?;
-        let counts = Counts::of(&wider, examples, |row| focus.part(row))?;
         let mut outcomes = Outcomes::new(wider.target());
         if let Some(groups) = focus.groups {
             outcomes.cluster(model, examples, 1.0, |row| (focus.part(row), groups[row]))?;
         }
-        let mut evaluation = Self::of(outcomes, model, counts.recount(&wider)?, &counts, focus)?;
+        let counts = Counts::of(&wider, examples, |row| focus.part(row))?;
+        let (added, recounted) =
+            rayon::join(|| outcomes.add(model, &counts, 1.0), || counts.recount(&wider));
+        // Ranking the rows can use their memory.
+        drop(counts);
+        let mut evaluation = Self::of(outcomes, model, added.and(recounted)?, focus)?;
         if focus.contributions {
             let counted = if model.statistics().is_some() { model } else { &evaluation.recounted };
             evaluation.metrics.contributions = Contribution::of(counted, examples)?;
@@ -176,17 +181,17 @@ impl Evaluation {
         focus: Focus<'_>,
     ) -> Result<Self, Error> {
         let target = recounted.target().clone();
-        Self::of(Outcomes::new(&target), model, recounted, counts, focus)
+        let mut outcomes = Outcomes::new(&target);
+        outcomes.add(model, counts, 1.0)?;
+        Self::of(outcomes, model, recounted, focus)
     }
 
     fn of(
-        mut outcomes: Outcomes<'_>,
+        outcomes: Outcomes<'_>,
         model: &Model,
         recounted: Model,
-        counts: &Counts,
         focus: Focus<'_>,
     ) -> Result<Self, Error> {
-        outcomes.add(model, counts, 1.0)?;
         let metrics = outcomes.metrics(focus)?;
         let training_rows = tallies(model) == tallies(&recounted);
         Ok(Self { metrics, rules: recounted.summary().rules, training_rows, recounted })

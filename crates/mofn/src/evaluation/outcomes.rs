@@ -1,60 +1,34 @@
 //! What one model, or the model of each fold, made of some rows, and the metrics of that.
 
-use std::collections::BTreeMap;
-
-use mofn_core::{Counts, Error, Examples, Model, Sums, Target};
+use mofn_core::{AttributeId, ClassId, Counts, Error, Examples, Model, Sums, Target};
 use rayon::prelude::*;
 
+use super::batch::{self, Batch, Outcome};
 use super::clusters::{Cell, Clusters};
 use super::detection::share;
-use super::ranking::{Level, Ranking, average_precision, roc};
+use super::ranking::{Bands, Level, Ranking, auc};
 use super::{Calibration, ClassMetrics, Detection, Focus, Metrics, Part, Threshold};
-use super::{log_loss, logistic, logit, mean, ratio};
-
-/// Two classes are about as common if the rarer has at least this share of the rows.
-const EVEN: f64 = 0.4;
-/// With many classes, calibration takes log odds to this grain, which is finer than any printed digit.
-const GRAIN: f64 = 1.0 / 1024.0;
+use super::{log_loss, mean, ratio};
+use crate::sought::sought;
 
 /// Groups of rows, each with its class and with what was predicted for it.
 pub(crate) struct Outcomes<'t> {
     target: &'t Target,
-    groups: Vec<Outcome>,
-    /// The probability of each class, for one group after another; empty if the model has none.
-    probabilities: Vec<f64>,
+    batches: Vec<Batch>,
     clusters: Clusters,
     models: usize,
-    /// The class of the first model's first rule.
-    concept: Option<usize>,
+    /// For each model that has rules, the class of the first, and whether it is a scorecard's cut.
+    concepts: Vec<(ClassId, bool)>,
     /// If the one model is a card: the class that high scores speak for.
     card: Option<usize>,
     /// Whether a card flags only some of the rows at one score, so that no cut is its own.
     has_tie: bool,
 }
 
-struct Outcome {
-    model: usize,
-    part: u32,
-    actual: usize,
-    predicted: usize,
-    /// The score, if its model is a card.
-    score: i32,
-    sums: Sums,
-}
-
 impl<'t> Outcomes<'t> {
     pub(crate) fn new(target: &'t Target) -> Self {
-        let (groups, probabilities, clusters) = Default::default();
-        Self {
-            target,
-            groups,
-            probabilities,
-            clusters,
-            models: 0,
-            concept: None,
-            card: None,
-            has_tie: false,
-        }
+        let (batches, clusters, concepts) = Default::default();
+        Self { target, batches, clusters, models: 0, concepts, card: None, has_tie: false }
     }
 
     /// Adds the `counts` of `model`, with their weights times `scale`. Any class that they have and
@@ -66,25 +40,29 @@ impl<'t> Outcomes<'t> {
         let classes: Vec<usize> = classes.collect::<Result<_, Error>>()?;
         let (scores, card) = (model.scores(), model.card());
         let column = |id| scores.partition_point(|&score| score < id);
-        for (part, group) in counts.groups() {
-            let (weight, squares) = (group.weight * scale, group.squares * scale * scale);
-            self.groups.push(Outcome {
-                model: self.models,
-                part,
-                actual: classes[group.class.index()],
-                predicted: classes[model.class_at(group.place).index()],
-                score: card.map_or(0, |card| group.values[column(card.cut.attribute)]),
-                sums: Sums { rows: group.rows, weight, squares },
+        let columns = Vec::from_iter(model.schema().ids().map(column));
+        let (number, size) = (self.models, model.odds(0).map_or(0, |_| self.target.classes.len()));
+        self.batches.par_extend(counts.batches().map(|groups| {
+            let (mut risks, mut given) = (vec![vec![0.0; groups.len()]; size], Vec::new());
+            let groups = groups.enumerate().map(|(place, (part, group))| {
+                let value = |id: AttributeId| group.values[columns[id.index()]];
+                if let Some(odds) = model.odds(group.place) {
+                    odds.write_probabilities(|id| value(id).into(), &mut given);
+                    classes.iter().zip(&given).for_each(|(&class, &p)| risks[class][place] = p);
+                }
+                let (weight, squares) = (group.weight * scale, group.squares * scale * scale);
+                Outcome {
+                    part,
+                    actual: classes[group.class.index()] as u32,
+                    predicted: classes[model.class_at(group.place).index()] as u32,
+                    score: card.map_or(0, |card| value(card.cut.attribute)),
+                    sums: Sums { rows: group.rows, weight, squares },
+                }
             });
-            let Some(odds) = model.odds(group.place) else { continue };
-            let start = self.probabilities.len();
-            self.probabilities.resize(start + self.target.classes.len(), 0.0);
-            let given = odds.probabilities(|id| group.values[column(id)].into());
-            (classes.iter().zip(given))
-                .for_each(|(class, p)| self.probabilities[start + class] = p);
-        }
-        let first = model.rules().first().map(|rule| classes[rule.class.index()]);
-        self.concept = self.concept.or(first);
+            Batch { model: number, groups: groups.collect(), risks }
+        }));
+        let first = model.rules().first().map(|rule| ClassId::new(classes[rule.class.index()]));
+        self.concepts.extend(first.map(|class| (class, card.is_some_and(|card| card.has_points))));
         self.card = (card.filter(|_| self.models == 0))
             .map(|card| classes[card.class.index() ^ usize::from(!card.rising)]);
         self.has_tie = card.is_some_and(|card| card.tie.is_some());
@@ -116,109 +94,80 @@ impl<'t> Outcomes<'t> {
         Ok(())
     }
 
-    /// Makes `groups` this many times less evidence.
-    fn discount(&mut self, groups: &[usize], factor: f64) {
-        groups.iter().for_each(|&group| self.groups[group].sums.squares *= factor);
-    }
-
     /// The figures for all the rows, and for each part of them if `focus` asks.
     pub(crate) fn metrics(mut self, focus: Focus<'_>) -> Result<Metrics, Error> {
         let given = focus.positive.map(|label| self.target.class(label)).transpose()?;
-        let positive = (self.target.classes.len() == 2)
-            .then(|| given.map_or_else(|| self.sought(), |class| class.index()));
-        let mut all = Vec::from_iter(0..self.groups.len());
         let classes = self.target.classes.len();
+        let positive = (classes == 2).then(|| given.unwrap_or_else(|| self.sought()).index());
+        let mut all = std::mem::take(&mut self.batches);
         let overall = self.clusters.design_effect(None, classes);
-        self.discount(&all, overall);
+        discount(&mut all, overall);
         let mut metrics = self.metrics_of(&all, positive);
         if let Some((names, _)) = focus.by {
-            all.sort_by_key(|&group| self.groups[group].part);
-            let parts = all.chunk_by(|&a, &b| self.groups[a].part == self.groups[b].part);
-            for groups in Vec::from_iter(parts) {
-                let part = self.groups[groups[0]].part;
-                self.discount(groups, self.clusters.design_effect(Some(part), classes) / overall);
+            for (part, mut own) in batch::by_part(all) {
+                discount(&mut own, self.clusters.design_effect(Some(part), classes) / overall);
                 let value = names[part as usize].clone();
-                metrics.by.push(Part { value, metrics: self.metrics_of(groups, positive) });
+                metrics.by.push(Part { value, metrics: self.metrics_of(&own, positive) });
             }
         }
         Ok(metrics)
     }
 
-    /// Which of two classes is looked for: the rarer or, where they are about even, the rules' own.
-    fn sought(&self) -> usize {
-        let mut weights = [0.0; 2];
-        self.groups.iter().for_each(|group| weights[group.actual] += group.sums.weight);
-        let rarer = usize::from(weights[1] <= weights[0]);
-        let is_even = weights[rarer] >= EVEN * (weights[0] + weights[1]);
-        self.card.or(self.concept).filter(|_| is_even && self.models == 1).unwrap_or(rarer)
+    /// Which of two classes is looked for. A scorecard has settled that, by tabling the risk of one.
+    fn sought(&self) -> ClassId {
+        let first = self.concepts.first().map(|concept| concept.0);
+        let own = first.filter(|&class| self.concepts.iter().all(|other| other.0 == class));
+        let rows = batch::confusion(&self.batches, 2).into_iter();
+        let weights = rows.map(|row| row.into_iter().sum::<Sums>().weight);
+        own.filter(|_| self.concepts.iter().any(|concept| concept.1))
+            .unwrap_or_else(|| sought(self.target, self.target.ids().zip(weights), own))
     }
 
-    fn probabilities(&self, group: usize) -> Option<&[f64]> {
-        let classes = self.target.classes.len();
-        self.probabilities.get(group * classes..(group + 1) * classes)
-    }
-
-    /// `groups` ranked by what speaks for `class`: its probability, or else a card's score.
-    fn ranking(&self, groups: &[usize], class: usize) -> Option<Ranking> {
-        let level = |&group: &usize| {
-            let Outcome { model, actual, predicted, score, sums, .. } = self.groups[group];
-            let risk = self.probabilities(group).map(|all| all[class]);
-            let points = self.card.map(|high| (score, high == class));
-            (risk.is_some() || points.is_some()).then(|| {
-                let level = Level::new(risk, points, actual == class, sums);
-                (model, Level { flagged: predicted == class, ..level })
+    /// The groups by their risk of one of two classes, or else by a card's score.
+    fn levels(&self, batches: &[Batch], class: usize) -> Vec<Level> {
+        let levels = batches.iter().flat_map(|Batch { groups, risks, .. }| {
+            groups.iter().enumerate().map(move |(place, group)| {
+                let risk = risks.get(class).map(|risks| risks[place]);
+                let points = self.card.map(|high| (group.score, high == class));
+                let level = Level::new(risk, points, group.actual as usize == class, group.sums);
+                (risk.is_some() || points.is_some())
+                    .then_some(Level { flagged: group.predicted as usize == class, ..level })
             })
-        };
-        groups.iter().map(level).collect::<Option<_>>().map(Ranking::new)
+        });
+        levels.collect::<Option<_>>().map(Level::ranked).unwrap_or_default()
     }
 
-    /// A ranking with the same AUC, average precision and ROC curve, in which the rows that lie between
-    /// two cases are one level. With many classes, whose rows seldom tie, that leaves far less to sort.
-    fn coarse_ranking(&self, groups: &[usize], class: usize) -> Option<Ranking> {
-        let risk = |group: usize| Some(self.probabilities(group)?[class]);
-        let cases = groups.iter().filter(|&&group| self.groups[group].actual == class);
-        let mut bounds: Vec<f64> = cases.map(|&group| risk(group)).collect::<Option<_>>()?;
-        bounds.sort_unstable_by(f64::total_cmp);
-        bounds.dedup();
-        let (mut levels, mut slots) = (Vec::<(usize, Level)>::new(), vec![0; 2 * bounds.len() + 1]);
-        for &group in groups {
-            let (Outcome { model, actual, sums, .. }, risk) = (&self.groups[group], risk(group)?);
-            let below = bounds.partition_point(|&bound| bound < risk);
-            let slot = &mut slots[2 * below + usize::from(bounds.get(below) == Some(&risk))];
-            let level = Level::new(Some(risk), None, *actual == class, *sums);
-            // A slot holds one more than the place of its level, and 0 for none.
-            match levels[..*slot].last_mut().filter(|known| known.0 == *model) {
-                Some((_, known)) => known.join(&level),
-                None => {
-                    levels.push((*model, level));
-                    *slot = levels.len();
-                }
-            }
+    /// The groups ranked by what speaks for `class`: its probability, or else a card's score.
+    fn ranking(&self, batches: &[Batch], class: usize, bands: &mut Bands) -> Option<Ranking> {
+        let is_case = |group: &Outcome| group.actual as usize == class;
+        if has_risks(batches) {
+            let groups =
+                batches.iter().flat_map(|batch| batch.risks[class].iter().zip(&batch.groups));
+            return Some(bands.ranking(groups.map(|(&risk, g)| (risk, is_case(g), &g.sums))));
         }
-        Some(Ranking::new(levels))
+        let high = self.card.filter(|_| self.target.classes.len() == 2)?;
+        let sign = if high == class { 1.0 } else { -1.0 };
+        let groups = batches.iter().flat_map(|batch| &batch.groups);
+        Some(bands.ranking(groups.map(|g| (sign * f64::from(g.score), is_case(g), &g.sums))))
     }
 
-    fn metrics_of(&self, groups: &[usize], positive: Option<usize>) -> Metrics {
+    fn metrics_of(&self, batches: &[Batch], positive: Option<usize>) -> Metrics {
         let size = self.target.classes.len();
-        let mut confusion = vec![vec![Sums::default(); size]; size];
-        for &Outcome { actual, predicted, sums, .. } in groups.iter().map(|&g| &self.groups[g]) {
-            confusion[actual][predicted] += sums;
-        }
+        let confusion = batch::confusion(batches, size);
         let others = |class: usize| (0..size).filter(move |&other| other != class);
         let found = |class: usize| confusion[class][class];
         let missed = |class| others(class).map(|other| confusion[class][other]).sum::<Sums>();
         let false_alarms = |class| others(class).map(|other| confusion[other][class]).sum::<Sums>();
-        let of_class = |(class, label): (usize, &String)| {
-            let ranking = match positive {
-                Some(_) => self.ranking(groups, class),
-                None => self.coarse_ranking(groups, class),
-            };
+        let of_class = |class: usize, bands: &mut Bands| {
             let (precision, precision_interval) = share(found(class), false_alarms(class));
             let (recall, recall_interval) = share(found(class), missed(class));
-            let auc = ranking.as_ref().and_then(Ranking::auc);
-            let levels = ranking.map(Ranking::pooled).unwrap_or_default();
+            let models = batches.chunk_by(|a, b| a.model == b.model);
+            let rankings = Vec::from_iter(models.filter_map(|own| self.ranking(own, class, bands)));
+            let pooled =
+                (rankings.len() > 1).then(|| self.ranking(batches, class, bands)).flatten();
+            let (auc, pooled) = (auc(&rankings), pooled.as_ref().or(rankings.first()));
             ClassMetrics {
-                class: label.clone(),
+                class: self.target.classes[class].clone(),
                 rows: confusion[class].iter().map(|sums| sums.weight).sum(),
                 precision,
                 precision_interval,
@@ -226,30 +175,28 @@ impl<'t> Outcomes<'t> {
                 recall_interval,
                 auc: auc.map(|(auc, _)| auc),
                 auc_interval: auc.map(|(_, interval)| interval),
-                average_precision: average_precision(&levels),
-                roc: roc(&levels),
+                average_precision: pooled.and_then(Ranking::average_precision),
+                roc: pooled.map(Ranking::roc).unwrap_or_default(),
             }
         };
-        let classes: Vec<_> = self.target.classes.par_iter().enumerate().map(of_class).collect();
+        let levels = || match positive {
+            Some(class) => self.levels(batches, class),
+            None if has_risks(batches) => batch::confidence(batches),
+            None => Vec::new(),
+        };
+        let of_classes = |classes: Vec<usize>| {
+            let mut bands = Bands::new();
+            classes.into_iter().map(move |class| of_class(class, &mut bands))
+        };
+        let turns =
+            (0..size).into_par_iter().chunks(size.div_ceil(rayon::current_num_threads()).max(1));
+        let (classes, (levels, losses)): (Vec<_>, _) = rayon::join(
+            || turns.flat_map_iter(of_classes).collect(),
+            || (levels(), has_risks(batches).then(|| batch::losses(batches))),
+        );
         let [right, wrong]: [Sums; 2] = [(0..size).map(found).sum(), (0..size).map(missed).sum()];
         let (all, (accuracy, accuracy_interval)) = (right + wrong, share(right, wrong));
         let majority = classes.iter().min_by(|a, b| b.rows.total_cmp(&a.rows));
-        let mean_loss = |loss: &dyn Fn(&[f64], usize) -> f64| {
-            let of_group = |&group: &usize| {
-                let Outcome { actual, sums, .. } = self.groups[group];
-                Some(sums.weight * loss(self.probabilities(group)?, actual))
-            };
-            ratio(groups.iter().map(of_group).sum::<Option<f64>>()?, all.weight)
-        };
-        let squares = |all: &[f64], actual| {
-            let errors = all.iter().enumerate().map(|(c, p)| (p - f64::from(c == actual)).powi(2));
-            errors.sum::<f64>() / if size == 2 { 2.0 } else { 1.0 }
-        };
-        let levels = match positive {
-            Some(class) => self.ranking(groups, class).map(Ranking::pooled),
-            None => self.confidence(groups),
-        };
-        let levels = levels.unwrap_or_default();
         let shares = classes.iter().map(|class| class.rows / all.weight);
         Metrics {
             rows: all.rows,
@@ -268,9 +215,11 @@ impl<'t> Outcomes<'t> {
                 Some(class) => classes[class].average_precision,
                 None => mean(classes.iter().filter_map(|class| class.average_precision)),
             },
-            log_loss: mean_loss(&|all, actual| log_loss(all[actual])),
+            log_loss: losses.and_then(|[logs, _]| ratio(logs, all.weight)),
             baseline_log_loss: shares.map(|share| share * log_loss(share)).sum::<f64>() + 0.0,
-            brier: mean_loss(&squares),
+            brier: losses.and_then(|[_, squares]| {
+                ratio(squares / if size == 2 { 2.0 } else { 1.0 }, all.weight)
+            }),
             positive: positive.map(|class| self.target.classes[class].clone()),
             detection: positive.map(|class| {
                 Detection::new([found(class), missed(class)], [missed(1 - class), found(1 - class)])
@@ -286,16 +235,16 @@ impl<'t> Outcomes<'t> {
             levels: if positive.is_some() { levels } else { Vec::new() },
         }
     }
+}
 
-    /// `groups` by the probability of their predicted class, where a case is a right prediction.
-    fn confidence(&self, groups: &[usize]) -> Option<Vec<Level>> {
-        let mut levels = BTreeMap::<i64, Level>::new();
-        for &group in groups {
-            let Outcome { actual, predicted, sums, .. } = self.groups[group];
-            let steps = (logit(self.probabilities(group)?[predicted]) / GRAIN).round();
-            let level = Level::new(Some(logistic(steps * GRAIN)), None, actual == predicted, sums);
-            levels.entry(steps as i64).and_modify(|known| known.join(&level)).or_insert(level);
-        }
-        Some(levels.into_values().rev().collect())
+fn has_risks(batches: &[Batch]) -> bool {
+    batches.iter().all(|batch| !batch.risks.is_empty())
+}
+
+/// Makes `batches` this many times less evidence.
+fn discount(batches: &mut [Batch], factor: f64) {
+    if factor != 1.0 {
+        let groups = batches.iter_mut().flat_map(|batch| &mut batch.groups);
+        groups.for_each(|group| group.sums.squares *= factor);
     }
 }

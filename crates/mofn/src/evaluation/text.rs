@@ -5,13 +5,12 @@ use std::fmt;
 use mofn_core::language::{Align, counted, label_text, rows_text, table_text};
 
 use super::{Evaluation, Interval, Metrics};
+use crate::sought::RARE;
 
 /// The most classes whose confusion matrix fits a terminal. Beyond it, the worst cells are listed.
 const MATRIX_CLASSES: usize = 12;
 /// How many cells of a larger matrix are listed.
 const LISTED_MISTAKES: usize = 10;
-/// A class is rare below this share of the rows, and accuracy then says little.
-const RARE: f64 = 1.0 / 3.0;
 
 /// A header, and then the rows of a table.
 type Cells = Vec<Vec<String>>;

@@ -249,3 +249,84 @@ fn sizes_show_what_a_shorter_model_costs() {
         .is_err()
     );
 }
+
+/// The `rows` of an endless table in which each of five classes goes with two columns of its own.
+fn blobs(rows: impl Iterator<Item = u64>) -> Examples {
+    let row = |seed: u64| {
+        let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let class = rng.usize(..5);
+        let cell = |c: usize| rng.f64() + rng.f64() + rng.f64() + 0.9 * f64::from(c / 2 == class);
+        (class, std::array::from_fn::<_, 10, _>(cell))
+    };
+    let rows = Vec::from_iter(rows.map(row));
+    let classes = rows.iter().map(|row| ["a", "b", "c", "d", "e"][row.0]);
+    let mut table = Table::default().with_nominal("y", classes).unwrap();
+    for c in 0..10 {
+        table = table.with_numeric(&format!("x{c}"), rows.iter().map(|row| row.1[c])).unwrap();
+    }
+    Examples::new(table, "y").unwrap()
+}
+
+#[test]
+fn rows_that_seldom_share_their_scores_get_exact_figures_in_any_order() {
+    const ROWS: u64 = 50_000;
+    let options = Options { scorecard: Some(true), ..Options::default() };
+    let model = Learner::new(options).unwrap().learn(&blobs(ROWS..ROWS + 3000)).unwrap().model;
+    let metrics = |rows: &Examples, threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| Evaluation::new(&model, rows).unwrap().metrics)
+    };
+    let rows = blobs(0..ROWS);
+    let found = metrics(&rows, 1);
+    assert!(found == metrics(&blobs((0..ROWS).rev()), 3));
+
+    let verdicts = Decider::new(&model).verdicts(rows.table()).unwrap();
+    assert!(verdicts.distinct.len() > 40_000, "{}", verdicts.distinct.len());
+    let mut loss = 0.0;
+    for (class, found) in model.target().ids().zip(&found.classes) {
+        let risk = |(row, verdict): (usize, &mofn::Verdict)| {
+            (verdict.probabilities[class.index()], rows.class(row) == class)
+        };
+        let mut risks = Vec::from_iter(verdicts.iter().enumerate().map(risk));
+        risks.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let [mut cases, mut others, mut ordered, mut area] = [0.0; 4];
+        for tied in risks.chunk_by(|a, b| a.0 == b.0) {
+            let own = tied.iter().filter(|row| row.1).count() as f64;
+            let rest = tied.len() as f64 - own;
+            ordered += rest * (cases + own / 2.0);
+            (cases, others) = (cases + own, others + rest);
+            area += own * cases / (cases + others);
+            loss -= own * tied[0].0.ln() / ROWS as f64;
+        }
+        assert_eq!(found.auc, Some(ordered / (cases * others)));
+        assert!((found.average_precision.unwrap() - area / cases).abs() < 1e-12);
+    }
+    assert!((found.log_loss.unwrap() - loss).abs() < 1e-12);
+}
+
+#[test]
+fn the_figures_speak_of_the_class_that_a_card_is_for() {
+    let rows = |bias: f64| {
+        let mut rng = Rng::with_seed(0);
+        let mut column = || Vec::from_iter((0..1500).map(|_| rng.f64()));
+        let [a, b, luck] = [column(), column(), column()];
+        let class = |row: usize| if a[row] + b[row] + luck[row] > bias { "yes" } else { "no" };
+        let table = Table::default().with_nominal("y", (0..1500).map(class)).unwrap();
+        Examples::new(table.with_numeric("a", a).unwrap().with_numeric("b", b).unwrap(), "y")
+            .unwrap()
+    };
+    // `yes` has 55%, 63% and 83% of the rows.
+    for (bias, asked, class) in
+        [(1.43, None, "yes"), (1.32, None, "yes"), (1.0, None, "no"), (1.0, Some("yes"), "yes")]
+    {
+        let (rows, positive) = (rows(bias), asked.map(str::to_owned));
+        let options = Options { scorecard: Some(true), positive, ..Options::default() };
+        let (learner, folds) =
+            (Learner::new(options).unwrap(), Folds::new(&rows, Some(2), None, 0));
+        let model = learner.learn(&rows).unwrap().model;
+        let validated = CrossValidation::new(&learner, &folds.unwrap(), &()).unwrap().metrics;
+        assert_eq!(model.target().label(model.card().unwrap().class), class);
+        assert_eq!(Evaluation::new(&model, &rows).unwrap().metrics.positive.unwrap(), class);
+        assert_eq!(validated.positive.unwrap(), class);
+    }
+}
