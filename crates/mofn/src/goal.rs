@@ -115,13 +115,18 @@ impl Measure {
 }
 
 impl Demand {
-    pub fn is_met(&self, confusion: Confusion) -> bool {
+    /// Whether this value of its measure will do.
+    pub fn admits(&self, reached: f64) -> bool {
         /// What sums of weights may be off by.
         const SLACK: f64 = 1e-7;
-        match (self.measure, confusion.measure(self.measure)) {
-            (Measure::Flagged, share) => share <= self.share + SLACK,
-            (_, share) => share >= self.share - SLACK,
+        match self.measure {
+            Measure::Flagged => reached <= self.share + SLACK,
+            _ => reached >= self.share - SLACK,
         }
+    }
+
+    pub fn is_met(&self, confusion: Confusion) -> bool {
+        self.admits(confusion.measure(self.measure))
     }
 
     pub fn is_met_by(&self, model: &Model) -> bool {

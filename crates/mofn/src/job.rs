@@ -5,9 +5,10 @@ use mofn_core::{ClassId, Examples, Model, Observer, RuleList};
 use mofn_space::Space;
 
 use crate::driver::Rival;
-use crate::goal::{self, Demand, Goal, Measure};
+use crate::goal::{self, Confusion, Demand, Goal, Measure};
 use crate::method::{Method, Start};
 use crate::options::few_digits;
+use crate::top_up::FULL;
 use crate::{Description, Driver, LearnError, Note, OptionError, Round, StopReason, Trace};
 
 /// Everything that a method has to go on.
@@ -107,42 +108,62 @@ impl Job<'_> {
     }
 
     /// `first` if it meets the goal, or else rules with a class weighted just enough to meet it.
-    /// Rules have no cut to move, so they are learned again.
+    /// Rules have no cut to move, so they are learned again, and topped up where no weight will do.
     pub fn reweighted(&self, first: Outcome) -> Result<Outcome, LearnError> {
-        let Some(&Demand { measure, class, share }) =
-            self.goal.demands.iter().find(|demand| !demand.is_met_by(&first.model))
+        let demands = self.goal.demands.iter();
+        let unmet = demands.clone().find(|demand| !demand.is_met_by(&first.model));
+        let Some(&demand) =
+            unmet.or_else(|| demands.clone().find(|d| d.measure == Measure::Flagged))
         else {
             return Ok(first);
         };
-        let (mut best, space) = (first, &self.start.space);
-        // Whether the weight has gone far enough, or so far that nothing is flagged any more.
-        let mut is_enough = |factor: f64| {
+        let (Demand { measure, class, share }, space) = (demand, &self.start.space);
+        let (mut best, is_recall) = (first, measure == Measure::Recall);
+        let weights = |factor: f64| {
             let mut weights = self.goal.weights.clone();
-            weights[class.index()] *=
-                if measure == Measure::Recall { factor } else { few_digits(1.0 / factor) };
-            let new = self.weighted(&weights)?;
-            let confusion = goal::Confusion::of(&new.model, class);
+            weights[class.index()] *= if is_recall { factor } else { few_digits(1.0 / factor) };
+            weights
+        };
+        let offer = |best: &mut Outcome, new: Outcome| {
             let rank = |model: &Model| {
-                let found = goal::Confusion::of(model, class).found;
-                let shortfall =
-                    if measure == Measure::Recall { goal::errors(model) } else { -found };
-                (!self.goal.is_met_by(model), shortfall)
+                let found = Confusion::of(model, class).found;
+                (!self.goal.is_met_by(model), if is_recall { goal::errors(model) } else { -found })
             };
             if self.goal.is_met_by(&new.model) && rank(&new.model) < rank(&best.model) {
-                best = new;
+                *best = new;
             }
-            let none = measure != Measure::Recall && confusion.flagged() == 0.0;
-            Ok::<_, LearnError>(none || Demand { measure, class, share }.is_met(confusion))
         };
-        let own = space.weight(space.class_rows(class)) * self.goal.weights[class.index()];
-        let balance = if measure == Measure::Recall { (space.total() - own) / own } else { 1.0 };
-        let (mut low, mut high) = (1.0, few_digits(balance.max(STRIDE)));
-        while !is_enough(high)? && high < HEAVIEST {
-            (low, high) = (high, few_digits(high * STRIDE));
+        // Whether the weight has gone far enough, or so far that nothing is flagged any more.
+        let mut is_enough = |factor: f64| {
+            let new = self.weighted(&weights(factor))?;
+            let confusion = Confusion::of(&new.model, class);
+            offer(&mut best, new);
+            let none = !is_recall && confusion.flagged() == 0.0;
+            Ok::<_, LearnError>(none || demand.is_met(confusion))
+        };
+        let (mut low, mut high) = (1.0, 1.0);
+        if unmet.is_some() {
+            let own = space.weight(space.class_rows(class)) * self.goal.weights[class.index()];
+            let balance = if is_recall { (space.total() - own) / own } else { 1.0 };
+            high = few_digits(balance.max(STRIDE));
+            while !is_enough(high)? && high < HEAVIEST {
+                (low, high) = (high, few_digits(high * STRIDE));
+            }
+            for _ in 0..HALVINGS {
+                let middle = few_digits((low * high).sqrt());
+                *(if is_enough(middle)? { &mut high } else { &mut low }) = middle;
+            }
         }
-        for _ in 0..HALVINGS {
-            let middle = few_digits((low * high).sqrt());
-            *(if is_enough(middle)? { &mut high } else { &mut low }) = middle;
+        let reached = Confusion::of(&best.model, class);
+        let is_poor = match measure {
+            Measure::Recall => reached.missed + reached.cleared == 0.0,
+            Measure::Precision => false,
+            Measure::Flagged => reached.missed > 0.0 && reached.measure(measure) < FULL * share,
+        };
+        // A revision adds only what is worth a change to the rules that it was given.
+        if (is_poor || !self.goal.is_met_by(&best.model)) && self.start.given.is_none() {
+            let short = weights(if is_recall { low } else { high });
+            self.topped_up(&short, demand)?.into_iter().for_each(|new| offer(&mut best, new));
         }
         self.goal.check(&best.model)?;
         Ok(best)

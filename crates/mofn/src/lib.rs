@@ -38,6 +38,7 @@ mod revision;
 mod sought;
 mod structure;
 mod tidy;
+mod top_up;
 mod trace;
 mod windows;
 

@@ -1,12 +1,12 @@
 //! Things about a model that its user should hear.
 
 use mofn_core::language::{counted, label_text, percent_text};
-use mofn_core::{Examples, Model};
+use mofn_core::{Examples, Model, Record};
 use mofn_space::Space;
 
 use crate::Options;
 use crate::evaluation::giveaway;
-use crate::goal::{self, Confusion, Goal, Measure};
+use crate::goal::{self, Confusion, Demand, Goal, Measure};
 
 /// Something that a user should hear about a model, or about how it was measured.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Note {
     /// A demand was met: the model flags this share of the training rows as the class, and has this
     /// recall and precision on them.
     Met(String, [f64; 3]),
+    /// A least precision was met on only this many rows, so on new ones it may be as low as this.
+    FewFlagged(f64, f64),
     /// The card that was asked for is no better than chance could give.
     Chance,
     /// No class was chosen for a checklist, so it is for this one.
@@ -41,6 +43,8 @@ pub enum Note {
 
 /// A class is rare below this much of an even share of the rows.
 const RARE: f64 = 0.8;
+/// How far below a least precision its interval may reach before that is worth a word.
+const LOOSE: f64 = 0.1;
 /// The share of repeated rows from which they are worth a word.
 const MANY_REPEATS: f64 = 0.25;
 
@@ -64,6 +68,7 @@ impl Note {
                     )
                 },
             );
+            notes.extend(goal.demands.iter().find_map(|demand| Self::few_flagged(model, demand)));
             return notes;
         }
         let neglected = target.ids().filter(|&class| {
@@ -88,6 +93,15 @@ impl Note {
             notes.push(Self::Outvoted(errors.ceil()));
         }
         notes
+    }
+
+    fn few_flagged(model: &Model, demand: &Demand) -> Option<Self> {
+        let places = model.statistics()?.rules.iter().enumerate();
+        let own = places.filter(|(place, _)| model.class_at(*place) == demand.class);
+        let flagged = Record::sum(model.target().classes.len(), own.map(|(_, rule)| &rule.decided));
+        let (low, _) = flagged.interval(demand.class)?;
+        (demand.measure == Measure::Precision && low < demand.share - LOOSE)
+            .then_some(Self::FewFlagged(flagged.rows, low))
     }
 
     /// The note on a column that alone predicts the `examples` that `model` was learned from.
@@ -150,6 +164,11 @@ impl Note {
                     "{flagged} of these rows are flagged as {class}, with a recall of {recall} and a precision of {precision}; new rows will differ a little"
                 )
             }
+            Self::FewFlagged(rows, low) => format!(
+                "that precision rests on only {}, so on new rows it may be as low as {}",
+                counted(*rows, "row"),
+                percent_text(*low)
+            ),
             Self::Chance => {
                 "chance alone could give a score this good, so expect it to fail on new rows"
                     .to_owned()

@@ -1,13 +1,15 @@
 //! Placing a card's cut. The card and its probabilities are the same wherever that is.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use mofn_core::{
-    AttributeId, ClassId, Definition, Error, Evaluator, Item, Model, Rule, RuleList, Schema,
-    Selector, Term, Test,
+    AttributeId, ClassId, Definition, Error, Evaluator, Item, Model, Record, Rule, RuleList,
+    Schema, Selector, Term, Test,
 };
 use mofn_score::Card;
 
+use super::outlook::Outlook;
 use super::tie::Tie;
 use crate::goal::{Confusion, Demand, Measure};
 use crate::job::Job;
@@ -31,6 +33,7 @@ pub(super) struct Scores<'a> {
     pub card: &'a Card,
     pub name: String,
     pub job: &'a Job<'a>,
+    pub preference: Preference,
 }
 
 /// The rows at one margin of a class's score.
@@ -38,12 +41,25 @@ pub(super) struct Scores<'a> {
 struct Level {
     own: f64,
     others: f64,
+    /// The weight that their risks give to the class.
+    fitted: f64,
     rows: f64,
 }
 
+/// Flagging the rows from one margin up.
+#[derive(Clone, Copy)]
+struct Cut {
+    margin: i32,
+    outlook: Outlook,
+    /// How many rows that is.
+    rows: f64,
+    /// The mean risk of those at the margin itself.
+    risk: f64,
+}
+
 impl Scores<'_> {
-    pub fn placed(&self, preference: Preference) -> Result<Model, Error> {
-        if self.items.len() > 1 { self.highest_wins() } else { self.one_cut(preference) }
+    pub fn placed(&self) -> Result<Model, Error> {
+        if self.items.len() > 1 { self.highest_wins() } else { self.one_cut() }
     }
 
     fn counted(&self, model: Model) -> Result<Model, Error> {
@@ -54,7 +70,8 @@ impl Scores<'_> {
         self.job.goal.weights[class.index()]
     }
 
-    fn one_cut(&self, preference: Preference) -> Result<Model, Error> {
+    fn one_cut(&self) -> Result<Model, Error> {
+        let preference = self.preference;
         let (space, goal, score) = (&self.job.start.space, self.job.goal, &self.card.scores[0]);
         let (class, definition) = (score.class, Definition::score(self.items[0].clone()));
         let rest = space.all() - space.class_rows(class);
@@ -92,15 +109,16 @@ impl Scores<'_> {
         let youden = preference == Preference::Youden && goal.is_plain() && id.is_some();
         if youden || !goal.demands.is_empty() || self.job.limits.min_rows > 0.0 {
             let cuts = self.cuts(&guessed, class, id, &[])?;
-            let informedness = |confusion: Confusion| {
+            let informedness = |cut: &Cut| {
+                let confusion = cut.outlook.counted;
                 confusion.measure(Measure::Recall) + confusion.reversed().measure(Measure::Recall)
             };
-            let best = cuts.iter().max_by(|a, b| informedness(a.1).total_cmp(&informedness(b.1)));
-            cut = best.filter(|_| youden).map_or(cut, |best| best.0);
-            let usual = cut;
-            cut = self.meeting(&cuts, class, &goal.demands, usual);
+            let best = cuts.iter().max_by(|a, b| informedness(a).total_cmp(&informedness(b)));
+            let usual = best.filter(|_| youden).map_or(cut, |best| best.margin);
+            let [nearest, safe] = self.meeting(&cuts, &goal.demands, usual);
+            cut = nearest;
             if matches!(preference, Preference::Learned { .. })
-                && let Some((value, breaker)) = self.tie_break(&guessed, &cuts, cut, usual)?
+                && let Some((value, breaker)) = self.tie_break(&guessed, &cuts, safe, usual)?
             {
                 let second = at_least(value).into_iter().chain([breaker]).collect();
                 return listed(
@@ -137,7 +155,7 @@ impl Scores<'_> {
     fn tie_break(
         &self,
         model: &Model,
-        cuts: &[(i32, Confusion, f64)],
+        cuts: &[Cut],
         cut: i32,
         usual: i32,
     ) -> Result<Option<(i32, Selector)>, Error> {
@@ -154,18 +172,17 @@ impl Scores<'_> {
             None if cut == usual => return Ok(None),
             None => cut > usual,
         };
-        let own = cuts.iter().rposition(|other| other.0 >= cut).unwrap_or(0);
+        let own = cuts.iter().rposition(|other| other.margin >= cut).unwrap_or(0);
         let upper = if more { Some(own) } else { own.checked_sub(1) };
-        let Some(&[(_, without, _), (value, with, _)]) = upper.and_then(|at| cuts.get(at..at + 2))
-        else {
+        let Some(&[without, with]) = upper.and_then(|at| cuts.get(at..at + 2)) else {
             return Ok(None);
         };
+        let (Cut { margin: value, risk, outlook: with, .. }, without) = (with, without.outlook);
         let (whole, next) = if more { (without, with) } else { (with, without) };
-        let is_unmet = |demand: &&Demand| !demand.is_met(next.seen_by(demand, card.class));
-        let binding = demands.iter().filter(is_unmet).copied().collect();
-        let tie =
-            Tie { score: card.cut.attribute, value, class: card.class, without, binding, demands };
-        if tie.binding.is_empty() || tie.spare(whole) <= 1.0 {
+        let binding = demands.iter().filter(|demand| !next.keeps(demand)).copied().collect();
+        let tie = Tie { score: card.cut.attribute, value, risk, without, binding, demands };
+        let is_near = demands.iter().all(|demand| next.meets(demand)) && tie.spare(next) > -0.5;
+        if tie.binding.is_empty() || tie.spare(whole) <= 1.0 || is_near {
             return Ok(None);
         }
         Ok(tie.breaker(model, self.job.examples, whole)?.map(|breaker| (value, breaker)))
@@ -209,7 +226,7 @@ impl Scores<'_> {
                 let scores = placed.class_scores();
                 let score = scores.iter().find(|score| score.0 == class).map(|score| score.1);
                 let cuts = self.cuts(&placed, class, score, scores)?;
-                starts[place] -= f64::from(self.meeting(&cuts, class, &own, 0));
+                starts[place] -= f64::from(self.meeting(&cuts, &own, 0)[0]);
                 placed = model(&starts)?;
             }
         }
@@ -217,18 +234,18 @@ impl Scores<'_> {
     }
 
     /// Each cut on the margin of `score` over its `rivals`, from the one that flags no row down to
-    /// the one that flags all, with what it does and the rows that it flags.
+    /// the one that flags all.
     fn cuts(
         &self,
         model: &Model,
         class: ClassId,
         score: Option<AttributeId>,
         rivals: &[(ClassId, AttributeId)],
-    ) -> Result<Vec<(i32, Confusion, f64)>, Error> {
+    ) -> Result<Vec<Cut>, Error> {
         let examples = self.job.examples;
         let own = examples.target().class(model.target().label(class)).ok();
         let blocks = Evaluator::new(model.schema(), examples.table())?.map_blocks(|block| {
-            let mut levels = BTreeMap::<i32, Level>::new();
+            let (mut levels, mut risks) = (BTreeMap::<i32, Level>::new(), Vec::new());
             for (offset, row) in block.rows().enumerate() {
                 let value = |id: AttributeId| block.cells(id)[offset] as i32;
                 // An earlier class wins a tie.
@@ -242,55 +259,84 @@ impl Scores<'_> {
                 };
                 *side += examples.weight(row);
                 level.rows += examples.frequency(row);
+                if let Some(odds) = model.odds(0) {
+                    odds.write_probabilities(|id| value(id).into(), &mut risks);
+                    level.fitted += examples.weight(row) * risks[class.index()];
+                }
             }
             levels
         });
-        let (mut levels, mut confusion) = (BTreeMap::<i32, Level>::new(), Confusion::default());
+        let mut levels = BTreeMap::<i32, Level>::new();
+        let [mut counted, mut fitted] = [Confusion::default(); 2];
         for (margin, part) in blocks.into_iter().flatten() {
             let level = levels.entry(margin).or_default();
             *level = Level {
                 own: level.own + part.own,
                 others: level.others + part.others,
+                fitted: level.fitted + part.fitted,
                 rows: level.rows + part.rows,
             };
-            confusion.missed += part.own;
-            confusion.cleared += part.others;
+            counted.missed += part.own;
+            counted.cleared += part.others;
+            fitted.missed += part.fitted;
+            fitted.cleared += part.own + part.others - part.fitted;
         }
-        let top = levels.last_key_value().map_or(0, |(&margin, _)| margin + 1);
-        let (mut cuts, mut rows) = (vec![(top, confusion, 0.0)], 0.0);
-        for (margin, level) in levels.into_iter().rev() {
-            confusion = confusion.flagging(level.own, level.others);
-            rows += level.rows;
-            cuts.push((margin, confusion, rows));
+        let places = model.statistics().into_iter().flat_map(|statistics| &statistics.rules);
+        let worth = match self.preference {
+            // Someone's own card was not chosen on these rows.
+            Preference::Likelier => f64::INFINITY,
+            _ => Record::sum(0, places.map(|place| &place.decided)).effective / examples.total(),
+        };
+        let margin = levels.last_key_value().map_or(0, |(&margin, _)| margin + 1);
+        let outlook = Outlook { class, counted, fitted, worth };
+        let mut cuts = vec![Cut { margin, outlook, rows: 0.0, risk: 0.0 }];
+        for (margin, Level { own, others, fitted, rows }) in levels.into_iter().rev() {
+            let (above, risk) =
+                (cuts[cuts.len() - 1], fitted / (own + others).max(f64::MIN_POSITIVE));
+            let outlook = above.outlook.flagging([own, others], risk);
+            cuts.push(Cut { margin, outlook, rows: above.rows + rows, risk });
         }
         Ok(cuts)
     }
 
-    /// The cut that meets `demands`, or comes nearest. A bound on precision or on the share flagged
-    /// is used to the full; otherwise it is the nearest to `usual`, which makes the fewest errors.
-    fn meeting(
-        &self,
-        cuts: &[(i32, Confusion, f64)],
-        class: ClassId,
-        demands: &[Demand],
-        usual: i32,
-    ) -> i32 {
-        let seen = |demand: &Demand, cut: Confusion| cut.seen_by(demand, class);
+    /// Two cuts that meet `demands`, or come nearest: the one at which new rows are expected to be
+    /// closest to them, and the first at which they are expected to meet them.
+    ///
+    /// A bound on precision or on the share flagged is used to the full; otherwise the cut is the
+    /// nearest to `usual`, which makes the fewest errors.
+    fn meeting(&self, cuts: &[Cut], demands: &[Demand], usual: i32) -> [i32; 2] {
         let bound = demands.iter().find(|demand| demand.measure != Measure::Recall);
         let least_rows = if self.items.len() == 1 { self.job.limits.min_rows } else { 0.0 };
-        let rank = |&(cut, confusion, rows): &(i32, Confusion, f64)| {
-            let unmet = demands.iter().filter(|demand| !demand.is_met(seen(demand, confusion)));
+        let rank = |&Cut { margin, outlook, rows, .. }: &Cut| {
+            let unmet = demands.iter().filter(|demand| !outlook.meets(demand));
             let shortfall =
-                unmet.map(|d| (seen(d, confusion).measure(d.measure) - d.share).abs().min(1.0));
+                unmet.map(|d| (outlook.seen(d).measure(d.measure) - d.share).abs().min(1.0));
             let distance =
-                bound.map_or(f64::from((cut - usual).abs()), |d| -seen(d, confusion).flagged());
+                bound.map_or(f64::from((margin - usual).abs()), |d| -outlook.seen(d).flagged());
             (rows < least_rows, shortfall.sum::<f64>(), distance)
         };
         // The usual cut may lie between two margins that rows have, or above them all.
-        let like_usual = cuts.iter().rfind(|cut| cut.0 >= usual).or(cuts.first());
-        let usual = like_usual.map(|&(_, confusion, rows)| (usual, confusion, rows));
-        let candidates = usual.iter().chain(cuts);
-        let best = candidates.reduce(|best, cut| if rank(cut) < rank(best) { cut } else { best });
-        best.map_or(0, |best| best.0)
+        let like_usual = cuts.iter().rfind(|cut| cut.margin >= usual).or(cuts.first());
+        let usual = like_usual.map(|&cut| Cut { margin: usual, ..cut });
+        let mut ranked = Vec::from_iter(usual.iter().chain(cuts));
+        ranked.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
+        let Some(&best) = ranked.first() else { return [0; 2] };
+
+        // Doubt about new rows may move the cut, but never to flagging every row or none.
+        let doubted = Vec::from_iter(demands.iter().filter(|demand| !best.outlook.keeps(demand)));
+        let is_open = |cut: &&Cut| {
+            let parts = 0.0 < cut.rows && cut.rows < cuts[cuts.len() - 1].rows;
+            parts && cut.rows >= least_rows && demands.iter().all(|d| cut.outlook.meets(d))
+        };
+        let open = Vec::from_iter(ranked.into_iter().filter(is_open));
+        let safe = open.iter().position(|cut| doubted.iter().all(|d| cut.outlook.keeps(d)));
+        // Single precision hides what the order of the rows does to a sum of risks.
+        let gap = |cut: &Cut| {
+            doubted.iter().map(|d| (cut.outlook.expected(d) - d.share).abs()).sum::<f64>() as f32
+        };
+        let passed = open.iter().take(safe.map_or(open.len(), |safe| safe + 1));
+        let nearest = passed.fold(best, |near, &cut| if gap(cut) < gap(near) { cut } else { near });
+        let safe = safe.filter(|_| !doubted.is_empty()).map_or(nearest, |safe| open[safe]);
+        [nearest.margin, safe.margin]
     }
 }

@@ -2,6 +2,7 @@
 
 mod cut;
 mod form;
+mod outlook;
 mod tie;
 
 use mofn_core::{ClassId, Error, Item, Model, Rule, RuleList, Schema, Selector, Term, Test};
@@ -45,8 +46,8 @@ impl<'a> Job<'a> {
     ) -> Result<Model, LearnError> {
         let card = &completed_card(space, card)?;
         let (schema, items) = self.detached(space, card)?;
-        let scores = cut::Scores { schema, items, card, name: space.free_name(name), job: self };
-        let model = scores.placed(preference)?;
+        let name = space.free_name(name);
+        let model = cut::Scores { schema, items, card, name, job: self, preference }.placed()?;
         self.goal.check(&model)?;
         Ok(model)
     }

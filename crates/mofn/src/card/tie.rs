@@ -1,11 +1,10 @@
 //! Breaking the tie at one score, where whole scores are too coarse for a demand.
 
-use mofn_core::{
-    AttributeId, ClassId, Domain, Error, Evaluator, Examples, Model, Schema, Selector, Test,
-};
+use mofn_core::{AttributeId, Domain, Error, Evaluator, Examples, Model, Schema, Selector, Test};
 use mofn_space::roundest;
 
-use crate::goal::{Confusion, Demand, Measure};
+use super::outlook::Outlook;
+use crate::goal::{Demand, Measure};
 
 /// The most thresholds or labels that are tried on one attribute.
 const CHOICES: usize = 40;
@@ -18,19 +17,20 @@ const SPARE_RATE: f64 = 0.03;
 pub(super) struct Tie<'a> {
     pub score: AttributeId,
     pub value: i32,
-    pub class: ClassId,
+    /// Their risk.
+    pub risk: f64,
     /// What the cut does that flags none of them.
-    pub without: Confusion,
-    /// The demands that one of the two cuts does not meet, and all of them.
+    pub without: Outlook,
+    /// The demands that one of the two cuts does not keep, and all of them.
     pub binding: Vec<Demand>,
     pub demands: &'a [Demand],
 }
 
 impl Tie<'_> {
-    /// What `confusion` has to spare under the tightest demand, where 1 is as much as is tolerable.
-    pub fn spare(&self, confusion: Confusion) -> f64 {
+    /// What `outlook` has to spare under the tightest demand, where 1 is as much as is tolerable.
+    pub fn spare(&self, outlook: Outlook) -> f64 {
         let spare = |demand: &Demand| {
-            let reached = confusion.seen_by(demand, self.class).measure(demand.measure);
+            let reached = outlook.expected(demand);
             match demand.measure {
                 Measure::Flagged => (1.0 - reached / demand.share) / SPARE_SHARE,
                 _ => (reached - demand.share) / SPARE_RATE,
@@ -46,13 +46,13 @@ impl Tie<'_> {
         &self,
         model: &Model,
         examples: &Examples,
-        whole: Confusion,
+        whole: Outlook,
     ) -> Result<Option<Selector>, Error> {
         let (schema, evaluator) =
             (model.schema(), Evaluator::new(model.schema(), examples.table())?);
         let value = f64::from(self.value);
         let tied = evaluator.rows(&[Selector::new(self.score, Test::between(value, value))]);
-        let own = examples.target().class(model.target().label(self.class)).ok();
+        let own = examples.target().class(model.target().label(whole.class)).ok();
         let mut used = schema.definition(self.score).map(|d| d.attributes()).unwrap_or_default();
         used.sort_unstable();
         used.dedup();
@@ -66,10 +66,10 @@ impl Tie<'_> {
             };
             let cells = Vec::from_iter(tied.iter().map(cell).filter(|cell| !cell.0.is_nan()));
             for (selector, [found, alarms]) in choices(schema, id, cells) {
-                let confusion = self.without.flagging(found, alarms);
-                let is_met = |demand: &Demand| demand.is_met(confusion.seen_by(demand, self.class));
-                let spare = self.spare(confusion);
-                if !self.demands.iter().all(is_met) || spare > self.spare(whole) / 2.0 {
+                let outlook = self.without.flagging([found, alarms], self.risk);
+                let spare = self.spare(outlook);
+                if !self.demands.iter().all(|d| outlook.keeps(d)) || spare > self.spare(whole) / 2.0
+                {
                     continue;
                 }
                 // Single precision hides what the order of the rows does to a sum of weights.

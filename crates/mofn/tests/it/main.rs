@@ -2,6 +2,7 @@
 
 mod concepts;
 mod conditional;
+mod demands;
 mod evaluation;
 mod evidence;
 mod intervals;

@@ -1,0 +1,118 @@
+//! Adding rules that are grown to a demand.
+//!
+//! A class weight moves a list by whole rules, each of which must save more errors than it costs. So a
+//! list can go from flagging too many rows straight to flagging none, or from too few to all. A rule
+//! that is added here need only tell more about the class than it takes to state.
+
+use mofn_core::{Bits, ClassId, Rule, RuleList, Selector};
+use mofn_space::{Sides, Space, split_bits};
+
+use crate::goal::{Confusion, Demand, Measure};
+use crate::job::{Job, Outcome, Rules};
+use crate::{Description, LearnError};
+
+/// The most conditions in a rule that is added.
+const LONGEST: usize = 6;
+/// Rules that flag less than this part of the share to flag are topped up.
+pub(crate) const FULL: f64 = 0.9;
+
+impl Job<'_> {
+    /// The rules that are learned under `weights`, topped up to `demand`; and the same without their
+    /// own rules for its class, which may have taken all the room that the limits give.
+    pub fn topped_up(&self, weights: &[f64], demand: Demand) -> Result<Vec<Outcome>, LearnError> {
+        let Rules { description, trace, widest } = self.rules(weights, &mut |_, _| Ok(false))?;
+        let even = Vec::from_iter(weights.iter().map(|weight| 1.0 / weight));
+        let (space, class) = (description.space.with_class_weights(&even), demand.class);
+        let mut bare = description.list.clone();
+        bare.rules.retain(|rule| rule.fixed || rule.class != class);
+        if bare.otherwise == class {
+            let other = space.target().ids().find(|&other| other != class).unwrap_or(class);
+            bare.otherwise = space.majority(&(space.all() - space.class_rows(class)), other);
+        }
+        let mut lists = vec![description.list, bare];
+        lists.dedup();
+        let mut outcomes = Vec::new();
+        for mut list in lists.into_iter().filter(|list| list.otherwise != class) {
+            while let Some(rule) = self.next_rule(&space, &list, demand) {
+                list.rules.push(rule);
+            }
+            let mut description = Description::new(space.clone(), list, &*self.start.cost);
+            self.method.finish(&mut description, Some(class))?;
+            let rules = Rules { description, trace: trace.clone(), widest: widest.clone() };
+            outcomes.push(self.outcome(&rules, &self.goal.weights)?);
+        }
+        outcomes.retain(|outcome| outcome.model.check_constraints().is_ok());
+        Ok(outcomes)
+    }
+
+    /// The rule after `list` that tells most for its length, of those with which `demand` is met. It
+    /// is grown by information gain, and each step is tried with the best last condition.
+    fn next_rule(&self, space: &Space, list: &RuleList, demand: Demand) -> Option<Rule> {
+        let (class, mut decided) = (demand.class, space.decided(list));
+        let sides = |rows: &Bits| Sides::of_class(space, class, rows);
+        let before = confusion(space, list, &decided, class);
+        let (mut rows, mut selectors) = (decided.pop()?, Vec::new());
+        if demand.measure == Measure::Recall && demand.is_met(before) {
+            return None;
+        }
+        let open = sides(&rows).weights(space);
+        // What it tells to flag so many more rows, if that will do and they are likelier than the rest.
+        let tells = |(own, others): (f64, f64)| {
+            (own * open.1 > others * open.0 && demand.is_met(before.flagging(own, others)))
+                .then(|| split_bits(open, (own, others)))
+        };
+        let with = |selectors: &[Selector]| {
+            let mut list = list.clone();
+            list.rules.push(Rule::new(selectors.to_vec(), class));
+            list
+        };
+        let bits = |list: &RuleList| self.start.cost.length(space, list).model_bits;
+        let (mut best, mut most, spent) = (None, f64::NEG_INFINITY, bits(list));
+        // A small share is too few rows to pay for a rule, but may be a part of one that has paid.
+        let (flagged, mut has_paid) = (before.measure(Measure::Flagged), false);
+        let is_short = demand.measure == Measure::Flagged && flagged < FULL * demand.share;
+        let halfway = flagged.midpoint(demand.share);
+        for _ in 0..LONGEST {
+            let scan = space.scan(&[sides(&rows)]);
+            let longer = |score: &dyn Fn(f32, f32, f32) -> Option<f32>| {
+                let scores =
+                    scan.scores(|p, n, bits| score(p, n, bits).unwrap_or(f32::NEG_INFINITY));
+                let mut longer = selectors.clone();
+                space.conjoin(&mut longer, scan.best(&scores, |_| 0.0)?.selector);
+                Some(longer)
+            };
+            if let Some(last) =
+                longer(&|p, n, bits| Some(tells((p.into(), n.into()))? as f32 - bits))
+            {
+                let (own, others) = sides(&(&rows & &space.rows_of_all(&last))).weights(space);
+                let (told, list) = (tells((own, others)), with(&last));
+                let gain = told.map_or(f64::NEG_INFINITY, |told| told - (bits(&list) - spent));
+                let fills =
+                    is_short && before.flagging(own, others).measure(Measure::Flagged) >= halfway;
+                let is_sound = gain > 0.0 || (has_paid && fills);
+                if is_sound && gain > most && self.limits.broken_by(space, &list).is_none() {
+                    (best, most) = (Some(Rule::new(last, class)), gain);
+                }
+            }
+            let (own, others) = scan.totals(0);
+            let gain = |p: f32, n: f32| p * (p / (p + n) * (own + others) / own).log2();
+            let Some(next) = longer(&|p, n, _| Some(gain(p, n)).filter(|&gain| gain > 1.0)) else {
+                break;
+            };
+            (rows, selectors) = (&rows & &space.rows_of_all(&next), next);
+            has_paid |=
+                split_bits(open, sides(&rows).weights(space)) > bits(&with(&selectors)) - spent;
+        }
+        best
+    }
+}
+
+/// How `list` does on `class`, given the rows that each of its places has `decided`.
+fn confusion(space: &Space, list: &RuleList, decided: &[Bits], class: ClassId) -> Confusion {
+    let weights = |rows| Sides::of_class(space, class, rows).weights(space);
+    let (missed, cleared) = weights(space.all());
+    let flagging = list.rules.iter().zip(decided).filter(|(rule, _)| rule.class == class);
+    let flagged = flagging.map(|(_, rows)| weights(rows));
+    let none = Confusion { missed, cleared, ..Confusion::default() };
+    flagged.fold(none, |sum, (own, others)| sum.flagging(own, others))
+}

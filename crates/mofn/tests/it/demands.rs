@@ -1,0 +1,86 @@
+//! Demands where few rows are flagged: on new rows, and for a list of rules.
+
+use fastrand::Rng;
+use mofn::{Detection, Evaluation, Examples, Focus, Learner, Model, Note, Options, Table};
+
+/// A risk that rises smoothly, by `strength`, with five of eight columns.
+fn patients(seed: u64, rows: usize, strength: f64) -> Examples {
+    let mut rng = Rng::with_seed(seed);
+    let mut column = || Vec::from_iter((0..rows).map(|_| 2.0 * (rng.f64() + rng.f64() - 1.0)));
+    let columns = [(); 8].map(|()| column());
+    let class = |row: usize| {
+        let terms = columns.iter().zip([1.0, 0.8, 0.6, 0.4, 0.3]).map(|(cells, b)| b * cells[row]);
+        let odds = (strength * terms.sum::<f64>() - 2.0).exp();
+        if rng.f64() < odds / (1.0 + odds) { "yes" } else { "no" }
+    };
+    let mut table = Table::default().with_nominal("y", (0..rows).map(class)).unwrap();
+    for (place, cells) in columns.into_iter().enumerate() {
+        table = table.with_numeric(&format!("x{place}"), cells).unwrap();
+    }
+    Examples::new(table, "y").unwrap()
+}
+
+fn of(share: f64) -> Option<(String, f64)> {
+    Some(("yes".to_owned(), share))
+}
+
+fn learn(rows: &Examples, options: Options) -> Result<Model, String> {
+    Ok(Learner::new(options).unwrap().learn(rows).map_err(|error| error.to_string())?.model)
+}
+
+fn detection(model: &Model, rows: &Examples) -> Detection {
+    let focus = Focus { positive: Some("yes"), ..Focus::default() };
+    Evaluation::focused(model, rows, focus).unwrap().metrics.detection.unwrap()
+}
+
+#[test]
+fn a_cut_allows_for_the_luck_of_the_training_rows() {
+    const TABLES: u64 = 12;
+    let card = || Options { scorecard: Some(true), ..Options::default() };
+    let (later, mut precision, mut recall) = (patients(TABLES, 30_000, 1.0), 0.0, 0.0);
+    for rows in (0..TABLES).map(|seed| patients(seed, 2000, 1.0)) {
+        let model = learn(&rows, Options { min_precision: of(0.6), ..card() }).unwrap();
+        assert!(detection(&model, &rows).ppv >= Some(0.6), "{model}");
+        precision += detection(&model, &later).ppv.unwrap() / TABLES as f64;
+        let model = learn(&rows, Options { min_recall: of(0.6), ..card() }).unwrap();
+        assert!(detection(&model, &rows).sensitivity >= Some(0.6), "{model}");
+        recall += detection(&model, &later).sensitivity.unwrap() / TABLES as f64;
+    }
+    assert!((precision - 0.6).abs() < 0.02 && (recall - 0.6).abs() < 0.02, "{precision}, {recall}");
+}
+
+#[test]
+fn a_precision_that_rests_on_few_rows_is_mentioned() {
+    let rows = patients(0, 4000, 1.0);
+    let notes = |share| {
+        let options = Options { min_precision: of(share), ..Options::default() };
+        Learner::new(options).unwrap().learn(&rows).unwrap().notes
+    };
+    assert!(matches!(notes(0.4)[..], [Note::Met(..)]), "{:?}", notes(0.4));
+    assert!(matches!(notes(0.75)[..], [Note::Met(..), Note::FewFlagged(_, ..0.65)]));
+}
+
+#[test]
+fn rules_meet_a_demand_that_no_class_weight_does() {
+    let rules = || Options { scorecard: Some(false), ..Options::default() };
+    let rows = patients(0, 4000, 0.5);
+    assert!(learn(&rows, rules()).unwrap().rules().is_empty());
+    let reached = |options| detection(&learn(&rows, options).unwrap(), &rows);
+
+    assert!(reached(Options { min_precision: of(0.3), ..rules() }).ppv >= Some(0.3));
+    for share in [0.02, 0.1] {
+        let flagged = reached(Options { flag: of(share), ..rules() }).flagged;
+        assert!((0.8 * share..=share).contains(&flagged), "{flagged} for {share}");
+    }
+    let short = reached(Options { min_recall: of(0.9), max_conditions: Some(1), ..rules() });
+    assert!(short.sensitivity >= Some(0.9) && short.specificity > Some(0.1), "{short:?}");
+}
+
+#[test]
+fn no_rule_is_made_of_noise_to_meet_a_demand() {
+    let rules = || Options { scorecard: Some(false), ..Options::default() };
+    let rows = patients(0, 4000, 0.0);
+    let refusal = learn(&rows, Options { min_precision: of(0.5), ..rules() }).unwrap_err();
+    assert!(refusal.contains("cannot be met"), "{refusal}");
+    assert!(learn(&rows, Options { flag: of(0.1), ..rules() }).unwrap().rules().is_empty());
+}
