@@ -51,11 +51,11 @@ impl Job<'_> {
         let (class, mut decided) = (demand.class, space.decided(list));
         let sides = |rows: &Bits| Sides::of_class(space, class, rows);
         let before = confusion(space, list, &decided, class);
-        let (mut rows, mut selectors) = (decided.pop()?, Vec::new());
+        let (rest, mut selectors) = (decided.pop()?, Vec::new());
         if demand.measure == Measure::Recall && demand.is_met(before) {
             return None;
         }
-        let open = sides(&rows).weights(space);
+        let open = sides(&rest).weights(space);
         // What it tells to flag so many more rows, if that will do and they are likelier than the rest.
         let tells = |(own, others): (f64, f64)| {
             (own * open.1 > others * open.0 && demand.is_met(before.flagging(own, others)))
@@ -68,12 +68,21 @@ impl Job<'_> {
         };
         let bits = |list: &RuleList| self.start.cost.length(space, list).model_bits;
         let (mut best, mut most, spent) = (None, f64::NEG_INFINITY, bits(list));
-        // A small share is too few rows to pay for a rule, but may be a part of one that has paid.
+        // A rule that flags very few rows, or nearly all, tells too little to pay for itself. It is
+        // still better than falling far short of the demand, if the rows have some pattern that pays.
         let (flagged, mut has_paid) = (before.measure(Measure::Flagged), false);
-        let is_short = demand.measure == Measure::Flagged && flagged < FULL * demand.share;
-        let halfway = flagged.midpoint(demand.share);
+        let is_needed = |after: Confusion| match demand.measure {
+            Measure::Recall => true,
+            Measure::Precision => false,
+            Measure::Flagged => {
+                flagged < FULL * demand.share
+                    && after.measure(Measure::Flagged) >= flagged.midpoint(demand.share)
+            }
+        };
+        let weights =
+            |selectors: &[Selector]| sides(&(&rest & &space.rows_of_all(selectors))).weights(space);
         for _ in 0..LONGEST {
-            let scan = space.scan(&[sides(&rows)]);
+            let scan = space.scan(&[sides(&(&rest & &space.rows_of_all(&selectors)))]);
             let longer = |score: &dyn Fn(f32, f32, f32) -> Option<f32>| {
                 let scores =
                     scan.scores(|p, n, bits| score(p, n, bits).unwrap_or(f32::NEG_INFINITY));
@@ -81,27 +90,25 @@ impl Job<'_> {
                 space.conjoin(&mut longer, scan.best(&scores, |_| 0.0)?.selector);
                 Some(longer)
             };
+            let (own, others) = scan.totals(0);
+            let gain = |p: f32, n: f32| p * (p / (p + n) * (own + others) / own).log2();
+            let next = longer(&|p, n, _| Some(gain(p, n)).filter(|&gain| gain > 1.0));
+            let pays =
+                |next: &[Selector]| split_bits(open, weights(next)) > bits(&with(next)) - spent;
+            has_paid = has_paid || next.as_deref().is_some_and(pays);
             if let Some(last) =
                 longer(&|p, n, bits| Some(tells((p.into(), n.into()))? as f32 - bits))
             {
-                let (own, others) = sides(&(&rows & &space.rows_of_all(&last))).weights(space);
-                let (told, list) = (tells((own, others)), with(&last));
-                let gain = told.map_or(f64::NEG_INFINITY, |told| told - (bits(&list) - spent));
-                let fills =
-                    is_short && before.flagging(own, others).measure(Measure::Flagged) >= halfway;
-                let is_sound = gain > 0.0 || (has_paid && fills);
+                let ((own, others), list) = (weights(&last), with(&last));
+                let told = tells((own, others)).unwrap_or(f64::NEG_INFINITY);
+                let gain = told - (bits(&list) - spent);
+                let is_sound = gain > 0.0 || (has_paid && is_needed(before.flagging(own, others)));
                 if is_sound && gain > most && self.limits.broken_by(space, &list).is_none() {
                     (best, most) = (Some(Rule::new(last, class)), gain);
                 }
             }
-            let (own, others) = scan.totals(0);
-            let gain = |p: f32, n: f32| p * (p / (p + n) * (own + others) / own).log2();
-            let Some(next) = longer(&|p, n, _| Some(gain(p, n)).filter(|&gain| gain > 1.0)) else {
-                break;
-            };
-            (rows, selectors) = (&rows & &space.rows_of_all(&next), next);
-            has_paid |=
-                split_bits(open, sides(&rows).weights(space)) > bits(&with(&selectors)) - spent;
+            let Some(next) = next else { break };
+            selectors = next;
         }
         best
     }

@@ -97,8 +97,16 @@ impl Contender {
     }
 
     fn chosen(&self, job: Job<'_>, trace: &Trace, insisted: bool) -> Result<Outcome, LearnError> {
-        let model =
-            job.card_model(&self.space, &self.card, "score", Preference::Learned { insisted })?;
+        let placed =
+            job.card_model(&self.space, &self.card, "score", Preference::Learned { insisted });
+        // Rules may meet a demand that no cut does. If they cannot either, the card came nearer.
+        if !insisted && matches!(placed, Err(LearnError::Option(_))) {
+            match job.meeting_goal() {
+                Err(LearnError::Option(_)) => {}
+                rules => return rules,
+            }
+        }
+        let model = placed?;
         let mut outcome = outcome(model, trace);
         outcome.trace.scorecard = Some(Comparison { chosen: true, ..self.comparison });
         Ok(outcome)
@@ -178,7 +186,7 @@ fn card_or_rules(job: Job<'_>) -> Result<Outcome, LearnError> {
     };
     outcome.trace.scorecard = comparison;
     if job.goal.is_met_by(&outcome.model) {
-        return Ok(outcome);
+        return job.for_demanded_class().reweighted(outcome);
     }
     // A card's cut can be moved at no cost, where rules must be learned again and again.
     let found = Contender::new(contender, &search, space, description)?;

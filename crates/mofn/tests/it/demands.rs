@@ -77,6 +77,34 @@ fn rules_meet_a_demand_that_no_class_weight_does() {
 }
 
 #[test]
+fn rules_take_over_where_no_cut_of_the_card_is_precise_enough() {
+    // Two signs add up, and age matters only for the few who are old and have both.
+    let mut rng = Rng::with_seed(0);
+    let mut column = |most: u8| Vec::from_iter((0..6000).map(|_| f64::from(rng.u8(..most))));
+    let [a, b, age, luck] = [2, 2, 100, 100].map(&mut column);
+    let risk = |row: usize| match (a[row] + b[row], age[row]) {
+        (2.0, 90.0..) => 97.0,
+        (2.0, _) => 70.0,
+        (1.0, _) => 27.0,
+        _ => 5.0,
+    };
+    let classes = (0..6000).map(|row| if luck[row] < risk(row) { "yes" } else { "no" });
+    let mut table = Table::default().with_nominal("y", classes).unwrap();
+    for (name, cells) in [("a", &a), ("b", &b), ("age", &age)] {
+        table = table.with_numeric(name, cells.clone()).unwrap();
+    }
+    let rows = Examples::new(table, "y").unwrap();
+    let options = |scorecard| Options {
+        min_precision: of(0.9),
+        max_conditions: Some(3),
+        scorecard,
+        ..Options::default()
+    };
+    assert!(learn(&rows, options(Some(true))).unwrap_err().contains("cannot be met"));
+    assert!(detection(&learn(&rows, options(None)).unwrap(), &rows).ppv >= Some(0.9));
+}
+
+#[test]
 fn no_rule_is_made_of_noise_to_meet_a_demand() {
     let rules = || Options { scorecard: Some(false), ..Options::default() };
     let rows = patients(0, 4000, 0.0);
