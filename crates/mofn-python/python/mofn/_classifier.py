@@ -164,8 +164,8 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):
         """The figures of `mofn evaluate` on these rows, as a dict that prints as tables.
 
         `positive` is the one of two classes that sensitivity speaks of, by default a scorecard's or
-        the rarer. `by` adds the figures for each of its values, and `contributions` what each column
-        contributes. The intervals allow for rows with the same `group` being alike.
+        the rarer. `by` adds the figures for each of its values, and `contributions` what each
+        column contributes. The intervals allow for rows with the same `group` being alike.
         """
         table, roles = self._with_labels(X, Labels.of(y), (sample_weight, frequency))
         table, asked = self._asking(X, table, positive, by=by, group=group)
