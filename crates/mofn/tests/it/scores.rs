@@ -142,7 +142,7 @@ fn a_sample_that_keeps_every_case_gives_the_card_of_the_whole_table() {
     let odds = |x: &[f64]| 0.7 * points(x) - 7.0;
     for seed in 0..6 {
         let whole = risky(seed, 60_000, BITS, odds).0;
-        let kept = |row: &usize| whole.classes[*row] == "yes" || row % 20 == 0;
+        let kept = |row: &usize| whole.classes[*row] == "yes" || row.is_multiple_of(20);
         let (cells, classes) = (0..60_000)
             .filter(kept)
             .map(|row| (whole.cells[row].clone(), whole.classes[row].clone()))
