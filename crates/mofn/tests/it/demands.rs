@@ -1,7 +1,7 @@
 //! Demands where few rows are flagged: on new rows, and for a list of rules.
 
 use fastrand::Rng;
-use mofn::{Detection, Evaluation, Examples, Focus, Learner, Model, Note, Options, Table};
+use mofn::{Decider, Detection, Evaluation, Examples, Focus, Learner, Model, Note, Options, Table};
 
 /// A risk that rises smoothly, by `strength`, with five of eight columns.
 fn patients(seed: u64, rows: usize, strength: f64) -> Examples {
@@ -33,6 +33,17 @@ fn detection(model: &Model, rows: &Examples) -> Detection {
     Evaluation::focused(model, rows, focus).unwrap().metrics.detection.unwrap()
 }
 
+/// The precision and the recall that the risks of `model` imply on `rows`.
+fn implied(model: &Model, rows: &Examples) -> [f64; 2] {
+    let yes = model.target().class("yes").unwrap();
+    let [mut flagged, mut found, mut cases] = [0.0; 3];
+    for verdict in Decider::new(model).verdicts(rows.table()).unwrap().iter() {
+        let (flag, risk) = (f64::from(verdict.class == yes), verdict.probabilities[yes.index()]);
+        (flagged, found, cases) = (flagged + flag, found + flag * risk, cases + risk);
+    }
+    [found / flagged, found / cases]
+}
+
 #[test]
 fn a_cut_allows_for_the_luck_of_the_training_rows() {
     const TABLES: u64 = 12;
@@ -41,9 +52,11 @@ fn a_cut_allows_for_the_luck_of_the_training_rows() {
     for rows in (0..TABLES).map(|seed| patients(seed, 2000, 1.0)) {
         let model = learn(&rows, Options { min_precision: of(0.6), ..card() }).unwrap();
         assert!(detection(&model, &rows).ppv >= Some(0.6), "{model}");
+        assert!(implied(&model, &rows)[0] > 0.58, "{model}");
         precision += detection(&model, &later).ppv.unwrap() / TABLES as f64;
         let model = learn(&rows, Options { min_recall: of(0.6), ..card() }).unwrap();
         assert!(detection(&model, &rows).sensitivity >= Some(0.6), "{model}");
+        assert!(implied(&model, &rows)[1] > 0.58, "{model}");
         recall += detection(&model, &later).sensitivity.unwrap() / TABLES as f64;
     }
     assert!((precision - 0.6).abs() < 0.02 && (recall - 0.6).abs() < 0.02, "{precision}, {recall}");
