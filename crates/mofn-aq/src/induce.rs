@@ -34,22 +34,10 @@ pub fn induce(
     let covered = |order: &[ClassId]| in_order(search, problem, &heeded, order);
     let revised = |list: RuleList| search.revise(problem, list);
     let (&[rare, common], None) = (&order[..], concept) else { return revised(covered(&order)?) };
-    let shorter = |usual: RuleList, turned: RuleList| {
-        if cost.length(space, &turned).bits()
-            < cost.length(space, &usual).bits() - space.prior().commoner
-        {
-            turned
-        } else {
-            usual
-        }
-    };
     let (usual, turned) = rayon::join(|| covered(&order), || covered(&[common, rare]));
     let (usual, turned) = (usual?, turned?);
-    if usual.selectors().count().min(turned.selectors().count()) > space.budgets().revise_both {
-        return revised(shorter(usual, turned));
-    }
-    let (usual, turned) = rayon::join(|| revised(usual), || revised(turned));
-    Ok(shorter(usual?, turned?))
+    let saved = cost.length(space, &usual).bits() - cost.length(space, &turned).bits();
+    revised(if saved > space.prior().commoner { turned } else { usual })
 }
 
 fn in_order(

@@ -35,7 +35,7 @@ pub(crate) struct Prices<'a> {
     stepped: f64,
     /// For reading a staircase in place of a threshold.
     staircase: f64,
-    /// For each `&`, beyond the price of the selector that follows it.
+    /// For each `&`, beyond the price of the selector that follows it: a conjunction is the pick of many.
     pub joining: f64,
     /// The precision of the prior on a coefficient.
     pub ridge: f64,
@@ -76,14 +76,11 @@ impl<'a> Prices<'a> {
             columns: &view.columns,
             threshold: luck * scoring.threshold,
             // Several thresholds on a column are the only weights that plain items have.
-            crowding: f64::from(!search.plain)
-                * is_single
-                * scoring.crowding
-                * (1.0 + reading * draft.reading_price(view)),
+            crowding: f64::from(!search.plain) * is_single * scoring.crowding,
             naming: luck * small * scoring.naming * (columns / useful).max(1.0).ln(),
             condition: reading * draft.reading_price(view) + search.surcharge,
             staircase: reading * scoring.staircase,
-            joining: scoring.joining * (columns / joined.sqrt()).max(2.0).ln(),
+            joining: (columns / joined.sqrt()).max(2.0).ln(),
             stepped: if draft.unit > 0.0 { 0.0 } else { scoring.stepped },
             relevance: luck * scoring.relevance,
             ridge: draft.ridge,

@@ -85,7 +85,7 @@ impl Space {
         }
         self.naming_bits(id)
             + log2_choose(values, shorter)
-            + if values > 2 { 1.0 } else { self.prior().binary_sign }
+            + 1.0
             + if missing || listed == 0 { self.prior().missing } else { 0.0 }
             + if domain.is_ordered() { self.prior().gap * (shorter - 1) as f64 } else { 0.0 }
     }
@@ -114,7 +114,7 @@ impl Space {
             Test::Range { lower, upper } => {
                 self.range_bits(id, lower.iter().chain(upper).count(), missing)
             }
-            Test::Compare(..) => 2.0 * self.attribute_bits() + self.prior().comparison,
+            Test::Compare(..) => 2.0 * self.attribute_bits() + self.prior().pairing,
         }
     }
 

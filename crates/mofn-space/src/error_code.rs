@@ -17,8 +17,6 @@ pub struct ErrorCode {
     /// The bits to say which other class a wrong example has.
     others: f64,
     stretch: f64,
-    /// The plain cost of an error down to which it still costs one bit.
-    flat_from: f64,
     dearest: f64,
     saturation: f64,
 }
@@ -33,13 +31,11 @@ impl ErrorCode {
         // As many equal classes as would be as hard to guess.
         let classes = shares.map(|share| -share * share.log2()).sum::<f64>().exp2();
         let largeness = ((total / ROWS.0).ln() / (ROWS.1 / ROWS.0).ln()).clamp(0.0, 1.0);
-        let between = |(small, large): (f64, f64)| small + (large - small) * largeness;
         let others = (classes.max(2.0) - 1.0).log2();
         Self {
             total,
             others,
-            stretch: between((prior.stretch_small, prior.stretch_large)),
-            flat_from: between((prior.flat_small, 1.0)),
+            stretch: prior.stretch_small + (prior.stretch_large - prior.stretch_small) * largeness,
             dearest: prior.dearest_error,
             saturation: prior.saturation,
         }
@@ -72,13 +68,12 @@ impl ErrorCode {
     /// Where the plain code charges `c` bits for an error, this charges `stretch * (c - 1)`, but
     /// no more than `dearest` and no less than 1. Near chance it charges `c`.
     fn steep(&self, errors: f64) -> f64 {
-        let knees =
-            [1.0 + self.dearest / self.stretch, 1.0 + 1.0 / self.stretch, self.flat_from, 0.0];
+        let knees = [1.0 + self.dearest / self.stretch, 1.0 + 1.0 / self.stretch, 1.0, 0.0];
         let [capped, stretched, flat, chance] = knees.map(|bits| self.errors_at(bits));
         let steep = |errors: f64| self.stretch * (self.plain(errors) - errors);
         self.dearest * errors.clamp(0.0, capped)
             + (steep(errors.clamp(capped, stretched)) - steep(capped))
-+ (errors.clamp(stretched, flat) - stretched)
+            + (errors.clamp(stretched, flat) - stretched)
             + (self.plain(errors.clamp(flat, chance)) - self.plain(flat))
             // Doing worse than chance must not look cheap.
             + (errors - chance).max(0.0)
@@ -88,8 +83,6 @@ impl ErrorCode {
     pub fn marginal(&self, errors: f64) -> f64 {
         let errors = errors.clamp(0.5f64.min(self.total / 4.0), self.errors_at(0.01));
         let plain = ((self.total - errors) / errors).log2() + self.others;
-        (self.stretch * (plain - 1.0))
-            .clamp(if plain > self.flat_from { 1.0 } else { plain }, self.dearest)
-            * self.damping(errors)
+        (self.stretch * (plain - 1.0)).clamp(plain.min(1.0), self.dearest) * self.damping(errors)
     }
 }

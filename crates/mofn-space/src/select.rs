@@ -28,19 +28,25 @@ impl Space {
                 let (least, greatest) = selector.test.span();
                 let [first, last] =
                     [least, greatest].map(|end| cuts.partition_point(|&cut| cut < end));
-                let touched = (u64::MAX << first) & !(u64::MAX << last << 1);
+                let mut touched = (u64::MAX << first) & !(u64::MAX << last << 1);
+                let is_edge = |below: usize| cuts[below].next_up() == least;
+                let low = (least.is_finite() && !first.checked_sub(1).is_some_and(is_edge))
+                    .then(|| self.split_bin(id, first, least.next_down()))
+                    .map(|(below, above)| (first, above, below));
+                let high = (greatest.is_finite() && cuts.get(last) != Some(&greatest))
+                    .then(|| self.split_bin(id, last, greatest))
+                    .map(|(below, above)| (last, below, above));
+                // A threshold between two bins leaves out the whole of one.
+                let outside = [low, high].map(|end| match end {
+                    Some((bin, [], _)) => {
+                        touched &= !(1 << bin);
+                        &[]
+                    }
+                    _ => end.map_or(&[][..], |(_, _, outside)| outside),
+                });
                 let missing = u64::from(selector.missing) << (cuts.len() + 1);
                 let mut rows = dimension.select_narrow(among, touched | missing);
-                if least.is_finite()
-                    && first.checked_sub(1).is_none_or(|below| cuts[below].next_up() != least)
-                {
-                    let (below, _) = self.split_bin(id, first, least.next_down());
-                    below.iter().for_each(|&position| rows.remove(position as usize));
-                }
-                if greatest.is_finite() && cuts.get(last) != Some(&greatest) {
-                    let (_, above) = self.split_bin(id, last, greatest);
-                    above.iter().for_each(|&position| rows.remove(position as usize));
-                }
+                outside.into_iter().flatten().for_each(|&position| rows.remove(position as usize));
                 rows
             }
             (Bins::Common(labels), Test::In(listed) | Test::NotIn(listed))

@@ -70,14 +70,11 @@ constants! {
         missing: f64 = 4.0, or 0.0;
         /// The weight of the bits that pick a threshold, which may also move off its bin's edge.
         threshold: f64 = 1.2, or 1.0;
-        /// What the sign adds on a two-valued attribute, where it says little that the value does not.
-        binary_sign: f64 = 0.7, or 1.0;
         /// What each further value adds to a list on an ordered attribute, where gaps are seldom real.
         gap: f64 = 2.0, or 0.0;
-        /// What a comparison adds to naming its attributes, since each is the pick of many.
-        comparison: f64 = 5.0, or 2.0;
-        /// The bits that arithmetic must save beyond its cost to be proposed, for the same reason.
-        arithmetic: f64 = 4.0, or 0.0;
+        /// The bits that a comparison or arithmetic must save beyond naming its attributes, since each is
+        /// the pick of many pairs.
+        pairing: f64 = 4.0, or 0.0;
         /// The share of what is left to tell that a sum or a comparison of unlike scales must tell.
         /// Otherwise chance gives such things as "babies equals the price".
         unlike: f64 = 0.25, or 0.0;
@@ -105,9 +102,6 @@ constants! {
         stretch_small: f64 = 2.1, or 1.45;
         /// The same on a large table, where the small one's would make lists a third longer for little.
         stretch_large: f64 = 1.45, or 2.1;
-        /// The plain price down to which an error still costs one bit, on a small table. A weak signal
-        /// there would otherwise get no rule; on a large table, noise would get some.
-        flat_small: f64 = 0.3, or 1.0;
         /// The most that one error costs: about what the shortest rule does, so that no rule is for one row.
         dearest_error: f64 = 14.0, or 100.0;
         /// The bits for errors beyond which each counts for less, in inverse proportion. A rule must then
@@ -147,11 +141,6 @@ constants! {
         round_bits: f64 = 80.0, or 0.0;
         /// The share of the bits that it must save besides. After less, the next saves next to nothing.
         round_share: f64 = 0.02, or 0.0;
-        /// What each condition adds to that share, since a round takes as long as its rules are.
-        round_condition: f64 = 0.00005, or 0.0;
-        /// After the first round of construction, a description with more selectors than this is only
-        /// revised. Learning it afresh takes as long again, and seldom does better.
-        relearn: usize = 32, or 0;
         /// The share by which an operator's suggestion may be longer than the rules, and still be revised.
         /// Its thresholds are rough, so it may yet win.
         suggestion: f64 = 0.05, or 0.0;
@@ -160,9 +149,6 @@ constants! {
         scan_rows: usize = 32_768;
         /// A table of over twice this many rows is covered on this many, and its rules revised on all.
         cover_rows: usize = 131_072;
-        /// Of two covers with more selectors than this, only the shorter is revised. Long lists end up
-        /// much alike either way.
-        revise_both: usize = 12, or 0;
         /// The most passes over a list. Further ones fit the training rows better, and new rows no better.
         passes: usize = 2, or 1;
         /// The most rules that may share an attribute for it to be worth trying to do without it.
@@ -188,8 +174,6 @@ constants! {
         failed_items: usize = 2, or 1;
         /// The bits that a context must have to tell for a second start to end anywhere but where the first does.
         second_start: f64 = 500.0, or 1e15;
-        /// The most counts proposed from one context. The second best by information may make the better rule.
-        counts_kept: usize = 2, or 1;
         /// The most conditions and rules that are taken out of one count. People seldom write more.
         guards: usize = 4, or 0;
         /// The share of the rarer side that the rules must still get wrong for parity to be looked for.

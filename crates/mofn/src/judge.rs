@@ -54,10 +54,8 @@ impl Judge for FewestBits {
     }
 
     fn is_exhausted(&self, kept: &Description, before: &Description) -> bool {
-        let share = kept.space.budgets().round_share
-            + kept.space.budgets().round_condition * kept.length.conditions as f64;
-        before.length.bits() - kept.length.bits()
-            < share * before.length.bits().abs() + kept.space.budgets().round_bits
+        let (budgets, bits) = (kept.space.budgets(), before.length.bits());
+        bits - kept.length.bits() < budgets.round_share * bits.abs() + budgets.round_bits
     }
 }
 

@@ -26,8 +26,6 @@ constants! {
         missing: f64 = 2.0, or 0.0;
         /// The price of each end of a staircase that lies inside its column's range.
         bend: f64 = 0.4, or 0.0 | 1.5;
-        /// The price of each `&`, in logs of the number of columns: a conjunction is the pick of many.
-        joining: f64 = 0.85, or 0.4 | 1.2;
         /// The price of each condition of a definition that an item uses.
         defined: f64 = 5.0, or 2.0 | 10.0;
         /// The price, for each example, of making the card longer by a factor of `e`. It keeps the card

@@ -24,10 +24,8 @@ impl Method for Grow {
     }
 
     fn describe(&self, step: Step<'_>) -> Result<Vec<Description>, LearnError> {
-        let short = step
-            .earlier
-            .is_none_or(|list| list.selectors().count() <= step.problem.space.budgets().relearn);
-        step.rules(short || step.round <= 1)
+        // After the first round of construction, learning afresh seldom does better than revising.
+        step.rules(step.round <= 1)
     }
 
     fn finish(&self, found: &mut Description, concept: Option<ClassId>) -> Result<(), Error> {

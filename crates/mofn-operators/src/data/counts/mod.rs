@@ -47,26 +47,20 @@ impl Operator for Counts {
             .par_iter()
             .with_max_len(1)
             .map(|context| search(hypothesis, &rules, &plain, context));
-        for (context, (optima, conditionals)) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+        for (context, found) in contexts.iter().zip(climbed.collect::<Vec<_>>()) {
+            let Some((Optimum { items, saved }, conditionals)) = found else { continue };
             for conditional in conditionals {
                 let count = proposal.add("count", Definition::Count(conditional.items.clone()));
                 let classes = [context.class, ClassId::new(1 - context.class.index())];
                 let lists = conditional.lists(space, &context.sides, classes, count);
                 lists.into_iter().for_each(|list| proposal.suggest(list));
             }
-            for Optimum { items, saved, .. } in optima {
-                let definition = Definition::Count(items);
-                let rows = space.weight(&context.sides.both());
-                let (text, class) = (
-                    space.schema().definition_text(&definition),
-                    space.target().label(context.class),
-                );
-                proposal.note(
-                    format!("{text} saves {saved:.0} bits on {class:?}"),
-                    rows / space.total(),
-                );
-                proposal.add("count", definition);
-            }
+            let definition = Definition::Count(items);
+            let text = space.schema().definition_text(&definition);
+            let class = space.target().label(context.class);
+            let share = space.weight(&context.sides.both()) / space.total();
+            proposal.note(format!("{text} saves {saved:.0} bits on {class:?}"), share);
+            proposal.add("count", definition);
         }
         proposal
     }
@@ -108,14 +102,15 @@ fn most_items(hypothesis: &Hypothesis<'_>) -> usize {
     hypothesis.max_conditions.map_or(MOST_ITEMS, |most| MOST_ITEMS.min(most.saturating_sub(1)))
 }
 
+/// The best count in a context, and the rules that it suggests.
 fn search(
     hypothesis: &Hypothesis<'_>,
     heaviest: &[(&Rule, f64)],
     space: &Space,
     context: &Context,
-) -> (Vec<Optimum>, Vec<Conditional>) {
+) -> Option<(Optimum, Vec<Conditional>)> {
     if hypothesis.observer.cancelled() {
-        return Default::default();
+        return None;
     }
     let whole = space.sample(&context.sides, space.budgets().count_rows);
     let sample = narrowed(whole.clone());
@@ -164,7 +159,7 @@ fn search(
     // A parity that the rules have missed leaves them little better than guessing.
     let guessing = matches!(context.kind, Kind::Whole | Kind::Part | Kind::Rest)
         && context.errors > space.budgets().parity_errors * positives.min(negatives);
-    let (mut optima, from_parity): (Vec<Optimum>, _) = rayon::join(
+    let (optima, from_parity): (Vec<Optimum>, _) = rayon::join(
         || starts.into_par_iter().map(|start| climb.from(start)).collect(),
         || {
             guessing
@@ -173,27 +168,18 @@ fn search(
                 .map(|start| climb.from(start))
         },
     );
-    optima.extend(from_parity);
-    optima.retain(|optimum| optimum.items.len() > 1 && optimum.saved > 0.0);
-    optima.sort_by(|a, b| b.saved.total_cmp(&a.saved));
-    optima.dedup_by(|a, b| a.items == b.items);
-    optima.truncate(space.budgets().counts_kept);
-    let decides = context.kind == Kind::Whole && space.target().classes.len() == 2;
-    let mut conditionals = optima.first().filter(|_| decides).map_or_else(Vec::new, |best| {
-        Conditional::search(hypothesis, space, &context.sides, sample.clone(), best.items.clone())
-    });
+    let optima =
+        optima.into_iter().chain(from_parity).filter(|o| o.items.len() > 1 && o.saved > 0.0);
+    let best = optima.min_by(|a, b| b.saved.total_cmp(&a.saved))?;
     // Thresholds are placed on every example, since the rules that the count must beat have theirs so.
-    optima.par_iter_mut().for_each(|optimum| {
-        optimum.items = climb::placed(
-            space,
-            hypothesis.cost,
-            &context.sides,
-            std::mem::take(&mut optimum.items),
-        );
-    });
-    let unguarded = optima.first().filter(|_| decides);
-    conditionals.extend(unguarded.map(|best| Conditional::plain(best.items.clone())));
-    (optima, conditionals)
+    let items = climb::placed(space, hypothesis.cost, &context.sides, best.items.clone());
+    let mut conditionals = Vec::new();
+    if context.kind == Kind::Whole && space.target().classes.len() == 2 {
+        conditionals =
+            Conditional::search(hypothesis, space, &context.sides, sample.clone(), best.items);
+        conditionals.push(Conditional::plain(items.clone()));
+    }
+    Some((Optimum { items, saved: best.saved }, conditionals))
 }
 
 /// An item on the most telling attribute that has a direction. Such items may only count toward more

@@ -102,7 +102,7 @@ fn search(screen: &Screen<'_>) -> Vec<Find> {
         let [left, right] = [a, b].map(|id| &screen.space.schema().attribute(id).name);
         (format!("{left}_{word}_{right}"), Definition::Arithmetic(a, operation, b))
     };
-    screen.weigh(screened.into_iter().map(named), MOST / 2, screen.space.prior().arithmetic)
+    screen.weigh(screened.into_iter().map(named), MOST / 2, screen.space.prior().pairing)
 }
 
 /// How far apart the two sides lie in `combine(left, right)`: the log of one plus Fisher's ratio,
