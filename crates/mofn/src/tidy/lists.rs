@@ -23,10 +23,10 @@ pub(super) fn turn_list(space: &Space, list: &mut RuleList) {
 }
 
 /// The rules for the other of two classes, where De Morgan's laws give them: from one rule, or from
-/// rules of one selector each. So "no if at most 1, and `a` or `b` fails" becomes "yes if at least 2;
-/// yes if `a` and `b`".
+/// rules that each have one selector besides those that all share. So "no if at most 1, and `a` or `b`
+/// fails" becomes "yes if at least 2; yes if `a` and `b`".
 fn turned_list(space: &Space, list: &RuleList) -> Option<RuleList> {
-    let (class, otherwise) = (list.otherwise, list.rules.first()?.class);
+    let (class, first) = (list.otherwise, list.rules.first()?);
     if space.target().classes.len() != 2 || list.rules.iter().any(|rule| rule.class == class) {
         return None;
     }
@@ -34,17 +34,20 @@ fn turned_list(space: &Space, list: &RuleList) -> Option<RuleList> {
         Some(Definition::Any(items)) if !selector.admits(0.0) => negated(space, items),
         _ => negated(space, std::slice::from_ref(selector)),
     };
-    let failing: Vec<_> = list.selectors().map(failing).collect::<Option<_>>()?;
-    let rule = |selectors| Rule::new(space.merged(selectors), class);
-    let rules: Vec<Rule> = match &list.rules[..] {
-        [_] if !failing.is_empty() => failing.into_iter().map(rule).collect(),
-        rules if rules.iter().all(|rule| rule.selectors.len() == 1) => vec![rule(failing.concat())],
-        _ => return None,
-    };
-    rules
-        .iter()
-        .all(|rule| is_short(space, &rule.selectors))
-        .then_some(RuleList { rules, otherwise })
+    let is_shared = |s: &&Selector| list.rules.iter().all(|rule| rule.selectors.contains(s));
+    let mut rules: Vec<_> =
+        first.selectors.iter().filter(is_shared).map(failing).collect::<Option<_>>()?;
+    if list.rules.len() > 1 {
+        if list.rules.iter().any(|rule| rule.selectors.len() != rules.len() + 1) {
+            return None;
+        }
+        let own = list.selectors().filter(|selector| !is_shared(selector)).map(failing);
+        rules.push(own.collect::<Option<Vec<_>>>()?.concat());
+    }
+    let rules: Vec<Rule> =
+        rules.into_iter().map(|all| Rule::new(space.merged(all), class)).collect();
+    let is_plain = !rules.is_empty() && rules.iter().all(|rule| is_short(space, &rule.selectors));
+    is_plain.then_some(RuleList { rules, otherwise: first.class })
 }
 
 fn is_rare(space: &Space, class: ClassId) -> bool {
@@ -92,4 +95,31 @@ pub(super) fn split_alternatives(space: &Space, list: &mut RuleList) {
         .iter()
         .flat_map(|rule| split(rule).unwrap_or_else(|| vec![rule.clone()]))
         .collect();
+}
+
+#[cfg(test)]
+mod tests {
+    use mofn_core::{Examples, Table, Test};
+
+    use super::*;
+
+    #[test]
+    fn rules_that_share_a_selector_turn_into_fewer_conditions() {
+        let cells = |step: u32| (0..1000).map(move |row| f64::from(row / step % 10));
+        let mut table = Table::default().with_nominal("y", ["no", "yes"].repeat(500)).unwrap();
+        for (name, step) in [("a", 1), ("b", 10), ("c", 100)] {
+            table = table.with_numeric(name, cells(step)).unwrap();
+        }
+        let space = Space::new(&Examples::new(table, "y").unwrap()).unwrap();
+        let [no, yes] = ["no", "yes"].map(|label| space.target().class(label).unwrap());
+        let ids = Vec::from_iter(space.attributes());
+        let [a, b, c] = [0, 1, 2].map(|at| Selector::new(ids[at], Test::above(4.0)));
+        let rules = vec![Rule::new(vec![a, c.clone()], no), Rule::new(vec![b, c], no)];
+        let given = RuleList { rules, otherwise: yes };
+
+        let mut list = given.clone();
+        turn_list(&space, &mut list);
+        assert_eq!((space.schema().conditions(&list), list.otherwise), (3, no));
+        assert_eq!(space.wrong(&list), space.wrong(&given));
+    }
 }
