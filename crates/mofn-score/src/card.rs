@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use mofn_core::{ClassId, Item, Term};
 
 use crate::feature::Shape;
-use crate::overlap::{changes, labels_apart};
+use crate::overlap::{apart, changes};
 use crate::search::Search;
 
 /// One score for two classes, or a score for each of more.
@@ -78,8 +78,8 @@ impl Search<'_> {
         for alike in places.chunk_by(|a, b| column(a) == column(b)) {
             let own: Vec<Item> = alike.iter().copied().filter_map(item).collect();
             let shared = column(&alike[0]).filter(|_| own.len() > 1 && !self.plain);
-            if let Some((apart, points)) = shared.and_then(|id| labels_apart(self.view, id, &own)) {
-                items.extend(apart);
+            if let Some((own, points)) = shared.and_then(|id| apart(self.view, id, &own)) {
+                items.extend(own);
                 base += points;
                 continue;
             }

@@ -86,15 +86,44 @@ fn nested_ramps(score: &Score) -> Option<(usize, usize, Ramp, f64)> {
     })
 }
 
-/// Items on the labels of one attribute, written so that no cell has two, and the points that every row
-/// then starts with. `None` if that would take more items, or selectors that are not allowed.
-pub(crate) fn labels_apart(
-    view: &View,
-    id: AttributeId,
+/// Items on one attribute, written so that no cell has two, and the points that every row then starts
+/// with. `None` if that would take more conditions, or selectors that are not allowed.
+pub(crate) fn apart(view: &View, id: AttributeId, items: &[Item]) -> Option<(Vec<Item>, i32)> {
+    let (space, column) = (&view.rows.space, column::find(&view.columns, id)?);
+    match (&column.scale, items) {
+        (Scale::Labels(labels), _) => labels_apart(space, column, labels, items),
+        (Scale::Cuts(_), [a, b]) if !column.has_missing() => interval(space, [a, b]),
+        _ => None,
+    }
+}
+
+/// Two thresholds as one interval, if the second takes back what the first gave.
+fn interval(space: &Space, items: [&Item; 2]) -> Option<(Vec<Item>, i32)> {
+    // Each as a lower bound: that bound, its points, and what every row gets for turning it.
+    let rising = |item: &Item| {
+        let Term::All(selectors) = &item.term else { return None };
+        let only = selectors.first().filter(|only| matches!(only.test, Test::Range { .. }))?;
+        match <[f64; 2]>::from(only.test.span()).map(f64::is_finite) {
+            [true, false] => Some((only.clone(), item.points, 0)),
+            [false, true] => Some((space.plainest(only.negated()?), -item.points, item.points)),
+            _ => None,
+        }
+    };
+    let mut both = [rising(items[0])?, rising(items[1])?];
+    both.sort_by(|a, b| a.0.test.span().0.total_cmp(&b.0.test.span().0));
+    let [(from, points, base), (beyond, taken, more)] = both;
+    let within = space.merged([from, space.plainest(beyond.negated()?)]);
+    let is_allowed = within.iter().all(|selector| space.schema().allows(selector));
+    (points == -taken && is_allowed)
+        .then(|| (vec![Item::new(points, Term::All(within))], base + more))
+}
+
+fn labels_apart(
+    space: &Space,
+    column: &Column,
+    labels: &[u32],
     items: &[Item],
 ) -> Option<(Vec<Item>, i32)> {
-    let (space, column) = (&view.rows.space, column::find(&view.columns, id)?);
-    let Scale::Labels(labels) = &column.scale else { return None };
     let points_at = |cell: f64| -> i32 {
         items.iter().map(|item| item.points * Shape::from(&item.term).at(cell) as i32).sum()
     };

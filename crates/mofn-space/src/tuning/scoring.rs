@@ -30,7 +30,7 @@ constants! {
         defined: f64 = 5.0, or 2.0 | 10.0;
         /// The price, for each example, of making the card longer by a factor of `e`. It keeps the card
         /// of a large table readable.
-        reading: f64 = 0.009, or 0.0 | 0.018;
+        reading: f64 = 0.008, or 0.0 | 0.016;
         /// The examples beyond which that price grows only as their square root, since a long table can
         /// support more detail.
         long: f64 = 500.0, or 1e9;
@@ -48,7 +48,7 @@ constants! {
         /// The least that they adjust it to.
         least_ridge: f64 = 0.1, or 0.5;
         /// The price, for each item of one score, of making the points finer by a factor of `e`.
-        fineness: f64 = 0.25, or 0.1 | 1.0;
+        fineness: f64 = 0.4, or 0.1 | 1.0;
         /// What each condition of a card adds to its log loss, when it is compared with rules.
         card_condition: f64 = 1.6, or 0.8 | 3.0;
         /// The same for the rules, whose rates flatter them more since nothing shrinks them.

@@ -65,12 +65,20 @@ fn a_cut_allows_for_the_luck_of_the_training_rows() {
 #[test]
 fn a_precision_that_rests_on_few_rows_is_mentioned() {
     let rows = patients(0, 4000, 1.0);
-    let notes = |share| {
+    let mentioned = [0.4, 0.6, 0.75, 0.82].map(|share| {
         let options = Options { min_precision: of(share), ..Options::default() };
-        Learner::new(options).unwrap().learn(&rows).unwrap().notes
-    };
-    assert!(matches!(notes(0.4)[..], [Note::Met(..)]), "{:?}", notes(0.4));
-    assert!(matches!(notes(0.75)[..], [Note::Met(..), Note::FewFlagged(_, ..0.65)]));
+        let learned = Learner::new(options).unwrap().learn(&rows).unwrap();
+        let [low, _] = detection(&learned.model, &rows).ppv_interval.unwrap();
+        let few = match learned.notes[..] {
+            [Note::Met(..)] => None,
+            [Note::Met(..), Note::FewFlagged(_, low)] => Some(low),
+            _ => panic!("{:?}", learned.notes),
+        };
+        assert_eq!(few.is_some(), low < share - 0.1, "{share}: {low}");
+        assert!(few.is_none_or(|few| (few - low).abs() < 1e-9), "{few:?}, {low}");
+        few.is_some()
+    });
+    assert!(matches!(mentioned, [false, .., true]), "{mentioned:?}");
 }
 
 #[test]

@@ -138,6 +138,15 @@ fn staircases_on_one_column_lie_side_by_side() {
 }
 
 #[test]
+fn two_thresholds_that_cancel_are_one_interval() {
+    let within = |x: f64| f64::from(x > 30.0 && x <= 60.0);
+    let odds =
+        |x: &[f64]| 2.0 * within(x[0]) + f64::from(x[1] > 50.0) + f64::from(x[2] > 50.0) - 3.0;
+    let card = text(&risky(0, 8000, Draw::Numbers, odds).0.learn(Options::default()));
+    assert!(card.contains("+2 [30 < x1 <= 60]"), "{card}");
+}
+
+#[test]
 fn a_sample_that_keeps_every_case_gives_the_card_of_the_whole_table() {
     let odds = |x: &[f64]| 0.7 * points(x) - 7.0;
     for seed in 0..6 {
