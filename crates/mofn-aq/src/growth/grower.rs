@@ -110,13 +110,12 @@ impl<'a> Grower<'a> {
     }
 
     fn most_telling(&self, rows: &Bits) -> Vec<AttributeId> {
-        let savings = self.space.savings(&self.sides.within(rows));
-        let saved = |id: &AttributeId| {
-            savings[id.index()]
-                - f64::from(self.space.prior().toll) * self.prices.definitions(once(*id)).0
-        };
+        let mut saved = self.space.savings(&self.sides.within(rows));
         let mut ids: Vec<AttributeId> = self.space.attributes().collect();
-        ids.sort_by(|a, b| saved(b).total_cmp(&saved(a)));
+        for &id in &ids {
+            saved[id.index()] -= f64::from(self.space.prior().toll) * self.definition(id).0;
+        }
+        ids.sort_by(|a, b| saved[b.index()].total_cmp(&saved[a.index()]));
         ids.truncate(self.space.budgets().rule_shortlist);
         ids
     }
@@ -154,9 +153,15 @@ impl<'a> Grower<'a> {
         (self.assess_rows(selectors, &rows), rows)
     }
 
+    /// The bits and conditions that using one attribute adds. Most are inputs, which add none.
+    #[inline]
+    fn definition(&self, id: AttributeId) -> (f64, usize) {
+        self.space.schema().definition(id).map_or((0.0, 0), |_| self.prices.definitions(once(id)))
+    }
+
     /// What using an attribute adds to the score of a selector that joins `selectors`.
     pub fn bonus(&self, selectors: &[Selector], id: AttributeId) -> f32 {
-        let (bits, size) = self.prices.definitions(once(id));
+        let (bits, size) = self.definition(id);
         if bits == 0.0 || selectors.iter().any(|selector| selector.attribute == id) {
             0.0
         } else if size + selectors.len() >= self.prices.room {
