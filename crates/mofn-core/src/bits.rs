@@ -4,7 +4,7 @@ use std::ops::{
     BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Range, Sub, SubAssign,
 };
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// The words that need no allocation. On a small table, making a set costs more than filling it.
 const INLINE: usize = 16;
@@ -12,20 +12,22 @@ const INLINE: usize = 16;
 /// A set of rows, one bit each. `&`, `|`, `^` and `-` are the set operations, on sets with
 /// room for any numbers of rows.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub struct Bits(SmallVec<[u64; INLINE]>);
+pub struct Bits(SmallVec<u64, INLINE>);
 
 impl Clone for Bits {
     #[inline]
     fn clone(&self) -> Self {
         // The derived clone would go word by word.
-        Self(SmallVec::from_slice(&self.0))
+        Self(self.0[..].into())
     }
 }
 
 impl Bits {
     /// The empty set, with room for `rows` rows.
     pub fn empty(rows: usize) -> Self {
-        Self(smallvec![0; rows.div_ceil(64)])
+        let mut words = SmallVec::new();
+        words.resize(rows.div_ceil(64), 0);
+        Self(words)
     }
 
     /// The set in which row `64 * i + j` is bit `j` of word `i`.
@@ -34,7 +36,7 @@ impl Bits {
     }
 
     pub(crate) fn from_slice(words: &[u64]) -> Self {
-        Self(SmallVec::from_slice(words))
+        Self(words.into())
     }
 
     /// The words that hold the set.

@@ -24,7 +24,7 @@ pub struct Matcher {
     reading: Reading,
     keys: Vec<String>,
     /// The labels that a cell may stand for, by its key once typed. There is nearly always one.
-    claims: HashMap<String, SmallVec<[usize; 1]>>,
+    claims: HashMap<String, SmallVec<usize, 1>>,
 }
 
 impl Matcher {
@@ -32,7 +32,7 @@ impl Matcher {
     pub fn new(labels: &[String], reading: &Reading) -> Self {
         let keys: Vec<String> = labels.iter().map(|label| reading.key(label)).collect();
         let claimed = |forms: &dyn Fn(&str) -> Vec<String>| {
-            let mut claims = HashMap::<_, SmallVec<_>>::new();
+            let mut claims = HashMap::<_, SmallVec<_, _>>::new();
             for (place, label) in labels.iter().enumerate() {
                 for form in forms(label) {
                     let places = claims.entry(reading.key(&form)).or_default();

@@ -54,8 +54,8 @@ impl<'a> DefinitionCosts<'a> {
         used: impl IntoIterator<Item = AttributeId>,
         paid: impl Fn(AttributeId) -> bool,
     ) -> (f64, usize) {
-        let mut unpaid = SmallVec::<[_; 8]>::new();
-        let meet = |unpaid: &mut SmallVec<[(AttributeId, _); 8]>, id| {
+        let mut unpaid = SmallVec::<_, 8>::new();
+        let meet = |unpaid: &mut SmallVec<(AttributeId, _), 8>, id| {
             if !paid(id) && unpaid.iter().all(|known| known.0 != id) {
                 unpaid.extend(self.own(id).map(|own| (id, own)));
             }

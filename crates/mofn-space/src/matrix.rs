@@ -3,9 +3,10 @@
 //! A scan is then one AND and one population count for each 32 positions and each split, a vector of
 //! splits at a time, with nothing to do for each attribute.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Space;
 use crate::menu::{Entry, Family};
@@ -96,9 +97,9 @@ impl Matrix {
         let neighbours = entries.chunk_by(|a, b| a.column + a.splits.len() == b.column);
         let stretch =
             |run: &[Entry]| (run[0].splits.start..run[run.len() - 1].splits.end, run[0].column);
-        let stretches: SmallVec<[_; 16]> = neighbours.map(stretch).collect();
+        let stretches: SmallVec<_, 16> = neighbours.map(stretch).collect();
         let longest = runs.iter().map(|run| run.words.len()).max().unwrap_or(0);
-        let mut buffer: SmallVec<[(u32, u32); 64]> = smallvec![(0, 0); 2 * longest];
+        let mut buffer: SmallVec<(u32, u32), 64> = repeat_n((0, 0), 2 * longest).collect();
         let buffer = buffer.as_mut_slice();
         for run in runs {
             // An empty half is written over by the next, which needs no branch.

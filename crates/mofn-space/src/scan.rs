@@ -1,8 +1,9 @@
 //! Weighing every selector at once against sets of positives and negatives.
 
 use std::borrow::Cow;
+use std::iter::repeat_n;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::menu::{Entry, Family, Menu};
 use crate::{Sides, Space, histogram, value_sets};
@@ -25,7 +26,7 @@ pub struct Scan<'a> {
     space: &'a Space,
     menu: Cow<'a, Menu>,
     /// Each group's positives, then its negatives.
-    totals: SmallVec<[f32; 16]>,
+    totals: SmallVec<f32, 16>,
     /// A row of splits for each of the totals.
     inside: Vec<f32>,
 }
@@ -46,10 +47,10 @@ impl Space {
 
     fn scan_menu<'a>(&'a self, menu: Cow<'a, Menu>, groups: &[Sides]) -> Scan<'a> {
         let sets = groups.iter().flat_map(|sides| [&sides.positive, &sides.negative]);
-        let mut runs = SmallVec::<[_; 16]>::new();
+        let mut runs = SmallVec::<_, 16>::new();
         sets.enumerate()
             .for_each(|(set, rows)| self.runs(set, rows).for_each(|run| runs.push(run)));
-        let mut totals: SmallVec<_> = smallvec![0.0; 2 * groups.len()];
+        let mut totals: SmallVec<_, _> = repeat_n(0.0, 2 * groups.len()).collect();
         runs.iter().for_each(|run| totals[run.set] += run.weight * run.count as f32);
 
         let mut inside = vec![0.0; totals.len() * menu.len()];

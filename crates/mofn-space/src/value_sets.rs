@@ -11,7 +11,7 @@ use crate::menu::{Entry, Family};
 use crate::order::ordered_bits;
 
 /// Each value's key in the order, and its bin.
-pub(crate) type Leans = SmallVec<[(u64, u32); 32]>;
+pub(crate) type Leans = SmallVec<(u64, u32), 32>;
 
 /// Imagined rows of no lean, which keep a thin bin from leading.
 const DAMPING: f32 = 2.0;

@@ -1,5 +1,7 @@
 //! Tests of the public API.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use mofn_aq::{
     Attribute, Column, Domain, Error, Examples, Growth, Lef, Limits, Model, Observer, Problem,
@@ -182,5 +184,5 @@ fn covering_can_be_cancelled() {
     }
     let space = Space::new(&outings()).unwrap();
     let covers = Star::default().induce(Problem { observer: &Impatient, ..Problem::new(&space) });
-    assert!(matches!(covers, Err(Error::Cancelled)));
+    assert_matches!(covers, Err(Error::Cancelled));
 }

@@ -58,7 +58,7 @@ struct Part {
 
 /// A selector with the signs of print, and without its brackets, for which a page has better means.
 pub(super) fn bare(selector: &str) -> String {
-    let inner = selector.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let inner = selector.strip_circumfix('[', ']');
     let inner = inner.filter(|inner| !inner.contains("] & ["));
     let (mut text, mut quoted, mut escaped) = (String::new(), false, false);
     for c in inner.unwrap_or(selector).chars() {

@@ -1,5 +1,7 @@
 //! Exported SQL decides every row as the evaluator does.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use insta::assert_snapshot;
 use mofn_core::language::date_text;
@@ -433,9 +435,9 @@ fn queries_read_well() {
 fn what_sql_cannot_say_is_refused() {
     let model =
         Model::from_rules("y = p if [a > A]\notherwise q\ny: target\na, A: numeric").unwrap();
-    assert!(matches!(sql(&model, Dialect::Sqlite, "t"), Err(SqlError::Clash(..))));
+    assert_matches!(sql(&model, Dialect::Sqlite, "t"), Err(SqlError::Clash(..)));
     assert!(sql(&model, Dialect::Postgres, "t").is_ok());
-    assert!(matches!(sql(&model, Dialect::Postgres, "a..b"), Err(SqlError::Table(_))));
+    assert_matches!(sql(&model, Dialect::Postgres, "a..b"), Err(SqlError::Table(_)));
     let nul = Model::from_rules("otherwise \"a\\u{0}\"\ny: target").unwrap();
-    assert!(matches!(sql(&nul, Dialect::DuckDb, "t"), Err(SqlError::Nul)));
+    assert_matches!(sql(&nul, Dialect::DuckDb, "t"), Err(SqlError::Nul));
 }

@@ -102,7 +102,7 @@ pub(crate) fn read(text: &str) -> Option<Value> {
 
 /// Whether a number is negative, as in `-121`, `(121)` and `121-`, and the rest of it.
 fn sign(text: &str) -> (bool, &str) {
-    let accounting = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let accounting = text.strip_circumfix('(', ')');
     let signed = text.strip_prefix(MINUS).or(accounting.map(super::trim));
     match signed.or(text.strip_suffix(MINUS)) {
         Some(rest) => (true, rest),

@@ -145,7 +145,7 @@ impl Inference<'_> {
             return self.check_units(cells, profile).map(|()| None);
         };
         let Some(stray) = profile.strays(scale).next() else {
-            return Ok(Some(scale).filter(|_| !self.is_coded(cells, profile, scale)));
+            return Ok((!self.is_coded(cells, profile, scale)).then_some(scale));
         };
         let kind = scale.noun();
         // A score of `45:30` or the season `2012-13` shows that its like are no times or months.

@@ -8,7 +8,7 @@ use crate::header::{Header, Row, SAMPLE_ROWS};
 use crate::{Error, Format, Place, cell, limits};
 
 /// Of two that fit a file equally well, the later is less likely to be part of a cell.
-const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
+const DELIMITERS: [u8; 4] = *b"|,;\t";
 
 pub(super) fn open(mut text: Text, format: &Format) -> Result<Opened, Error> {
     let declared = excel_delimiter(&mut text);

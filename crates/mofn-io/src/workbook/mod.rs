@@ -96,7 +96,7 @@ fn named(all: &[String], wanted: &str) -> Result<String, Error> {
 
 /// The time of day that is an ISO 8601 duration after midnight.
 fn clock_of(duration: &str) -> Option<String> {
-    let clock = duration.strip_prefix("PT")?.strip_suffix('S')?.replace(['H', 'M'], ":");
+    let clock = duration.strip_circumfix("PT", 'S')?.replace(['H', 'M'], ":");
     cell::date::read_time(&clock).map(|_| clock)
 }
 

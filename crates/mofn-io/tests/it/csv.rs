@@ -1,5 +1,6 @@
 //! Text files as people save them.
 
+use std::assert_matches;
 use std::io::Write;
 
 use insta::assert_snapshot;
@@ -129,7 +130,7 @@ fn an_endless_record_is_refused() {
     let endless = b"x,y\n1,a\n\"".chain(std::io::repeat(b'z'));
     let source = mofn_io::Source::from_reader("t", endless, &Format::default());
     let error = source.and_then(|source| source.examples(&Columns::default())).unwrap_err();
-    assert!(matches!(error.fault(), mofn_io::Fault::Limit { .. }), "{error}");
+    assert_matches!(error.fault(), mofn_io::Fault::Limit { .. });
     assert_eq!(error.place(), Some(mofn_io::Place::Line(3)));
 }
 

@@ -1,5 +1,7 @@
 //! Demands where few rows are flagged: on new rows, and for a list of rules.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use mofn::{Decider, Detection, Evaluation, Examples, Focus, Learner, Model, Note, Options, Table};
 
@@ -78,7 +80,7 @@ fn a_precision_that_rests_on_few_rows_is_mentioned() {
         assert!(few.is_none_or(|few| (few - low).abs() < 1e-9), "{few:?}, {low}");
         few.is_some()
     });
-    assert!(matches!(mentioned, [false, .., true]), "{mentioned:?}");
+    assert_matches!(mentioned, [false, .., true]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Metrics and cross-validation.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use mofn::{
     CrossValidation, Decider, Evaluation, Examples, Folds, Learner, Model, Note, Options, Sizes,
@@ -228,7 +230,7 @@ fn a_column_that_gives_the_answer_away_is_named() {
     let folds = Folds::new(&leaky, Some(3), None, 0).unwrap();
     let found = CrossValidation::new(&learner(), &folds, &()).unwrap();
     for notes in [learner().learn(&leaky).unwrap().notes, found.notes] {
-        assert!(matches!(&notes[..], [Note::GivesAway(name)] if name == "bill"), "{notes:?}");
+        assert_matches!(&notes[..], [Note::GivesAway(name)] if name == "bill");
     }
 }
 

@@ -1,5 +1,7 @@
 //! What holds of every model, on awkward random tables and under every kind of option.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use mofn::{
     Attribute, ClassWeights, Column, Domain, Error, Examples, LearnError, Learner, Model, Observer,
@@ -220,7 +222,7 @@ fn an_observer_hears_of_rounds_and_can_cancel() {
     let result = Learner::new(Options::default())
         .unwrap()
         .learn_observed(&examples, &SecondRound::default());
-    assert!(matches!(result, Err(LearnError::Data(Error::Cancelled))));
+    assert_matches!(result, Err(LearnError::Data(Error::Cancelled)));
 }
 
 /// `awkward` rows, with a column of each further type.
