@@ -79,6 +79,11 @@ impl Confusion {
         self.found + self.false_alarms
     }
 
+    /// Whether no row is left, beyond what sums of weights may be off by.
+    pub fn flags_all(self) -> bool {
+        self.missed + self.cleared <= 1e-12 * self.flagged()
+    }
+
     /// A recall or a precision is NaN where it is a share of no rows.
     pub fn measure(self, measure: Measure) -> f64 {
         match measure {
@@ -159,6 +164,14 @@ impl Goal {
 
     pub fn is_met_by(&self, model: &Model) -> bool {
         self.demands.iter().all(|demand| demand.is_met_by(model))
+    }
+
+    /// The recall that `model` meets only by predicting that class for every row.
+    pub fn met_by_flagging_all(&self, model: &Model) -> Option<&Demand> {
+        self.demands.iter().filter(|demand| demand.measure == Measure::Recall).find(|demand| {
+            let confusion = Confusion::of(model, demand.class);
+            confusion.flags_all() && confusion.false_alarms > 0.0
+        })
     }
 
     /// The error for `model`, the nearest that could be found, if it does not meet the demands.

@@ -156,7 +156,7 @@ impl Job<'_> {
         }
         let reached = Confusion::of(&best.model, class);
         let is_poor = match measure {
-            Measure::Recall => reached.missed + reached.cleared == 0.0,
+            Measure::Recall => reached.flags_all(),
             Measure::Precision => false,
             Measure::Flagged => reached.missed > 0.0 && reached.measure(measure) < FULL * share,
         };

@@ -35,6 +35,7 @@ mod method;
 mod note;
 mod options;
 mod revision;
+mod signs;
 mod sought;
 mod structure;
 mod tidy;

@@ -56,18 +56,11 @@ impl Note {
 
         if let Some(demand) = goal.demands.first() {
             let confusion = Confusion::of(model, demand.class);
-            let everyone = confusion.missed + confusion.cleared == 0.0;
-            notes.push(
-                if everyone && demand.measure == Measure::Recall && confusion.false_alarms > 0.0 {
-                    Self::AlwaysPredicted(label(demand.class))
-                } else {
-                    let measures = [Measure::Flagged, Measure::Recall, Measure::Precision];
-                    Self::Met(
-                        label(demand.class),
-                        measures.map(|measure| confusion.measure(measure)),
-                    )
-                },
-            );
+            let measures = [Measure::Flagged, Measure::Recall, Measure::Precision];
+            notes.push(match goal.met_by_flagging_all(model) {
+                Some(recall) => Self::AlwaysPredicted(label(recall.class)),
+                None => Self::Met(label(demand.class), measures.map(|m| confusion.measure(m))),
+            });
             notes.extend(goal.demands.iter().find_map(|demand| Self::few_flagged(model, demand)));
             return notes;
         }

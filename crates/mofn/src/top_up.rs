@@ -9,6 +9,7 @@ use mofn_space::{Sides, Space, split_bits};
 
 use crate::goal::{Confusion, Demand, Measure};
 use crate::job::{Job, Outcome, Rules};
+use crate::signs::AnyOf;
 use crate::{Description, LearnError};
 
 /// The most conditions in a rule that is added.
@@ -32,10 +33,15 @@ impl Job<'_> {
         let mut lists = vec![description.list, bare];
         lists.dedup();
         let mut outcomes = Vec::new();
-        for mut list in lists.into_iter().filter(|list| list.otherwise != class) {
+        lists.retain(|list| list.otherwise != class);
+        let grown = lists.iter().cloned().map(|mut list| {
             while let Some(rule) = self.next_rule(&space, &list, demand) {
                 list.rules.push(rule);
             }
+            list
+        });
+        let signed = lists.iter().filter_map(|list| self.with_signs(&space, list, demand));
+        for list in grown.chain(signed) {
             let mut description = Description::new(space.clone(), list, &*self.start.cost);
             self.method.finish(&mut description, Some(class))?;
             let rules = Rules { description, trace: trace.clone(), widest: widest.clone() };
@@ -43,6 +49,19 @@ impl Job<'_> {
         }
         outcomes.retain(|outcome| outcome.model.check_constraints().is_ok());
         Ok(outcomes)
+    }
+
+    /// `list`, and then a rule for each of some signs that between them meet a recall.
+    fn with_signs(&self, space: &Space, list: &RuleList, demand: Demand) -> Option<RuleList> {
+        let rows = &space.decided(list).pop().filter(|_| demand.measure == Measure::Recall)?;
+        let room =
+            |most: Option<usize>, used| most.map_or(usize::MAX, |most| most.saturating_sub(used));
+        let most = room(self.limits.rules, list.rules.len())
+            .min(room(self.limits.conditions, space.schema().conditions(list)));
+        let mut list = list.clone();
+        let signs = AnyOf { space, demand: &demand, rows, most }.grown()?;
+        list.rules.extend(signs.into_iter().map(|sign| Rule::new(vec![sign], demand.class)));
+        self.limits.broken_by(space, &list).is_none().then_some(list)
     }
 
     /// The rule after `list` that tells most for its length, of those with which `demand` is met. It

@@ -8,9 +8,10 @@ use mofn_core::{
     Schema, Selector, Term, Test,
 };
 use mofn_score::Card;
+use mofn_space::Space;
 
 use super::outlook::Outlook;
-use super::tie::Tie;
+use super::tie::Broken;
 use crate::goal::{Confusion, Demand, Measure};
 use crate::job::Job;
 
@@ -30,7 +31,9 @@ pub(crate) enum Preference {
 pub(super) struct Scores<'a> {
     pub schema: Schema,
     pub items: Vec<Vec<Item>>,
+    /// The same card, as it was found in `space`.
     pub card: &'a Card,
+    pub space: &'a Space,
     pub name: String,
     pub job: &'a Job<'a>,
     pub preference: Preference,
@@ -48,13 +51,13 @@ struct Level {
 
 /// Flagging the rows from one margin up.
 #[derive(Clone, Copy)]
-struct Cut {
-    margin: i32,
-    outlook: Outlook,
+pub(super) struct Cut {
+    pub margin: i32,
+    pub outlook: Outlook,
     /// How many rows that is.
     rows: f64,
     /// The mean risk of those at the margin itself.
-    risk: f64,
+    pub risk: f64,
 }
 
 impl Scores<'_> {
@@ -118,14 +121,10 @@ impl Scores<'_> {
             let [nearest, safe] = self.meeting(&cuts, &goal.demands, usual);
             cut = nearest;
             if matches!(preference, Preference::Learned { .. })
-                && let Some((value, breaker)) = self.tie_break(&guessed, &cuts, safe, usual)?
+                && let Some(Broken { schema, rules }) =
+                    self.tie_break(&guessed, &cuts, safe, usual)?
             {
-                let second = at_least(value).into_iter().chain([breaker]).collect();
-                return listed(
-                    &schema,
-                    vec![Vec::from_iter(at_least(value + 1)), second],
-                    otherwise,
-                );
+                return listed(&schema, rules, otherwise);
             }
         }
         match self.sole_rule(cut).filter(|_| preference == Preference::Learned { insisted: false })
@@ -148,44 +147,6 @@ impl Scores<'_> {
             }
             _ => None,
         }
-    }
-
-    /// The score next to `cut` and the selector that takes in a part of its rows, if `cut` leaves too
-    /// much of a demand unused. `model` is the card with any cut.
-    fn tie_break(
-        &self,
-        model: &Model,
-        cuts: &[Cut],
-        cut: i32,
-        usual: i32,
-    ) -> Result<Option<(i32, Selector)>, Error> {
-        let (limits, demands) = (self.job.limits, &self.job.goal.demands[..]);
-        let has_room = limits.rules.is_none_or(|most| most >= 2)
-            && limits.conditions.is_none_or(|most| most >= model.conditions() + 2)
-            && limits.min_rows == 0.0;
-        let Some(card) = model.card().filter(|card| has_room && card.has_points) else {
-            return Ok(None);
-        };
-        // A bound on precision or on the share flagged is used to the full, and a recall no further.
-        let more = match demands.iter().find(|demand| demand.measure != Measure::Recall) {
-            Some(bound) => bound.class == card.class,
-            None if cut == usual => return Ok(None),
-            None => cut > usual,
-        };
-        let own = cuts.iter().rposition(|other| other.margin >= cut).unwrap_or(0);
-        let upper = if more { Some(own) } else { own.checked_sub(1) };
-        let Some(&[without, with]) = upper.and_then(|at| cuts.get(at..at + 2)) else {
-            return Ok(None);
-        };
-        let (Cut { margin: value, risk, outlook: with, .. }, without) = (with, without.outlook);
-        let (whole, next) = if more { (without, with) } else { (with, without) };
-        let binding = demands.iter().filter(|demand| !next.keeps(demand)).copied().collect();
-        let tie = Tie { score: card.cut.attribute, value, risk, without, binding, demands };
-        let is_near = demands.iter().all(|demand| next.meets(demand)) && tie.spare(next) > -0.5;
-        if tie.binding.is_empty() || tie.spare(whole) <= 1.0 || is_near {
-            return Ok(None);
-        }
-        Ok(tie.breaker(model, self.job.examples, whole)?.map(|breaker| (value, breaker)))
     }
 
     fn highest_wins(&self) -> Result<Model, Error> {

@@ -15,6 +15,7 @@ pub(crate) use self::form::{has_decisive_count, is_crisp, may_be_overtaken};
 use crate::LearnError;
 use crate::job::Job;
 use crate::knowledge::required::completed_card;
+use crate::signs::AnyOf;
 use crate::sought::sought;
 
 impl<'a> Job<'a> {
@@ -45,11 +46,41 @@ impl<'a> Job<'a> {
         preference: Preference,
     ) -> Result<Model, LearnError> {
         let card = &completed_card(space, card)?;
-        let (schema, items) = self.detached(space, card)?;
-        let name = space.free_name(name);
-        let model = cut::Scores { schema, items, card, name, job: self, preference }.placed()?;
+        let placed = |card: &Card| {
+            let ((schema, items), name) = (self.detached(space, card)?, space.free_name(name));
+            cut::Scores { schema, items, space, card, name, job: self, preference }.placed()
+        };
+        let mut model = placed(card)?;
+        if let Some(wider) = self.widened(space, card, &model, preference) {
+            model = placed(&completed_card(space, &wider)?)?;
+        }
         self.goal.check(&model)?;
         Ok(model)
+    }
+
+    /// A learned checklist with a further item, if its `model` meets a recall only by flagging every
+    /// row. No second rule can break a tie on a checklist.
+    fn widened(
+        &self,
+        space: &Space,
+        card: &Card,
+        model: &Model,
+        preference: Preference,
+    ) -> Option<Card> {
+        let (demand, own) = (self.goal.met_by_flagging_all(model)?, model.card()?);
+        if own.has_points || own.class != demand.class || preference == Preference::Likelier {
+            return None;
+        }
+        let signs = card.scores[0].items.iter().flat_map(|item| item.term.selectors());
+        let signs = Vec::from_iter(signs.cloned());
+        let besides = model.conditions().saturating_sub(signs.len());
+        let most = self.limits.conditions.map_or(usize::MAX, |most| most.saturating_sub(besides));
+        let any_of = AnyOf { space, demand, rows: space.all(), most };
+        let signs = any_of.completed(signs).or_else(|| any_of.grown())?;
+        let mut wider = card.clone();
+        wider.scores[0].items =
+            signs.into_iter().map(|sign| Item::new(1, Term::All(vec![sign]))).collect();
+        Some(wider)
     }
 
     /// The attributes that a card needs, and each score's items in their terms.

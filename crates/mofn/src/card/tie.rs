@@ -1,10 +1,15 @@
 //! Breaking the tie at one score, where whole scores are too coarse for a demand.
 
-use mofn_core::{AttributeId, Domain, Error, Evaluator, Examples, Model, Schema, Selector, Test};
+use mofn_core::{
+    AttributeId, Definition, Domain, Error, Evaluator, Examples, Item, Model, Schema, Selector,
+    Term, Test,
+};
 use mofn_space::roundest;
 
+use super::cut::{Cut, Scores};
 use super::outlook::Outlook;
 use crate::goal::{Demand, Measure};
+use crate::signs::sign;
 
 /// The most thresholds or labels that are tried on one attribute.
 const CHOICES: usize = 40;
@@ -13,36 +18,138 @@ const SPARE_SHARE: f64 = 0.05;
 /// The recall or precision that a cut may have beyond what was demanded.
 const SPARE_RATE: f64 = 0.03;
 
+/// A cut and the rule that breaks a tie below it, in the terms of `schema`.
+pub(super) struct Broken {
+    pub schema: Schema,
+    pub rules: Vec<Vec<Selector>>,
+}
+
+impl Scores<'_> {
+    /// Two rules, of which the second takes in a part of the rows at the score next to `cut`, if `cut`
+    /// leaves too much of a demand unused. `model` is the card with any cut.
+    pub fn tie_break(
+        &self,
+        model: &Model,
+        cuts: &[Cut],
+        cut: i32,
+        usual: i32,
+    ) -> Result<Option<Broken>, Error> {
+        let (limits, demands) = (self.job.limits, &self.job.goal.demands[..]);
+        let has_room = limits.rules.is_none_or(|most| most >= 2)
+            && limits.conditions.is_none_or(|most| most >= model.conditions() + 2)
+            && limits.min_rows == 0.0;
+        let Some(card) = model.card().filter(|card| has_room && card.has_points) else {
+            return Ok(None);
+        };
+        // A bound on precision or on the share flagged is used to the full, and a recall no further.
+        let more = match demands.iter().find(|demand| demand.measure != Measure::Recall) {
+            Some(bound) => bound.class == card.class,
+            None if cut == usual => return Ok(None),
+            None => cut > usual,
+        };
+        let own = cuts.iter().rposition(|other| other.margin >= cut).unwrap_or(0);
+        let upper = if more { Some(own) } else { own.checked_sub(1) };
+        let Some(&[without, with]) = upper.and_then(|at| cuts.get(at..at + 2)) else {
+            return Ok(None);
+        };
+        let (Cut { margin: value, risk, outlook: with, .. }, without) = (with, without.outlook);
+        let (whole, next) = if more { (without, with) } else { (with, without) };
+        let binding = demands.iter().filter(|demand| !next.keeps(demand)).copied().collect();
+        let tie = Tie { score: card.cut.attribute, value, risk, without, binding, demands };
+        let is_near = demands.iter().all(|demand| next.meets(demand)) && tie.spare(next) > -0.5;
+        if tie.binding.is_empty()
+            || (tie.spare(whole) <= 1.0 && !whole.counted.flags_all())
+            || is_near
+        {
+            return Ok(None);
+        }
+        let is_recall = |d: &Demand| d.measure == Measure::Recall && d.class == card.class;
+        if demands.iter().all(is_recall)
+            && let Some(broken) = self.by_a_sign(&tie, with, whole)?
+        {
+            return Ok(Some(broken));
+        }
+        let breaker = tie.breaker(model, self.job.examples, whole)?;
+        Ok(breaker.map(|breaker| tie.broken(model.schema().clone(), tie.score, breaker)))
+    }
+
+    /// Breaks a tie by a sign on any column. `with` is the cut that flags all of the tied rows.
+    fn by_a_sign(
+        &self,
+        tie: &Tie<'_>,
+        with: Outlook,
+        whole: Outlook,
+    ) -> Result<Option<Broken>, Error> {
+        let (mut card, mut scored, value) =
+            (self.card.clone(), self.space.clone(), tie.value.into());
+        let score = scored.construct("score", Definition::score(card.scores[0].items.clone()))?;
+        let rows = scored.rows(&Selector::new(score, Test::between(value, value)));
+        let (before, after) = (tie.without.counted, with.counted);
+        let clears = |[own, others]: [f64; 2]| {
+            let taken =
+                [own * (before.missed - after.missed), others * (before.cleared - after.cleared)];
+            tie.spare_with(taken, whole).map_or(0.0, |_| 1.0 - others)
+        };
+        let Some(sign) = sign(self.space, whole.class, &rows, clears) else { return Ok(None) };
+        // The sign is written out as a last item would be.
+        card.scores[0].items.push(Item::new(1, Term::All(vec![sign])));
+        let (mut schema, mut items) = self.job.detached(self.space, &card)?;
+        let sign = items[0].pop().and_then(|item| item.term.selectors().first().cloned());
+        let score = schema.define(&self.name, Definition::score(items.concat()))?;
+        Ok(sign.map(|sign| tie.broken(schema, score, sign)))
+    }
+}
+
 /// The rows with one score, of which one cut flags none and the next flags all.
-pub(super) struct Tie<'a> {
-    pub score: AttributeId,
-    pub value: i32,
+struct Tie<'a> {
+    score: AttributeId,
+    value: i32,
     /// Their risk.
-    pub risk: f64,
+    risk: f64,
     /// What the cut does that flags none of them.
-    pub without: Outlook,
+    without: Outlook,
     /// The demands that one of the two cuts does not keep, and all of them.
-    pub binding: Vec<Demand>,
-    pub demands: &'a [Demand],
+    binding: Vec<Demand>,
+    demands: &'a [Demand],
 }
 
 impl Tie<'_> {
+    fn broken(&self, schema: Schema, score: AttributeId, breaker: Selector) -> Broken {
+        let at_least = |cut: i32| Selector::new(score, Test::at_least(cut.into()));
+        Broken {
+            schema,
+            rules: vec![vec![at_least(self.value + 1)], vec![at_least(self.value), breaker]],
+        }
+    }
+
     /// What `outlook` has to spare under the tightest demand, where 1 is as much as is tolerable.
-    pub fn spare(&self, outlook: Outlook) -> f64 {
+    fn spare(&self, outlook: Outlook) -> f64 {
         let spare = |demand: &Demand| {
             let reached = outlook.expected(demand);
             match demand.measure {
                 Measure::Flagged => (1.0 - reached / demand.share) / SPARE_SHARE,
-                _ => (reached - demand.share) / SPARE_RATE,
+                Measure::Precision => (reached - demand.share) / SPARE_RATE,
+                // Near 100%, each further case is found at the price of very many alarms.
+                Measure::Recall => {
+                    (reached - demand.share) / ((1.0 - demand.share) / 2.0).clamp(1e-6, SPARE_RATE)
+                }
             }
         };
         // `min` passes over the precision of flagging no row.
         self.binding.iter().map(spare).fold(f64::INFINITY, f64::min)
     }
 
+    /// What is left to spare if these weights of the class and of the others are flagged too; `None`
+    /// unless that keeps the demands, and is much less than `whole` leaves.
+    fn spare_with(&self, weights: [f64; 2], whole: Outlook) -> Option<f64> {
+        let outlook = self.without.flagging(weights, self.risk);
+        let keeps = self.demands.iter().all(|demand| outlook.keeps(demand));
+        Some(self.spare(outlook)).filter(|&spare| keeps && spare <= self.spare(whole) / 2.0)
+    }
+
     /// The selector that takes in as many of the rows as the demands call for, and the likeliest of
     /// them. It leaves less to spare than `whole`, the cut that it would replace.
-    pub fn breaker(
+    fn breaker(
         &self,
         model: &Model,
         examples: &Examples,
@@ -66,12 +173,7 @@ impl Tie<'_> {
             };
             let cells = Vec::from_iter(tied.iter().map(cell).filter(|cell| !cell.0.is_nan()));
             for (selector, [found, alarms]) in choices(schema, id, cells) {
-                let outlook = self.without.flagging([found, alarms], self.risk);
-                let spare = self.spare(outlook);
-                if !self.demands.iter().all(|d| outlook.keeps(d)) || spare > self.spare(whole) / 2.0
-                {
-                    continue;
-                }
+                let Some(spare) = self.spare_with([found, alarms], whole) else { continue };
                 // Single precision hides what the order of the rows does to a sum of weights.
                 let rank = (spare.max(0.5) as f32, (alarms / (found + alarms)) as f32);
                 if found + alarms > 0.0 && best.as_ref().is_none_or(|best| rank < best.0) {

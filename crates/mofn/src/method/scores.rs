@@ -32,6 +32,7 @@ pub(super) enum Form {
 
 /// The most classes for which a scorecard is tried unasked. Its time grows with their square.
 const MOST_CLASSES: usize = 64;
+static NO_RULES: RuleList = RuleList { rules: Vec::new(), otherwise: ClassId::new(0) };
 
 impl Method for Scores {
     fn driver(&self, options: &Options, budgets: &Budgets) -> Driver {
@@ -97,10 +98,19 @@ impl Contender {
     }
 
     fn chosen(&self, job: Job<'_>, trace: &Trace, insisted: bool) -> Result<Outcome, LearnError> {
-        let placed =
+        let flags_all = |model: &Model| job.goal.met_by_flagging_all(model).is_some();
+        let mut placed =
             job.card_model(&self.space, &self.card, "score", Preference::Learned { insisted });
+        // A checklist needs no room for a rule that breaks a tie.
+        if self.card.scores.len() == 1 && placed.as_ref().is_ok_and(flags_all) {
+            let job = job.for_demanded_class();
+            let card = job.score_search(&self.space, &NO_RULES).checklist()?;
+            let ticked = job.card_model(&self.space, &card, "score", Preference::Youden);
+            placed = ticked.ok().filter(|model| !flags_all(model)).map_or(placed, Ok);
+        }
         // Rules may meet a demand that no cut does. If they cannot either, the card came nearer.
-        if !insisted && matches!(placed, Err(LearnError::Option(_))) {
+        let is_refused = |error: &LearnError| matches!(error, LearnError::Option(_));
+        if !insisted && placed.as_ref().map_or_else(is_refused, flags_all) {
             match job.meeting_goal() {
                 Err(LearnError::Option(_)) => {}
                 rules => return rules,
@@ -145,9 +155,8 @@ fn checklist(job: Job<'_>) -> Result<Outcome, LearnError> {
         true => Rules::none(&job),
         false => first_round(job)?,
     };
-    let (space, nothing) =
-        (&rules.widest, RuleList { rules: Vec::new(), otherwise: ClassId::new(0) });
-    let search = job.score_search(space, &nothing);
+    let space = &rules.widest;
+    let search = job.score_search(space, &NO_RULES);
     let model = job.card_model(space, &search.checklist()?, "checklist", Preference::Youden)?;
     let mut outcome = outcome(model, &rules.trace);
     outcome.notes.extend((!search.beats_chance()).then_some(Note::Chance));

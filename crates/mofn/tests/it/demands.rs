@@ -5,6 +5,8 @@ use std::assert_matches;
 use fastrand::Rng;
 use mofn::{Decider, Detection, Evaluation, Examples, Focus, Learner, Model, Note, Options, Table};
 
+use crate::concepts::text;
+
 /// A risk that rises smoothly, by `strength`, with five of eight columns.
 fn patients(seed: u64, rows: usize, strength: f64) -> Examples {
     let mut rng = Rng::with_seed(seed);
@@ -134,4 +136,53 @@ fn no_rule_is_made_of_noise_to_meet_a_demand() {
     let refusal = learn(&rows, Options { min_precision: of(0.5), ..rules() }).unwrap_err();
     assert!(refusal.contains("cannot be met"), "{refusal}");
     assert!(learn(&rows, Options { flag: of(0.1), ..rules() }).unwrap().rules().is_empty());
+    assert!(learn(&rows, Options { min_recall: of(0.97), ..rules() }).unwrap().rules().is_empty());
+}
+
+/// Four rare signs that matter much, and a common one that matters too little for a card.
+fn injuries(seed: u64, rows: usize) -> Examples {
+    let mut rng = Rng::with_seed(seed);
+    let signs = [
+        ("a", 0.06, 2.6),
+        ("b", 0.06, 2.2),
+        ("c", 0.08, 1.9),
+        ("d", 0.1, 1.3),
+        ("pain", 0.6, 0.2),
+        ("idle", 0.5, 0.0),
+    ];
+    let (mut table, mut log_odds) = (Table::default(), vec![-4.0_f64; rows]);
+    for (name, share, effect) in signs {
+        let cells = Vec::from_iter((0..rows).map(|_| f64::from(rng.f64() < share)));
+        log_odds.iter_mut().zip(&cells).for_each(|(sum, cell)| *sum += effect * cell);
+        table = table.with_numeric(name, cells).unwrap();
+    }
+    let class = |odds: &f64| if rng.f64() < 1.0 / (1.0 + (-odds).exp()) { "yes" } else { "no" };
+    Examples::new(table.with_nominal("y", log_odds.iter().map(class)).unwrap(), "y").unwrap()
+}
+
+#[test]
+fn a_recall_that_the_lowest_score_spoils_is_met_without_flagging_everyone() {
+    let (rows, later) = (injuries(0, 8000), injuries(1, 40_000));
+    let card = learn(&rows, Options::default()).unwrap();
+    assert!(!card.to_string().contains("pain"), "{card}");
+    let demand = || Options { min_recall: of(0.85), ..Options::default() };
+    let forms = [
+        demand(),
+        Options { max_conditions: Some(5), ..demand() },
+        Options { checklist: true, max_conditions: Some(5), ..demand() },
+        Options { scorecard: Some(false), ..demand() },
+    ];
+    let models = forms.map(|options| learn(&rows, options).unwrap());
+    for model in &models {
+        let Detection { sensitivity, specificity, .. } = detection(model, &later);
+        assert!(detection(model, &rows).sensitivity >= Some(0.85), "{model}");
+        assert!(sensitivity > Some(0.82) && specificity > Some(0.3), "{model}");
+    }
+    assert!(models[1..3].iter().all(|model| model.conditions() <= 5));
+    let risks = |model: &Model| {
+        let verdicts = Decider::new(model).verdicts(later.table()).unwrap();
+        Vec::from_iter(verdicts.iter().map(|verdict| verdict.probabilities.clone()))
+    };
+    assert!(risks(&models[0]) == risks(&card), "{}", models[0]);
+    insta::assert_snapshot!(models.each_ref().map(text).join("\n\n"));
 }
