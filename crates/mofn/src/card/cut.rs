@@ -120,11 +120,14 @@ impl Scores<'_> {
             let usual = best.filter(|_| youden).map_or(cut, |best| best.margin);
             let [nearest, safe] = self.meeting(&cuts, &goal.demands, usual);
             cut = nearest;
-            if matches!(preference, Preference::Learned { .. })
-                && let Some(Broken { schema, rules }) =
-                    self.tie_break(&guessed, &cuts, safe, usual)?
-            {
-                return listed(&schema, rules, otherwise);
+            if matches!(preference, Preference::Learned { .. }) {
+                // A sign is weighed in the space, which samples long tables and rounds weights.
+                for Broken { schema, rules } in self.tie_breaks(&guessed, &cuts, safe, usual)? {
+                    let broken = listed(&schema, rules, otherwise)?;
+                    if goal.is_met_by(&broken) {
+                        return Ok(broken);
+                    }
+                }
             }
         }
         match self.sole_rule(cut).filter(|_| preference == Preference::Learned { insisted: false })

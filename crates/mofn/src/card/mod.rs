@@ -52,7 +52,8 @@ impl<'a> Job<'a> {
         };
         let mut model = placed(card)?;
         if let Some(wider) = self.widened(space, card, &model, preference) {
-            model = placed(&completed_card(space, &wider)?)?;
+            let wider = placed(&completed_card(space, &wider)?)?;
+            model = if self.goal.is_met_by(&wider) { wider } else { model };
         }
         self.goal.check(&model)?;
         Ok(model)

@@ -25,32 +25,32 @@ pub(super) struct Broken {
 }
 
 impl Scores<'_> {
-    /// Two rules, of which the second takes in a part of the rows at the score next to `cut`, if `cut`
-    /// leaves too much of a demand unused. `model` is the card with any cut.
-    pub fn tie_break(
+    /// Ways to take in a part of the rows at the score next to `cut`, the best first, if `cut` leaves
+    /// too much of a demand unused. `model` is the card with any cut.
+    pub fn tie_breaks(
         &self,
         model: &Model,
         cuts: &[Cut],
         cut: i32,
         usual: i32,
-    ) -> Result<Option<Broken>, Error> {
+    ) -> Result<Vec<Broken>, Error> {
         let (limits, demands) = (self.job.limits, &self.job.goal.demands[..]);
         let has_room = limits.rules.is_none_or(|most| most >= 2)
             && limits.conditions.is_none_or(|most| most >= model.conditions() + 2)
             && limits.min_rows == 0.0;
         let Some(card) = model.card().filter(|card| has_room && card.has_points) else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         // A bound on precision or on the share flagged is used to the full, and a recall no further.
         let more = match demands.iter().find(|demand| demand.measure != Measure::Recall) {
             Some(bound) => bound.class == card.class,
-            None if cut == usual => return Ok(None),
+            None if cut == usual => return Ok(Vec::new()),
             None => cut > usual,
         };
         let own = cuts.iter().rposition(|other| other.margin >= cut).unwrap_or(0);
         let upper = if more { Some(own) } else { own.checked_sub(1) };
         let Some(&[without, with]) = upper.and_then(|at| cuts.get(at..at + 2)) else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let (Cut { margin: value, risk, outlook: with, .. }, without) = (with, without.outlook);
         let (whole, next) = if more { (without, with) } else { (with, without) };
@@ -61,16 +61,16 @@ impl Scores<'_> {
             || (tie.spare(whole) <= 1.0 && !whole.counted.flags_all())
             || is_near
         {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let is_recall = |d: &Demand| d.measure == Measure::Recall && d.class == card.class;
-        if demands.iter().all(is_recall)
-            && let Some(broken) = self.by_a_sign(&tie, with, whole)?
-        {
-            return Ok(Some(broken));
+        let mut ways = Vec::new();
+        if demands.iter().all(is_recall) {
+            ways.extend(self.by_a_sign(&tie, with, whole)?);
         }
         let breaker = tie.breaker(model, self.job.examples, whole)?;
-        Ok(breaker.map(|breaker| tie.broken(model.schema().clone(), tie.score, breaker)))
+        ways.extend(breaker.map(|breaker| tie.broken(model.schema().clone(), tie.score, breaker)));
+        Ok(ways)
     }
 
     /// Breaks a tie by a sign on any column. `with` is the cut that flags all of the tied rows.
