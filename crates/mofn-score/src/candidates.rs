@@ -53,8 +53,8 @@ impl Scan<'_> {
     /// The best new item on each attribute, and the best replacement for each item on only one.
     pub fn singles(&self) -> (Vec<Candidate>, Vec<Shape>) {
         let (score, prices) = (&self.fit.score, self.prices);
-        let examples = self.working.positions.iter().map(|&p| (p, self.slopes(p as usize)));
-        let histograms = self.view.blocks.histograms(&examples.collect::<Vec<_>>());
+        let histograms =
+            self.view.blocks.histograms(&self.working.among(&self.working.set, None).0);
         let least = -((if prices.unit.is_some() { 1.0 } else { SLACK }) * prices.usual()) as f32;
         let of_column = |column: &Column| {
             let sums = histograms.of(&column.bins);
@@ -101,7 +101,7 @@ impl Scan<'_> {
 
     /// Those of some rules' conjunctions that look as if they would pay.
     pub fn promising<'r>(&self, rules: impl Iterator<Item = &'r Rule>) -> Vec<Candidate> {
-        let all = self.sums(&self.working.set);
+        let all = self.working.total;
         let worth = |shape: Shape| {
             let sums = self.sums(&self.view.rows.space.rows_of_all(shape.selectors()));
             let price = self.prices.in_full(&shape).price;
@@ -120,10 +120,10 @@ impl Scan<'_> {
 
     /// Conjunctions grown from the items at `places`, and from each side of a `seed`.
     pub fn conjunctions(&self, places: &[usize], seed: Option<Selector>) -> Vec<Candidate> {
-        let (score, all) = (&self.fit.score, self.sums(&self.working.set));
-        if self.prices.scoring.longest < 2 {
+        if self.prices.scoring.longest < 2 || (places.is_empty() && seed.is_none()) {
             return Vec::new();
         }
+        let (score, all) = (&self.fit.score, self.working.total);
         let fresh = |selector: Selector, beside| Context {
             selectors: vec![selector],
             replaced: None,
@@ -166,14 +166,7 @@ impl Scan<'_> {
         }
         let mut best: Option<Candidate> = None;
         for depth in context.selectors.len()..=prices.scoring.longest {
-            let example = |position: usize| {
-                let [g, h] = self.slopes(position);
-                let own = context.replaced.filter(|(replaced, _)| replaced.contains(position));
-                (position as u32, [g + h * own.map_or(0.0, |(_, coefficient)| coefficient), h])
-            };
-            let mut examples = Vec::with_capacity(set.count());
-            set.iter().for_each(|position| examples.push(example(position)));
-            let within = added(examples.iter().map(|example| example.1));
+            let (examples, within) = self.working.among(&set, context.replaced);
             let shape = Shape::All(space.merged(context.selectors.iter().cloned()));
             let price = prices.of(&shape).price as f32;
             let worth = self.gain(within, all) - price;

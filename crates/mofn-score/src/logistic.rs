@@ -65,8 +65,8 @@ pub(crate) struct Fit {
 
 /// The positions that are worked on at once, while they are in the cache.
 const CHUNK: usize = 2048;
-/// The chunks that are worth handing to another thread.
-const WORTH_SHARING: usize = 4;
+/// The work that is worth handing to another thread, in features of a chunk. The loss takes as long as 8.
+const WORTH_SHARING: usize = 40;
 
 impl Problem<'_> {
     /// 1 where the word of positions is of the class, and otherwise -1.
@@ -84,7 +84,8 @@ impl Problem<'_> {
     pub fn measure(&self, score: Score) -> Fit {
         let (mut values, mut residual) = (vec![0.0; self.rows.len()], vec![0.0; self.rows.len()]);
         let chunks = values.par_chunks_mut(CHUNK).zip(residual.par_chunks_mut(CHUNK));
-        let parts: Vec<(f64, Vec<f64>)> = (chunks.enumerate().with_min_len(WORTH_SHARING))
+        let least = WORTH_SHARING.div_ceil(score.features.len() + 8);
+        let parts: Vec<(f64, Vec<f64>)> = (chunks.enumerate().with_min_len(least))
             .map(|(chunk, (values, residual))| {
                 with_vectors(
                     #[inline(always)]

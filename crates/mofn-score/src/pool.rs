@@ -156,13 +156,14 @@ impl<'a> Pool<'a> {
         let (count, own) = (self.own(), self.quadratic.part(self.own()));
         let costs = self.costs[..count].to_vec();
         let all = Selection::new(&own, count, &costs, &[], usize::MAX);
-        for j in 1..count {
-            let (price, surplus) = (self.costs[j].price, all.surplus(j));
+        let is_doubted = |&j: &usize| {
             let effect = all.coefficient(j).abs() * self.features[j].spread.sqrt();
-            if effect > STRONG && (-price..price).contains(&surplus) {
-                let lost = self.fitted(all.without(j).solution()).penalised - self.fit.penalised;
-                self.costs[j].price = price.min(2.0 * price + surplus - lost);
-            }
+            effect > STRONG && (-costs[j].price..costs[j].price).contains(&all.surplus(j))
+        };
+        let lost = |j| (j, self.fitted(all.without(j).solution()).penalised - self.fit.penalised);
+        let doubted = Vec::from_iter((1..count).filter(is_doubted)).into_par_iter();
+        for (j, lost) in doubted.map(lost).collect::<Vec<_>>() {
+            self.costs[j].price = costs[j].price.min(2.0 * costs[j].price + all.surplus(j) - lost);
         }
         self
     }

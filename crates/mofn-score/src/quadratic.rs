@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use mofn_core::Bits;
-use mofn_core::kernel::with_vectors;
+use mofn_core::kernel::{ones, with_vectors};
 use rayon::prelude::*;
 
 use crate::feature::Feature;
+use crate::histogram::{Sums, added};
 use crate::logistic::{Fit, Problem};
 use crate::math::{LANES, Matrix, total};
 
@@ -18,7 +19,9 @@ pub(crate) struct WorkingSet {
     pub positions: Vec<u32>,
     pub set: Bits,
     /// At each position of the set, the slope and the curvature of its log likelihood.
-    pub slopes: Vec<[f32; 2]>,
+    pub slopes: Vec<Sums>,
+    /// Their total.
+    pub total: Sums,
 }
 
 impl WorkingSet {
@@ -75,7 +78,27 @@ impl WorkingSet {
         }
         let set = Bits::from_words(words);
         set.iter().for_each(|position| positions.push(position as u32));
-        Self { positions, set, slopes }
+        let total = added(positions.iter().map(|&position| slopes[position as usize]));
+        Self { positions, set, slopes, total }
+    }
+
+    /// The examples of a part of the set, and their total, as if the item that holds on some positions
+    /// had none of its log odds.
+    pub fn among(&self, part: &Bits, item: Option<(&Bits, f32)>) -> (Vec<(u32, Sums)>, Sums) {
+        let (holds, coefficient) = item.map_or((&[][..], 0.0), |(set, c)| (set.words(), c));
+        let (mut examples, mut slope, mut curvature) = (Vec::with_capacity(part.count()), 0.0, 0.0);
+        let words = part.words().iter().zip(self.slopes.as_chunks::<64>().0);
+        for (word, (&bits, slopes)) in words.enumerate() {
+            let holds = holds.get(word).unwrap_or(&0);
+            for bit in ones(bits) {
+                // Whether the item holds is a toss-up, so no branch depends on it.
+                let [g, h] = slopes[bit % 64];
+                let g = g + h * [0.0, coefficient][(holds >> bit & 1) as usize];
+                (slope, curvature) = (slope + g, curvature + h);
+                examples.push(((64 * word + bit) as u32, [g, h]));
+            }
+        }
+        (examples, [slope, curvature])
     }
 
     /// Its examples, with their slope and curvature as if some items had no log odds.

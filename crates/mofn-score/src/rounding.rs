@@ -3,6 +3,7 @@
 use std::f64::consts::LOG2_E;
 
 use mofn_core::Error;
+use rayon::prelude::*;
 
 use crate::feature::{Feature, Ramp, Shape};
 use crate::logistic::{Fit, Score};
@@ -129,7 +130,8 @@ impl Search<'_> {
 
     /// The log odds for a point, and the most points for an item. Finer points fit better, and are harder to add up.
     fn best_unit(&self) -> (f64, f64) {
-        let pools: Vec<Pool<'_>> = (0..self.draft.scores.len()).map(|p| self.own_pool(p)).collect();
+        let pools: Vec<Pool<'_>> =
+            (0..self.draft.scores.len()).into_par_iter().map(|p| self.own_pool(p)).collect();
         let sequences: Vec<Sequence<'_>> = pools.iter().map(Sequence::new).collect();
         let effects = self.draft.scores.iter().flat_map(|score| {
             let items = score.features.iter().zip(&score.coefficients).skip(1);
@@ -155,8 +157,8 @@ impl Search<'_> {
         let mut best = (f64::MAX, largest);
         for (cost, unit) in costs.into_iter().take(MEASURED) {
             if cost + 0.5 < best.0 {
-                let oversights = sequences.iter().map(|each| each.oversight(unit, most(unit)));
-                let cost = cost + oversights.sum::<f64>().max(0.0);
+                let oversights = sequences.par_iter().map(|each| each.oversight(unit, most(unit)));
+                let cost = cost + oversights.collect::<Vec<_>>().iter().sum::<f64>().max(0.0);
                 best = if cost < best.0 { (cost, unit) } else { best };
             }
         }

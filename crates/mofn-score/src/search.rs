@@ -182,15 +182,26 @@ impl<'a> Search<'a> {
     /// What might improve a class's score. Conjunctions are grown from the items at `due`.
     pub fn candidates(&self, place: usize, scan: &Scan<'_>, due: &[usize]) -> Vec<Shape> {
         let (most, space) = (self.view.scoring().shortlist, &self.view.rows.space);
-        let (singles, replacements) = scan.singles();
-        let mut found = shortlist(singles, most);
-        if !self.plain && self.joined {
+        let joins = !self.plain && self.joined;
+        let from_singles = || {
+            let (singles, replacements) = scan.singles();
+            let found = shortlist(singles, most);
             let seed: Option<&Selector> = found.iter().flat_map(Shape::selectors).next();
-            found.extend(shortlist(scan.conjunctions(due, seed.cloned()), most));
+            let grown = scan.conjunctions(&[], seed.filter(|_| joins).cloned());
+            (found, replacements, grown)
+        };
+        let from_items = || {
             let classes = &self.draft.classes;
             let offered =
                 self.offered.iter().filter(|r| classes.len() == 1 || r.class == classes[place]);
-            found.extend(shortlist(scan.promising(offered), most));
+            joins.then(|| (scan.promising(offered), scan.conjunctions(due, None)))
+        };
+        let ((mut found, replacements, mut grown), joined) =
+            self.view.join(from_singles, from_items);
+        if let Some((offered, more)) = joined {
+            grown.extend(more);
+            found.extend(shortlist(grown, most));
+            found.extend(shortlist(offered, most));
         }
         found.extend(replacements);
         for shape in &mut found {
@@ -245,13 +256,15 @@ impl<'a> Search<'a> {
         };
         let key = |proposal: &Proposal| (proposal.0.chosen.clone(), proposal.1.clone());
         let first = self.propose(place, &pool, room, 0);
-        let (mut tried, standing) = (vec![key(&first)], trial(first));
-        let better = [2 + pool.own() / 2, 2, 1].into_iter().find_map(|moves| {
+        let mut tried = vec![key(&first)];
+        let mut trials = [2 + pool.own() / 2, 2, 1].into_iter().filter_map(|moves| {
             let proposal = self.propose(place, &pool, room, moves);
             let new = !tried.contains(&key(&proposal));
             tried.push(key(&proposal));
-            new.then(|| trial(proposal)).filter(|new| new.0 < standing.0)
+            new.then(|| trial(proposal))
         });
+        let (boldest, standing) = self.view.join(|| trials.next(), || trial(first));
+        let better = boldest.into_iter().chain(trials).find(|new| new.0 < standing.0);
         let gained = better.as_ref().map_or(0.0, |better| (standing.0.1 - better.0.1).abs());
         let (_, fit, points) = better.unwrap_or(standing);
         self.draft.adopt(place, pool.fit.loss, fit, points);

@@ -32,6 +32,16 @@ impl View {
         self.rows.space.scoring()
     }
 
+    /// Does two things, side by side if there are enough examples for that to pay.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        const WORTH_SHARING: usize = 1024;
+        if self.rows.len() < WORTH_SHARING { (a(), b()) } else { rayon::join(a, b) }
+    }
+
     /// An attribute's cell at each position.
     pub fn cells(&self, id: AttributeId) -> Cow<'_, [f64]> {
         match column::find(&self.columns, id) {

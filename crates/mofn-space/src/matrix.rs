@@ -147,7 +147,28 @@ impl Matrix {
     fn weights(&self, block: usize, halves: &[(u32, u32)], weight: f32) -> [f32; BLOCK] {
         let tiles = &self.tiles[block * self.height..][..self.height];
         let mut counts = [0; BLOCK];
-        for &(place, half) in halves {
+        // Most processors have no vector instruction that counts bits. So eight halves are first added
+        // up bit by bit, as a circuit would, and only what that carries over is counted.
+        let (eights, rest) = halves.as_chunks::<8>();
+        if !eights.is_empty() {
+            let [mut ones, mut twos, mut fours] = [[0; BLOCK]; 3];
+            for eight in eights {
+                let tiles = eight.map(|(place, _)| &tiles[place as usize].0);
+                for i in 0..BLOCK {
+                    let inside = |at: usize| tiles[at][i] & eight[at].1;
+                    let mut four = |at: usize| {
+                        let a = carry(&mut ones[i], inside(at), inside(at + 1));
+                        let b = carry(&mut ones[i], inside(at + 2), inside(at + 3));
+                        carry(&mut twos[i], a, b)
+                    };
+                    counts[i] += carry(&mut fours[i], four(0), four(4)).count_ones();
+                }
+            }
+            for digits in [fours, twos, ones] {
+                (0..BLOCK).for_each(|i| counts[i] = 2 * counts[i] + digits[i].count_ones());
+            }
+        }
+        for &(place, half) in rest {
             for (count, inside) in counts.iter_mut().zip(&tiles[place as usize].0) {
                 *count += (inside & half).count_ones();
             }
@@ -158,4 +179,12 @@ impl Matrix {
         }
         weights
     }
+}
+
+/// Adds `a` and `b` to `sum` in each bit by itself, and gives the bits that are carried over.
+#[inline(always)]
+fn carry(sum: &mut u32, a: u32, b: u32) -> u32 {
+    let (odd, both) = (*sum ^ a, *sum & a);
+    *sum = odd ^ b;
+    both | (odd & b)
 }

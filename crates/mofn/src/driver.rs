@@ -137,6 +137,8 @@ impl Driver {
         let mut suggested = Vec::new();
         for operator in operators {
             let _span = info_span!("propose", operator = operator.name()).entered();
+            // Here the new attributes are laid out side by side, and not one by one as they are asked for.
+            space.project();
             let untried: Vec<_> = changes.iter().flat_map(|change| change.added.clone()).collect();
             let mut hypothesis = Hypothesis::new(&space, &current.list);
             (hypothesis.max_conditions, hypothesis.observer) = (self.max_conditions, observer);

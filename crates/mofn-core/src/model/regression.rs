@@ -1,5 +1,7 @@
 //! Multinomial logistic regression with a few slopes, by Newton's method.
 
+use rayon::prelude::*;
+
 use super::odds::softmax;
 
 /// Newton's method doubles its correct digits with each step, once it is near.
@@ -92,22 +94,47 @@ impl Regression {
     }
 
     fn surface(&self, at: &[f64], features: &[(usize, (usize, usize))]) -> Surface {
+        /// The observations that one thread sums. The parts are added in order, whatever the threads.
+        const PART: usize = 2048;
+        let parts = self.observations.par_chunks(PART).map(|part| self.part(part, at, features));
+        let mut whole = self.part(&[], at, features);
+        let Surface { loss, gradient, curvature } = &mut whole;
+        for part in parts.collect::<Vec<_>>() {
+            *loss += part.loss;
+            let sums = gradient.iter_mut().chain(curvature.iter_mut().flatten());
+            sums.zip(part.gradient.iter().chain(part.curvature.iter().flatten()))
+                .for_each(|(sum, term)| *sum += term);
+        }
+        for (slope, ridge) in (self.classes..).zip(&self.ridges) {
+            let stretch = 1.0 + ridge.tightness * at[slope] * at[slope];
+            let precision = ridge.weight * ridge.tightness / stretch;
+            *loss += ridge.weight / 2.0 * stretch.ln();
+            gradient[slope] += precision * at[slope];
+            curvature[slope][slope] += precision;
+        }
+        // Adding one number to every intercept changes nothing, so the first is held still.
+        curvature[0][0] = 1.0;
+        curvature[1..].iter_mut().for_each(|row| row[0] = 0.0);
+        gradient[0] = 0.0;
+        whole
+    }
+
+    /// The log loss of some of the observations, with its derivatives.
+    fn part(
+        &self,
+        observations: &[Observation],
+        at: &[f64],
+        features: &[(usize, (usize, usize))],
+    ) -> Surface {
         let (classes, size) = (self.classes, at.len());
         let mut curvature: Vec<Vec<f64>> = (1..=size).map(|row| vec![0.0; row]).collect();
         let (mut loss, mut gradient) = (0.0, vec![0.0; size]);
-        for (slope, ridge) in (classes..).zip(&self.ridges) {
-            let stretch = 1.0 + ridge.tightness * at[slope] * at[slope];
-            let precision = ridge.weight * ridge.tightness / stretch;
-            loss += ridge.weight / 2.0 * stretch.ln();
-            gradient[slope] = precision * at[slope];
-            curvature[slope][slope] = precision;
-        }
         // For each class, the derivatives of its log weight: by which slope, and from which feature.
         let mut of_class = vec![Vec::new(); classes];
         features.iter().for_each(|&(x, (class, slope))| of_class[class].push((classes + slope, x)));
         // The classes' probabilities, and then the mean derivative by each slope.
         let mut mean = vec![0.0; size];
-        for &Observation { features: ref x, class: actual, weight } in &self.observations {
+        for &Observation { features: ref x, class: actual, weight } in observations {
             for (class, slopes) in of_class.iter().enumerate() {
                 mean[class] = at[class] + slopes.iter().map(|&(s, f)| at[s] * x[f]).sum::<f64>();
             }
@@ -133,10 +160,6 @@ impl Regression {
                 row.iter_mut().zip(&mean).for_each(|(cell, mean)| *cell -= weight * factor * mean);
             }
         }
-        // Adding one number to every intercept changes nothing, so the first is held still.
-        curvature[0][0] = 1.0;
-        curvature[1..].iter_mut().for_each(|row| row[0] = 0.0);
-        gradient[0] = 0.0;
         Surface { loss, gradient, curvature }
     }
 }

@@ -1,6 +1,7 @@
 //! Finds a column that gives the answer away.
 
 use mofn_core::{Column, Examples, Model};
+use rayon::prelude::*;
 
 /// A column gives the answer away if sorting by it leaves no more than this share of the changes of
 /// class that a random order has. For two even classes, that is one wrong row in forty.
@@ -13,9 +14,12 @@ pub(crate) fn find<'m>(model: &'m Model, examples: &Examples) -> Option<&'m str>
     let rows = Vec::from_iter((0..examples.len()).step_by(examples.len().div_ceil(SAMPLE)));
     let allowed = CHANGES_LEFT * changes(examples, &rows, |_| 0.0);
     let tells = |column: &Column| changes(examples, &rows, |row| column.get(row)) < allowed;
-    let mut names = model.schema().inputs().map(|input| input.name.as_str());
+    let names = Vec::from_iter(model.schema().inputs().map(|input| input.name.as_str()));
     let table = Some(examples.table()).filter(|table| table.attributes().len() > 1)?;
-    names.find(|name| table.column(name).is_ok_and(|(_, column)| tells(column)))
+    names
+        .into_par_iter()
+        .with_min_len(SAMPLE / 8 / rows.len().max(1))
+        .find_first(|name| table.column(name).is_ok_and(|(_, column)| tells(column)))
 }
 
 /// How often the class is expected to change from one of `rows` to the next, once they are sorted by
