@@ -1,5 +1,7 @@
 //! What an item measures, and its value at every position.
 
+use std::sync::Arc;
+
 use mofn_core::kernel::with_vectors;
 use mofn_core::{AttributeId, Bits, Selector, Steps, Term};
 
@@ -219,26 +221,44 @@ impl Feature {
             Values::Levels(levels) => dot(&levels[start..], vector),
         }
     }
+}
 
-    /// Its value at each of `positions`, times the factor for that one.
-    pub fn gather(&self, positions: &[u32], factors: &[f32], out: &mut [f32]) {
-        let cells = out.iter_mut().zip(positions).zip(factors);
-        match &self.values {
-            Values::Set(set) => {
-                let words = set.words();
-                with_vectors(
-                    #[inline(always)]
-                    || {
-                        let Some(last) = words.len().checked_sub(1) else { return };
-                        for ((out, &p), factor) in cells {
-                            let bit = words[(p as usize / 64).min(last)] >> (p % 64) & 1;
-                            *out = f32::from_bits(factor.to_bits() & (bit as u32).wrapping_neg());
-                        }
-                    },
-                );
+/// Fills a column of `length` cells for each feature: its value at each of the rising `positions`,
+/// times the factor for that one.
+#[inline(always)]
+pub(crate) fn gather(
+    features: &[Arc<Feature>],
+    positions: &[u32],
+    factors: &[f32],
+    columns: &mut [f32],
+    length: usize,
+) {
+    let (Some(&first), Some(&last)) = (positions.first(), positions.last()) else { return };
+    let words = first as usize / 64..last as usize / 64 + 1;
+    // Looking up a position is what takes the time, so it is done for 32 sets at once.
+    let (mut halves, mut holding) = (vec![[[0; 32]; 2]; words.len()], vec![0u32; positions.len()]);
+    for (features, columns) in features.chunks(32).zip(columns.chunks_mut(32 * length)) {
+        for (j, set) in features.iter().enumerate().filter_map(|(j, f)| Some((j, f.set()?))) {
+            for ([low, high], &word) in halves.iter_mut().zip(&set.words()[words.clone()]) {
+                (low[j], high[j]) = (word as u32, (word >> 32) as u32);
             }
-            Values::Levels(levels) => {
-                cells.for_each(|((out, &p), f)| *out = levels[p as usize] * f)
+        }
+        for (holding, &position) in holding.iter_mut().zip(positions) {
+            let halves = &halves.as_flattened()[position as usize / 32 - 2 * words.start];
+            *holding = (0..32).fold(0, |bits, j| bits | (halves[j] >> (position % 32) & 1) << j);
+        }
+        for (j, (feature, column)) in features.iter().zip(columns.chunks_mut(length)).enumerate() {
+            let cells = column.iter_mut().zip(factors);
+            match &feature.values {
+                Values::Set(_) => {
+                    for ((cell, factor), holding) in cells.zip(&holding) {
+                        *cell =
+                            f32::from_bits(factor.to_bits() & (holding >> j & 1).wrapping_neg());
+                    }
+                }
+                Values::Levels(levels) => {
+                    cells.zip(positions).for_each(|((cell, f), &p)| *cell = levels[p as usize] * f);
+                }
             }
         }
     }

@@ -138,7 +138,12 @@ impl Problem<'_> {
     }
 
     /// Improves a fit by the BFGS method, given roughly the inverse of the curvature there.
-    pub fn improved(&self, mut fit: Fit, mut inverse: Matrix) -> Fit {
+    pub fn improved(&self, fit: Fit, inverse: Matrix) -> Fit {
+        self.improved_to(f64::MIN, fit, inverse)
+    }
+
+    /// The same, but no further than to a penalised loss of `goal`.
+    pub fn improved_to(&self, goal: f64, mut fit: Fit, mut inverse: Matrix) -> Fit {
         /// The most times that the loss is measured.
         const MOST_STEPS: usize = 8;
         /// The most log odds of one step. Examples that are surely wrong have a slope and no curvature.
@@ -151,7 +156,7 @@ impl Problem<'_> {
             let longest = step.iter().fold(LONGEST, |most, s| most.max(s.abs()));
             step.iter_mut().for_each(|s| *s *= length * LONGEST / longest);
             let promised = inner(&step, &ascent) / 2.0;
-            if promised.is_nan() || promised < enough {
+            if promised.is_nan() || promised < enough || fit.penalised <= goal {
                 break;
             }
             let mut score = fit.score.clone();

@@ -102,7 +102,15 @@ impl<'a> Pool<'a> {
     }
 
     /// The best fit near a solution of the quadratic.
-    pub fn fitted(&self, Solution { chosen, mut coefficients, inverse }: Solution) -> Fit {
+    pub fn fitted(&self, solution: Solution) -> Fit {
+        self.fitted_to(f64::MIN, solution)
+    }
+
+    fn fitted_to(
+        &self,
+        goal: f64,
+        Solution { chosen, mut coefficients, inverse }: Solution,
+    ) -> Fit {
         /// The most that the constant is trusted to move, since no ridge holds it.
         const FARTHEST: f64 = 20.0;
         let old = self.fit.score.coefficients[0];
@@ -111,7 +119,7 @@ impl<'a> Pool<'a> {
         }
         let features = chosen.iter().map(|&j| self.features[j].clone()).collect();
         let start = self.problem.measure(Score { features, coefficients });
-        self.problem.improved(start, inverse)
+        self.problem.improved_to(goal, start, inverse)
     }
 
     /// As [`fitted`](Self::fitted), for coefficients that are all free.
@@ -160,7 +168,11 @@ impl<'a> Pool<'a> {
             let effect = all.coefficient(j).abs() * self.features[j].spread.sqrt();
             effect > STRONG && (-costs[j].price..costs[j].price).contains(&all.surplus(j))
         };
-        let lost = |j| (j, self.fitted(all.without(j).solution()).penalised - self.fit.penalised);
+        let lost = |j: usize| {
+            // To lose no more than the quadratic expects is to earn no credit.
+            let expected = self.fit.penalised + costs[j].price + all.surplus(j);
+            (j, self.fitted_to(expected, all.without(j).solution()).penalised - self.fit.penalised)
+        };
         let doubted = Vec::from_iter((1..count).filter(is_doubted)).into_par_iter();
         for (j, lost) in doubted.map(lost).collect::<Vec<_>>() {
             self.costs[j].price = costs[j].price.min(2.0 * costs[j].price + all.surplus(j) - lost);

@@ -6,7 +6,7 @@ use mofn_core::Bits;
 use mofn_core::kernel::{ones, with_vectors};
 use rayon::prelude::*;
 
-use crate::feature::Feature;
+use crate::feature::{Feature, gather};
 use crate::histogram::{Sums, added};
 use crate::logistic::{Fit, Problem};
 use crate::math::{LANES, Matrix, total};
@@ -184,12 +184,13 @@ fn gram(working: &WorkingSet, features: &[Arc<Feature>]) -> Matrix {
     let size = features.len().next_multiple_of(TILE);
     let of_chunk = |positions: &[u32]| {
         let length = positions.len().next_multiple_of(LANES);
-        let roots: Vec<f32> =
-            positions.iter().map(|&p| working.slopes[p as usize][1].sqrt()).collect();
+        let mut roots = Vec::from_iter(positions.iter().map(|&p| working.slopes[p as usize][1]));
+        roots.iter_mut().for_each(|curvature| *curvature = curvature.sqrt());
         let mut columns = vec![0.0; size * length];
-        for (feature, column) in features.iter().zip(columns.chunks_exact_mut(length)) {
-            feature.gather(positions, &roots, column);
-        }
+        with_vectors(
+            #[inline(always)]
+            || gather(features, positions, &roots, &mut columns, length),
+        );
         let columns: Vec<_> = columns.chunks_exact(length).map(|c| c.as_chunks().0).collect();
         with_vectors(
             #[inline(always)]

@@ -1,6 +1,8 @@
 //! Staircases with round steps.
 
+use mofn_core::kernel::with_vectors;
 use mofn_core::{Error, Selector, Steps, Test};
+use rayon::prelude::*;
 
 use crate::candidates::Scan;
 use crate::column::Column;
@@ -11,6 +13,8 @@ use crate::view::View;
 
 /// The most steps of a staircase.
 const MOST_STEPS: usize = 20;
+/// The examples whose sums are worth handing to another thread.
+const WORTH_SHARING: usize = 8192;
 /// The leading digits of a round width, each with what it costs in nats beside the roundest.
 const WIDTHS: [(f64, f64); 9] = [
     (1.0, 0.0),
@@ -44,7 +48,10 @@ impl Slope<'_> {
         let Ramp { attribute, from, to } = self.ramp;
         let (cells, way) = (view.cells(attribute), (to - from).signum());
         let values: Vec<f64> = self.examples.iter().map(|e| way * cells[e.0 as usize]).collect();
-        let whole = values.iter().all(|value| value.fract() == 0.0 || value.is_nan());
+        let whole = with_vectors(
+            #[inline(always)]
+            || values.iter().all(|value| value.fract() == 0.0 || value.is_nan()),
+        );
         let (range, lowest) = ((to - from).abs(), values.iter().copied().fold(f64::MAX, f64::min));
         let height = unit.map(|unit| (self.rise / unit).abs().max(1.0));
         let (narrowest, widest) =
@@ -52,18 +59,21 @@ impl Slope<'_> {
                 let ideal = range * (height / (MOST_STEPS as f64 + 0.5)).ceil() / height;
                 (ideal / 1.6, ideal * 2.1)
             });
-        let mut best: Option<Found> = None;
-        for (width, cost) in round_widths(narrowest, widest.max(f64::from(whole))) {
-            if !width.is_normal() || (whole && width.fract() != 0.0) {
-                continue;
-            }
-            let points = height.map(|height| (height * width / range).round().max(1.0));
-            let effect = points.zip(unit).map(|(points, unit)| self.rise.signum() * points * unit);
+        let mut widths = Vec::from_iter(round_widths(narrowest, widest.max(f64::from(whole))));
+        widths.retain(|(width, _)| width.is_normal() && (!whole || width.fract() == 0.0));
+        let grid = |&(width, _): &(f64, f64)| {
             // Steps start at a multiple of the width or, at a cost, of a part of it.
             let parts = if whole && width <= 5.0 { width } else { 2.0 };
             let parts = if whole && (width / parts).fract() != 0.0 { width / 5.0 } else { parts };
             let parts = if parts.fract() == 0.0 { parts as usize } else { 1 };
-            let grid = Grid::new(self, &values, way * from, way * to, width, parts);
+            (parts, Grid::new(self, &values, way * from, way * to, width, parts))
+        };
+        let grids: Vec<_> =
+            widths.par_iter().with_min_len(WORTH_SHARING / (values.len() + 1)).map(grid).collect();
+        let mut best: Option<Found> = None;
+        for (&(width, cost), (parts, grid)) in widths.iter().zip(grids) {
+            let points = height.map(|height| (height * width / range).round().max(1.0));
+            let effect = points.zip(unit).map(|(points, unit)| self.rise.signum() * points * unit);
             for first in 0..=(4 * parts).min(grid.cells.len() - 1) {
                 let offset = (grid.origin + first as f64) % parts as f64 != 0.0;
                 let start = (grid.origin + first as f64) * width / parts as f64 - width;

@@ -15,6 +15,12 @@ impl Space {
 
     /// The positions of `among` on which a selector holds.
     pub fn rows_among(&self, selector: &Selector, among: &Bits) -> Bits {
+        // The kernels work on whole vectors of words, which a set from elsewhere may not fill.
+        if among.words().len() != self.all().words().len() {
+            let mut words = among.words().to_vec();
+            words.resize(self.all().words().len(), 0);
+            return self.rows_among(selector, &Bits::from_words(words));
+        }
         if let Test::Compare(relation, other) = selector.test {
             return self.compare(selector, relation, other) & among;
         }

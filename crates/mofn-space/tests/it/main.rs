@@ -112,7 +112,10 @@ fn selectors_hold_where_the_evaluator_says() {
                 space.rows_of_all(&space.merged(selectors.clone())),
                 space.rows_of_all(&selectors)
             );
+            let short = Bits::from_words(space.all().words()[..3].to_vec());
             for selector in &selectors {
+                let among = space.rows_among(selector, &short);
+                assert!(among.iter().eq((&space.rows(selector) & &short).iter()), "{selector:?}");
                 assert_eq!(
                     space.rows(&space.rounded(selector)),
                     space.rows(selector),
