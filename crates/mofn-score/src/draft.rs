@@ -121,9 +121,9 @@ impl Draft {
             Shape::Ramp(_) | Shape::Steps(_) => 2,
         };
         let size = SHORTEST + self.shapes().map(size).sum::<usize>();
-        let Scoring { reading, long, rare, .. } = *view.scoring();
+        let Scoring { reading, rare, .. } = *view.scoring();
         let examples = view.rows.total().min(view.rows.null_loss() / rare);
-        reading * examples / (1.0 + examples / long).sqrt() / size as f64
+        reading * examples / size as f64
     }
 
     /// Every item, with the place of its class.

@@ -157,7 +157,7 @@ impl<'a> Pool<'a> {
     /// The pool with each of the fit's features credited with what the quadratic overlooks.
     ///
     /// An item that settles its examples leaves them little curvature, so the quadratic thinks
-    /// that it could go at no loss. Such items are tried without.
+    /// that it could go at no loss. Such items are tried without, if they seem not to pay.
     pub fn credited(mut self) -> Self {
         /// The log odds from which an item may be worth much more than it seems.
         const STRONG: f64 = 1.5;
@@ -166,7 +166,7 @@ impl<'a> Pool<'a> {
         let all = Selection::new(&own, count, &costs, &[], usize::MAX);
         let is_doubted = |&j: &usize| {
             let effect = all.coefficient(j).abs() * self.features[j].spread.sqrt();
-            effect > STRONG && (-costs[j].price..costs[j].price).contains(&all.surplus(j))
+            effect > STRONG && (-costs[j].price..0.0).contains(&all.surplus(j))
         };
         let lost = |j: usize| {
             // To lose no more than the quadratic expects is to earn no credit.

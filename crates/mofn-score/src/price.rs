@@ -35,7 +35,8 @@ pub(crate) struct Prices<'a> {
     stepped: f64,
     /// For reading a staircase in place of a threshold.
     staircase: f64,
-    /// For each `&`, beyond the price of the selector that follows it: a conjunction is the pick of many.
+    /// For each `&`, beyond the price of the selector that follows it: a conjunction is the pick of many,
+    /// and one more thing to read.
     pub joining: f64,
     /// The precision of the prior on a coefficient.
     pub ridge: f64,
@@ -70,6 +71,7 @@ impl<'a> Prices<'a> {
         let joined = 1.0 + joined as f64 / draft.scores.len() as f64;
         // A limit that binds has settled how much there is to read.
         let (reading, luck) = if search.fills_room { (0.0, scoring.filling) } else { (1.0, 1.0) };
+        let to_read = reading * draft.reading_price(view);
         Self {
             scoring,
             schema,
@@ -78,9 +80,9 @@ impl<'a> Prices<'a> {
             // Several thresholds on a column are the only weights that plain items have.
             crowding: f64::from(!search.plain) * is_single * scoring.crowding,
             naming: luck * small * scoring.naming * (columns / useful).max(1.0).ln(),
-            condition: reading * draft.reading_price(view) + search.surcharge,
+            condition: to_read + search.surcharge,
             staircase: reading * scoring.staircase,
-            joining: (columns / joined.sqrt()).max(2.0).ln(),
+            joining: (columns / joined.sqrt()).max(2.0).ln() + to_read,
             stepped: if draft.unit > 0.0 { 0.0 } else { scoring.stepped },
             relevance: luck * scoring.relevance,
             ridge: draft.ridge,

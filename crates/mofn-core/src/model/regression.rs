@@ -8,9 +8,11 @@ use super::odds::softmax;
 const ITERATIONS: usize = 50;
 /// The gain in nats below which another step would change no printed digit.
 const SETTLED: f64 = 1e-7;
+/// The observations that one thread sums. The parts are added in order, whatever the threads.
+const PART: usize = 2048;
 
 /// Rows of one class that have the same features.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Observation {
     pub(super) features: Vec<f64>,
     pub(super) class: usize,
@@ -68,10 +70,7 @@ impl Regression {
 
     /// The best fit in which the slopes that are not `free` are 0.
     fn fit_with(&self, free: &[bool]) -> Fit {
-        let mut totals = vec![0.0; self.classes];
-        self.observations.iter().for_each(|rows| totals[rows.class] += rows.weight);
-        let mut at: Vec<f64> = totals.into_iter().map(f64::ln).collect();
-        at.resize(self.classes + self.ridges.len(), 0.0);
+        let mut at = self.start(free);
         let features = self.features.iter().copied().enumerate();
         let features: Vec<_> = features.filter(|&(_, (_, slope))| free[slope]).collect();
         let mut surface = self.surface(&at, &features);
@@ -93,9 +92,28 @@ impl Regression {
         Fit { intercepts: at, slopes, loss: surface.loss }
     }
 
+    /// Parameters to start from. The first steps need no precision, so many observations are thinned.
+    fn start(&self, free: &[bool]) -> Vec<f64> {
+        const THINNING: usize = 8;
+        let mut totals = vec![0.0; self.classes];
+        self.observations.iter().for_each(|rows| totals[rows.class] += rows.weight);
+        if self.observations.len() <= 2 * PART.max(self.classes) {
+            let flat = std::iter::repeat_n(0.0, self.ridges.len());
+            return totals.into_iter().map(f64::ln).chain(flat).collect();
+        }
+        let mut is_seen = vec![false; self.classes];
+        let thinned = self.observations.iter().enumerate().filter_map(|(place, rows)| {
+            let is_first = !std::mem::replace(&mut is_seen[rows.class], true);
+            let weight = rows.weight * if is_first { 1.0 } else { THINNING as f64 };
+            (is_first || place % THINNING == 0).then(|| Observation { weight, ..rows.clone() })
+        });
+        let (features, ridges) = (self.features.clone(), self.ridges.clone());
+        let rough =
+            Self { observations: thinned.collect(), features, ridges, ..*self }.fit_with(free);
+        [rough.intercepts, rough.slopes].concat()
+    }
+
     fn surface(&self, at: &[f64], features: &[(usize, (usize, usize))]) -> Surface {
-        /// The observations that one thread sums. The parts are added in order, whatever the threads.
-        const PART: usize = 2048;
         let parts = self.observations.par_chunks(PART).map(|part| self.part(part, at, features));
         let mut whole = self.part(&[], at, features);
         let Surface { loss, gradient, curvature } = &mut whole;

@@ -30,10 +30,7 @@ constants! {
         defined: f64 = 5.0, or 2.0 | 10.0;
         /// The price, for each example, of making the card longer by a factor of `e`. It keeps the card
         /// of a large table readable.
-        reading: f64 = 0.008, or 0.0 | 0.016;
-        /// The examples beyond which that price grows only as their square root, since a long table can
-        /// support more detail.
-        long: f64 = 500.0, or 1e9;
+        reading: f64 = 0.004, or 0.0 | 0.008;
         /// The log loss for each example below which the price falls in proportion. A rare outcome
         /// leaves little to explain.
         rare: f64 = 0.4, or 0.001;
@@ -67,16 +64,16 @@ constants! {
         /// The most conditions with which it may, or three times as many if it leaves less than `telling`.
         crisp_size: usize = 48, or 9999;
         /// The share of the log loss that a pass over the classes must save for there to be another.
-        progress: f64 = 0.001, or 0.0 | 0.004;
+        progress: f64 = 0.002, or 0.0 | 0.006;
         /// The most selectors in an item.
-        longest: usize = 5, or 1 | 2;
+        longest: usize = 4, or 1 | 2;
         /// The first passes, in which each item looks at one column. Effects that simply add up are
         /// then written so, and not as patches on a conjunction or a difference.
         additive_passes: usize = 2, or 0;
         /// The most passes over the classes after those.
         passes: usize = 24, or 4;
         /// The most new items of each kind that are weighed exactly in one pass.
-        shortlist: usize = 14, or 4 | 28;
+        shortlist: usize = 10, or 4 | 20;
         /// The most examples that a card is fitted to. Its risks are counted on all of them.
         rows: usize = 65_536, or 16_384;
     }
