@@ -116,10 +116,10 @@ impl Search<'_> {
         })
     }
 
-    /// The factor on the small prices of being awkward to read, which grows with the table unless a
+    /// The factor on the small prices of being awkward to read, which grows slowly with the table unless a
     /// limit has settled how much there is to read.
     pub fn dearness(&self) -> f64 {
-        1.0 + if self.fills_room { 0.0 } else { self.draft.reading_price(self.view) }
+        1.0 + if self.fills_room { 0.0 } else { self.draft.reading_price(self.view).sqrt() }
     }
 }
 
