@@ -76,6 +76,8 @@ impl WorkingSet {
             due -= passed as f32;
             words.push(word);
         }
+        // A set as long as the space's own is selected from without a copy.
+        words.resize(problem.rows.space.all().words().len(), 0);
         let set = Bits::from_words(words);
         set.iter().for_each(|position| positions.push(position as u32));
         let total = added(positions.iter().map(|&position| slopes[position as usize]));

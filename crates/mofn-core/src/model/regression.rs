@@ -95,9 +95,9 @@ impl Regression {
     /// Parameters to start from. The first steps need no precision, so many observations are thinned.
     fn start(&self, free: &[bool]) -> Vec<f64> {
         const THINNING: usize = 8;
-        let mut totals = vec![0.0; self.classes];
-        self.observations.iter().for_each(|rows| totals[rows.class] += rows.weight);
         if self.observations.len() <= 2 * PART.max(self.classes) {
+            let mut totals = vec![0.0; self.classes];
+            self.observations.iter().for_each(|rows| totals[rows.class] += rows.weight);
             let flat = std::iter::repeat_n(0.0, self.ridges.len());
             return totals.into_iter().map(f64::ln).chain(flat).collect();
         }
